@@ -1,0 +1,31 @@
+"""Array types, and the random streams that make one seed fix every result."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def stream(seed: int, *purpose: object) -> np.random.Generator:
+    """Give the random generator for one purpose, such as ``stream(seed, "folds", repeat)``.
+
+    It depends on its arguments alone, so neither the order of jobs nor their division matters.
+    """
+    return np.random.default_rng([seed, *(zlib.crc32(str(part).encode()) for part in purpose)])
+
+
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """Divide elementwise, with 0 wherever the denominator is not positive."""
+    result = np.zeros(np.broadcast(numerator, denominator).shape)
+    return np.divide(numerator, denominator, out=result, where=denominator > 0)
+
+
+def spread(values: Floats) -> Floats:
+    """Give each column's standard deviation, and exactly 0 where it is only rounding error."""
+    deviation = values.std(axis=0)
+    return np.where(deviation > 1e-12 * np.abs(values.mean(axis=0)), deviation, 0.0)

@@ -1,0 +1,26 @@
+"""The errors and warnings that netsvm addresses to its users."""
+
+from collections.abc import Iterable
+
+
+class NetsvmError(ValueError):
+    """A problem that the user can mend. Commands print it without a traceback and exit with 2."""
+
+
+class ConvergenceError(NetsvmError):
+    """A solver stopped short of its tolerance, so there is no result to trust."""
+
+
+class NetsvmWarning(UserWarning):
+    """The work went on, but its result may not mean what the user thinks."""
+
+
+def examples(values: Iterable[object], limit: int = 5) -> str:
+    """Quote the first few values for a message.
+
+    >>> examples("abcd", limit=2)
+    "'a', 'b' and 2 more"
+    """
+    texts = [str(value) for value in values]
+    shown = ", ".join(repr(text) for text in texts[:limit])
+    return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit:,} more"

@@ -1,0 +1,1 @@
+"""The gene network, its kernels, their solvers and null networks."""

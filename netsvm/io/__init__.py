@@ -1,0 +1,1 @@
+"""Reading and writing, with one module for each kind of file."""

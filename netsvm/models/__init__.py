@@ -1,0 +1,1 @@
+"""Kernel machines: the scikit-learn estimators and the array functions under them."""

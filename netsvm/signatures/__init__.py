@@ -1,0 +1,1 @@
+"""Gene rankings, their ensembles and their stability."""

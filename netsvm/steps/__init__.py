@@ -1,0 +1,1 @@
+"""The workflow's steps. Each reads its inputs, calls the library and writes its outputs."""

@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real cohorts, networks and sample files."""
+    folder = os.environ.get("NETSVM_DATA")
+    if not folder:
+        pytest.skip("NETSVM_DATA does not name the folder of real data")
+    return Path(folder).resolve()
