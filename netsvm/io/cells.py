@@ -1,0 +1,95 @@
+"""Turning cells into numbers: missing values, and decimal points or commas."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netsvm.arrays import Floats
+
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "<na>", "#n/a", "#na", "nan", "null", "--", "'--", "---", "?", "."}
+    | {"unknown", "missing", "not available", "not reported", "[not available]", "[unknown]"}
+    | {"[not applicable]", "[not evaluated]", "[discrepancy]", "[pending]", "[not reported]"}
+)
+# Among words these may be values: receptor status '-', treatment 'none'.
+_NO_NUMBER = pa.array(sorted(MISSING | {"-", "–", "—", "none", "nd", "n.d."}), pa.large_string())
+_NUMBER = r"^[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity)$"
+_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+
+
+class NotANumberError(ValueError):
+    """A cell that cannot be read as a number, for the caller to put in its place."""
+
+    def __init__(self, position: int, text: str) -> None:
+        super().__init__(f"{text[:60]!r} is not a number")
+        self.position = position
+
+
+class NumberReader:
+    """Reads the numbers of one matrix or column, in parts, and then judges its decimal mark.
+
+    >>> reader = NumberReader()
+    >>> reader.read(pa.array(["1,5", "NA", "2"])).tolist(), reader.doubt()
+    ([1.5, nan, 2.0], '')
+    """
+
+    def __init__(self, separator: str = "") -> None:
+        self._point = self._comma = ""
+        # Spreadsheets separate with semicolons because the comma is their decimal mark.
+        self._comma_is_decimal = separator == ";"
+
+    def read(self, cells: pa.Array) -> Floats:
+        """Convert cells that have no surrounding spaces; missing ones give NaN."""
+        self._point = self._point or _first_with_point(cells)
+        try:
+            return _cast(cells)
+        except pa.ArrowInvalid:
+            return self._read_untidy(cells)
+
+    def _read_untidy(self, cells: pa.Array) -> Floats:
+        texts = pc.ascii_lower(cells)
+        texts = pc.if_else(pc.is_in(texts, _NO_NUMBER), None, texts)
+        try:
+            return _cast(texts)
+        except pa.ArrowInvalid:
+            texts = pc.replace_substring(texts, "−", "-")
+        wrong = pc.index(pc.match_substring_regex(texts, _NUMBER), False).as_py()
+        if wrong >= 0:
+            raise NotANumberError(wrong, cells[wrong].as_py())
+        commas = texts.filter(pc.match_substring(texts, ","))
+        if len(commas):
+            self._comma = self._comma or commas[0].as_py()
+            self._comma_is_decimal = (
+                self._comma_is_decimal
+                or not pc.all(pc.match_substring_regex(commas, _THOUSANDS)).as_py()
+            )
+        return _cast(pc.replace_substring(texts, ",", "."))
+
+    def doubt(self) -> str:
+        """Say why the numbers read so far cannot be trusted, if they cannot."""
+        remedy = "Save the numbers with a decimal point and no thousands separator"
+        if self._comma and self._point:
+            return f"both commas ({self._comma!r}) and points ({self._point!r}) occur. {remedy}"
+        if self._comma and not self._comma_is_decimal:
+            return f"the comma in {self._comma!r} may mark decimals or thousands. {remedy}"
+        return ""
+
+
+def is_number(text: str) -> bool:
+    """Tell whether a cell is a number, with either decimal mark."""
+    try:
+        return bool(np.isfinite(float(text.replace(",", ".")))) and "_" not in text
+    except ValueError:
+        return False
+
+
+def _cast(cells: pa.Array) -> Floats:
+    # Arrow is slow to fail on many cells, so let it fail on a few.
+    pc.cast(cells[:: max(1, len(cells) // 100)], pa.float64())
+    return np.asarray(pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False))
+
+
+def _first_with_point(cells: pa.Array) -> str:
+    pointed = cells.filter(pc.match_substring(cells, "."))
+    position = pc.index(pc.match_substring_regex(pointed, r"\d"), True).as_py()
+    return "" if position < 0 else str(pointed[position].as_py())

@@ -1,0 +1,119 @@
+"""Inputs given as a URL or a GEO accession: where they are cached, and fetching them."""
+
+import contextlib
+import hashlib
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from netsvm.errors import NetsvmError
+from netsvm.io.files import DAMAGE, open_bytes
+
+GEO_URL = "https://ftp.ncbi.nlm.nih.gov/geo"
+RETRIES = 3
+TIMEOUT_SECONDS = 60
+
+_URL = re.compile(r"(https?|ftp)://", re.IGNORECASE)
+_ACCESSION = re.compile(r"(GSE)(\d+)(-GPL\d+)?|(GPL)(\d+)", re.IGNORECASE)
+
+
+class _RefusedError(Exception):
+    """The server's answer is final. pooch retries a ValueError, but not this."""
+
+
+def is_remote(source: str) -> bool:
+    """Tell a URL or a GEO accession from a local path.
+
+    >>> is_remote("GSE1456-GPL96"), is_remote("GSE1456_series_matrix.txt.gz")
+    (True, False)
+    """
+    return bool(_URL.match(str(source)) or _ACCESSION.fullmatch(str(source)))
+
+
+def url_of(source: str) -> str:
+    """Give the address of a series' matrix or a platform's annotation, or the URL itself."""
+    if not _ACCESSION.fullmatch(source):
+        return source
+    base, name = (os.environ.get("NETSVM_GEO_URL") or GEO_URL).rstrip("/"), source.upper()
+    accession = name.partition("-")[0]
+    group = f"{accession[:3]}{accession[3:-3]}nnn"
+    if accession.startswith("GPL"):
+        return f"{base}/platforms/{group}/{accession}/annot/{accession}.annot.gz"
+    return f"{base}/series/{group}/{accession}/matrix/{name}_series_matrix.txt.gz"
+
+
+def local_path(source: str, cache: Path) -> Path:
+    """Give the file that holds a source, or will once it is fetched."""
+    if not is_remote(source):
+        return Path(source)
+    url = url_of(source)
+    last = unquote(re.split(r"[?#]", url)[0].rstrip("/").rpartition("/")[2])
+    name = re.sub(r"[^\w.+-]", "_", last).lstrip(".")[-120:] or "download"
+    return Path(cache) / hashlib.sha256(url.encode()).hexdigest()[:16] / name
+
+
+def fetch(source: str, cache: Path) -> Path:
+    """Download a source unless it is local or cached. Only a whole file enters the cache."""
+    path = local_path(source, cache)
+    if not is_remote(source) or path.is_file():
+        return path
+    import ftplib
+
+    import pooch
+
+    url = url_of(source)
+    store = pooch.Pooch(
+        path.parent, "", {path.name: None}, {path.name: url}, retry_if_failed=RETRIES
+    )
+    try:
+        store.fetch(path.name, downloader=_download)
+    except (_RefusedError, ValueError, *ftplib.all_errors) as error:
+        with contextlib.suppress(OSError):
+            path.parent.rmdir()
+        raise NetsvmError(f"{url} could not be downloaded: {error}. {_remedy(source)}") from error
+    return path
+
+
+def _download(url: str, temporary: str, store: object) -> None:
+    import ftplib
+
+    import pooch
+
+    is_ftp = url.lower().startswith("ftp")
+    downloader = (pooch.FTPDownloader if is_ftp else pooch.HTTPDownloader)(timeout=TIMEOUT_SECONDS)
+    try:
+        downloader(url, temporary, store)
+    except ftplib.all_errors as error:  # These include OSError, and so the errors of requests.
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        final = status in (400, 401, 403, 404, 410) or isinstance(error, ftplib.error_perm)
+        raise (_RefusedError if final else ValueError)(str(error)) from error
+    _check_whole(Path(temporary))
+
+
+def _check_whole(path: Path) -> None:
+    """Unpack the file to its end, since a server may present a cut-off one as complete."""
+    try:
+        with open_bytes(path) as stream:
+            start = stream.read(1024)
+            while stream.read(1 << 20):
+                pass
+    except NetsvmError:
+        return  # An archive of several files, such as a workbook, whose index at the end is there.
+    except DAMAGE as error:
+        raise ValueError(f"the file is cut off or damaged ({error})") from error
+    if not start:
+        raise ValueError("the file is empty")
+    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        raise _RefusedError("the server sent a web page, not the file itself")
+
+
+def _remedy(source: str) -> str:
+    by_hand = (
+        "Check the address and the connection, or download the file yourself and give its path."
+    )
+    if re.fullmatch(r"GSE\d+", source, re.IGNORECASE):
+        return f"A series on several platforms is written as {source}-GPL96. {by_hand}"
+    if _ACCESSION.fullmatch(source) and source.upper().startswith("GPL"):
+        return f"Not every platform has an .annot file; its SOFT table serves too. {by_hand}"
+    return by_hand

@@ -1,0 +1,120 @@
+"""Plain edge lists: telling whether there is a header, and which columns to read."""
+
+import re
+
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.cells import MISSING, is_number
+from netsvm.io.edges import UNWEIGHTED, Edges, Request, read_edges, weight_position
+from netsvm.io.tables import Table, counts_rows, name_key, open_table
+
+_WEIGHTS = ("weight", "weights", "edge_weight", "combined_score", "score", "confidence")
+_END_PAIRS = (
+    ("source_genesymbol", "target_genesymbol"),
+    ("source", "target"),
+    ("from", "to"),
+    *((f"{word}1", f"{word}2") for word in ("gene", "symbol", "node", "protein")),
+    *((f"{word}a", f"{word}b") for word in ("gene", "symbol", "node", "protein")),
+)
+_END_NAME = re.compile(
+    r".*(source|target|gene|node|protein|interactor|symbol|regulator|partner|entrez|ensembl).*|"
+    r"from|to|tf|src|dst|bait|prey|ligand|receptor|head|tail|parent|child|(v|var|x|id|name)[12]"
+)
+
+
+def read_edge_list(request: Request) -> Edges:
+    table = open_table(request.path, request.account)
+    if len(table.header) < 2:
+        raise NetsvmError(
+            f"{table.path}, line {table.header_line}: an edge needs two genes, but there is only "
+            f"{table.header[0][:60]!r}. Separate them with a tab, comma, semicolon or space."
+        )
+    if _has_header(table):
+        ends = _named_ends(table)
+        weight = weight_position(table, request, *_WEIGHTS)
+    else:
+        _start_without_header(table)
+        ends = 0, 1
+        third = "3" if len(table.header) == 3 and _holds_numbers(table, 2) else ""
+        weight = weight_position(table, request, third)
+    _account_for_columns(table, ends, weight, request)
+    return read_edges(table, ends, weight)
+
+
+def _has_header(table: Table) -> bool:
+    first, width = table.header, len(table.header)
+    if any(_only_numbers(table, i) and not is_number(first[i]) for i in range(2, width)):
+        return first[-1].casefold() not in MISSING or _names_ends(first)
+    if _names_ends(first):
+        # Genes may themselves be called gene1 and gene2.
+        numbered_names = any(re.search(r"\d", cell) for cell in first)
+        return not (numbered_names and any(map(_names_ends, table.preview[:3])))
+    numbered = _only_numbers(table, 0) and _only_numbers(table, 1)
+    return numbered and not any(map(is_number, first[:2]))
+
+
+def _names_ends(cells: list[str]) -> bool:
+    return sum(bool(_END_NAME.fullmatch(name_key(cell))) for cell in cells) >= 2
+
+
+def _holds_numbers(table: Table, position: int) -> bool:
+    return any(is_number(cells[position]) for cells in table.preview)
+
+
+def _only_numbers(table: Table, position: int) -> bool:
+    return bool(table.preview) and all(is_number(cells[position]) for cells in table.preview)
+
+
+def _start_without_header(table: Table) -> None:
+    if table.short_header or not all(table.header[:2]) or " " in table.header[0] + table.header[1]:
+        raise NetsvmError(
+            f"{table.path}, line {table.header_line}: {examples(table.header)} is neither an edge "
+            "nor a header that netsvm knows. Start the file with the columns 'source', 'target' "
+            "and, if there is one, 'weight'."
+        )
+    table.account.note(
+        f"{table.path.name} has no header: its first row, {table.header[0]} - {table.header[1]}, "
+        "is an edge."
+    )
+    table.drop_header()
+
+
+def _named_ends(table: Table) -> tuple[int, int]:
+    for names in _END_PAIRS:
+        source, target = map(table.find, names)
+        if source is not None and target is not None:
+            return source, target
+    unnamed = not table.header[0] and counts_rows([cells[0] for cells in table.preview])
+    others = [
+        i
+        for i, name in enumerate(table.header)
+        if not (i == 0 and unnamed) and name_key(name) not in map(name_key, _WEIGHTS)
+    ]
+    named = [i for i in others if _END_NAME.fullmatch(name_key(table.header[i]))]
+    if len(named) == 2:
+        return named[0], named[1]
+    if len(named) > 2 or len(others) < 2:
+        raise NetsvmError(
+            f"{table.path}: it is not clear which of the columns {examples(table.header, 12)} are "
+            "the two ends of an edge. Name them 'source' and 'target'."
+        )
+    return others[0], others[1]
+
+
+def _account_for_columns(
+    table: Table, ends: tuple[int, int], weight: int | None, request: Request
+) -> None:
+    name, header = table.path.name, table.header
+    weighted = "" if weight is None else f", weighted by {header[weight]!r}"
+    table.account.note(
+        f"The edges of {name} join the columns {header[ends[0]]!r} and {header[ends[1]]!r}{weighted}."
+    )
+    numeric = [
+        label
+        for i, label in enumerate(header)
+        if label and i not in ends and _holds_numbers(table, i)
+    ]
+    if numeric and weight is None and request.weight_column is None:
+        table.account.warn(
+            f"Every edge of {name} has weight 1, although it has numbers in the columns "
+            f"{examples(numeric)}. Set `weight_column` to one of them, or to {UNWEIGHTED!r}."
+        )

@@ -1,0 +1,118 @@
+"""Edges as a file lists them, held as numbers so that millions of rows fit in memory."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from netsvm.account import Account
+from netsvm.arrays import Floats, Ints
+from netsvm.errors import NetsvmError
+from netsvm.io.cells import NumberReader
+from netsvm.io.limits import check_limit
+from netsvm.io.matrices import read_numbers
+from netsvm.io.tables import Block, Table
+
+UNWEIGHTED = "none"
+
+
+class Request(NamedTuple):
+    """What the reader of any network format is given."""
+
+    path: Path
+    organism: str | int | None
+    weight_column: str | None
+    account: Account
+
+
+@dataclass
+class Edges:
+    """Rows of a network file, with each end as a position in `genes`."""
+
+    genes: list[str]
+    sources: Ints
+    targets: Ints
+    weights: Floats | None = None
+
+    def select(self, rows: np.ndarray) -> "Edges":
+        weights = None if self.weights is None else self.weights[rows]
+        return Edges(self.genes, self.sources[rows], self.targets[rows], weights)
+
+    def connected(self) -> np.ndarray:
+        """Mark the genes that some row names."""
+        named = np.zeros(len(self.genes), dtype=bool)
+        named[self.sources] = named[self.targets] = True
+        return named
+
+    def renamed(self, names: list[str], kept: np.ndarray | None = None) -> "Edges":
+        """Give the genes these names, in sorted order, and keep only some that have no edge."""
+        genes = sorted({name for i, name in enumerate(names) if kept is None or kept[i]})
+        position = {gene: i for i, gene in enumerate(genes)}
+        moved = np.array([position.get(name, -1) for name in names], dtype=np.int32)
+        return replace(self, genes=genes, sources=moved[self.sources], targets=moved[self.targets])
+
+
+def read_edges(
+    table: Table,
+    ends: tuple[int, int],
+    weight: int | None,
+    keep: Callable[[Block], np.ndarray] | None = None,
+) -> Edges:
+    """Read two columns of genes and one of weights, from the rows that `keep` marks."""
+    positions: dict[str, int] = {}
+    reader, count = NumberReader(table.separator), 0
+    pairs, weights, marks = [], [], []
+    for block in table.blocks():
+        pairs.append(_encode(table, block, ends, positions))
+        if weight is not None:
+            weights.append(_read_weights(table, block, weight, reader))
+        if keep is not None:
+            marks.append(keep(block))
+        count += len(block.lines)
+        check_limit(table.path, "edge rows", count)
+        check_limit(table.path, "network genes", len(positions))
+    if reader.doubt():
+        raise NetsvmError(f"{table.path}: {reader.doubt()}.")
+    sources, targets = np.concatenate(pairs).T
+    edges = Edges(list(positions), sources, targets, np.concatenate(weights) if weights else None)
+    if keep is None:
+        return edges
+    edges = edges.select(np.concatenate(marks))
+    return edges.renamed(edges.genes, edges.connected())
+
+
+def _encode(table: Table, block: Block, ends: tuple[int, int], positions: dict[str, int]) -> Ints:
+    encoded: pa.DictionaryArray = block.columns(ends).dictionary_encode()
+    names, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+    if "" in names:
+        row, end = divmod(int(np.argmax(codes == names.index(""))), 2)
+        raise NetsvmError(
+            f"{table.path}, line {block.lines[row]}, column {table.header[ends[end]]!r}: the gene "
+            "is missing. Name both ends of the edge, or remove the row."
+        )
+    known = np.array([positions.setdefault(name, len(positions)) for name in names], dtype=np.int32)
+    return known[codes].reshape(-1, 2)
+
+
+def _read_weights(table: Table, block: Block, position: int, reader: NumberReader) -> Floats:
+    weights = read_numbers(table, block, np.array([position]), reader).ravel()
+    wrong = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
+    if len(wrong):
+        row = wrong[0]
+        problem = "negative" if weights[row] < 0 else "missing or infinite"
+        raise NetsvmError(
+            f"{table.path}, line {block.lines[row]}, column {table.header[position]!r}: the edge "
+            f"weight {block.texts(position)[row]!r} is {problem}. Remove such edges, use absolute "
+            f"values if these are correlations, or set `weight_column: {UNWEIGHTED}`."
+        )
+    return weights
+
+
+def weight_position(table: Table, request: Request, *usual: str) -> int | None:
+    """Find the column of weights that the user names, or else one of the usual names."""
+    if request.weight_column is None:
+        return table.find(*usual)
+    return None if request.weight_column == UNWEIGHTED else table.require(request.weight_column)

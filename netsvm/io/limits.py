@@ -1,0 +1,23 @@
+"""The largest inputs that netsvm reads. Readers check them as they go, and stop at once."""
+
+from pathlib import Path
+
+from netsvm.errors import NetsvmError
+
+LIMITS = {
+    "samples": 200_000,
+    "genes or probes": 7_000_000,
+    "values": 2_000_000_000,
+    "network genes": 1_000_000,
+    "edge rows": 60_000_000,
+    "characters in a line": 200_000_000,
+}
+
+
+def check_limit(path: Path, what: str, count: int) -> None:
+    """Refuse a file that has at least `count` of something, if that is too many."""
+    if count > LIMITS[what]:
+        raise NetsvmError(
+            f"{path} has more than {LIMITS[what]:,} {what}, the most that netsvm reads. "
+            "Check that it is the right file, or cut it down to what the analysis needs."
+        )

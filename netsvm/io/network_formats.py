@@ -1,0 +1,156 @@
+"""The file formats of a network, and how to tell them apart."""
+
+import re
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from netsvm.account import Account
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.cells import MISSING, is_number
+from netsvm.io.edge_lists import read_edge_list
+from netsvm.io.edges import UNWEIGHTED, Edges, Request
+from netsvm.io.files import extension, open_bytes, read_lines, reading_as
+from netsvm.io.limits import check_limit
+from netsvm.io.matrices import read_square
+from netsvm.io.network_databases import read_biogrid, read_reactome, read_string
+from netsvm.io.sample_names import spelling
+from netsvm.io.tables import Table, open_table
+
+
+def _read_sif(request: Request) -> Edges:
+    """Read lines of a gene, a kind of interaction and any number of partners, or a gene alone."""
+    path = request.path
+    _refuse_weight_column(request)
+    # As in Cytoscape, names may hold spaces only if the file has tabs.
+    separator = "\t" if any("\t" in line.strip() for _, line in read_lines(path)) else None
+    positions: dict[str, int] = {}
+    sources: list[int] = []
+    targets: list[int] = []
+    for number, line in read_lines(path):
+        cells = [cell.strip() for cell in line.split(separator) if cell.strip()]
+        if line.startswith("#") or cells[0].casefold() in ("participant_a", "source"):
+            continue
+        if len(cells) == 2 or (len(cells) == 1 and re.search(r"[,;]|\s\S+\s", cells[0])):
+            raise NetsvmError(
+                f"{path}, line {number}: {line[:60]!r} is not 'gene, interaction, gene', separated "
+                "by tabs or spaces throughout the file. For pairs of genes set `format: edge_list`."
+            )
+        source, *partners = (positions.setdefault(n, len(positions)) for n in cells[:1] + cells[2:])
+        sources += [source] * len(partners)
+        targets += partners
+        check_limit(path, "edge rows", len(sources))
+    return Edges(list(positions), np.array(sources, dtype=int), np.array(targets, dtype=int))
+
+
+def _read_graphml(request: Request) -> Edges:
+    import networkx as nx
+
+    path = request.path
+    with reading_as(path, "GraphML"), open_bytes(path) as stream:
+        with warnings.catch_warnings(action="ignore"):  # about ports and untyped keys
+            graph = nx.read_graphml(stream, force_multigraph=True)
+        position = {node: i for i, node in enumerate(graph)}
+        pairs = np.array([(position[a], position[b]) for a, b in graph.edges()], dtype=int)
+        sources, targets = pairs.reshape(-1, 2).T
+        return Edges(_node_names(graph, request), sources, targets, _edge_weights(graph, request))
+
+
+def _node_names(graph: Any, request: Request) -> list[str]:
+    """Cytoscape and igraph number the nodes, and keep the gene in an attribute."""
+    if all(re.fullmatch(r"n?\d+", node) for node in graph):
+        for key in ("display name", "name", "shared name", "label", "symbol"):
+            names = [str(name).strip() for _, name in graph.nodes(data=key, default="")]
+            if all(names):
+                request.account.note(f"The genes of {request.path.name} are its nodes' {key!r}.")
+                return names
+    return [node.strip() for node in graph]
+
+
+def _edge_weights(graph: Any, request: Request) -> np.ndarray | None:
+    keys = sorted({key for *_, data in graph.edges(data=True) for key in data})
+    asked = request.weight_column or "weight"
+    key = next((key for key in keys if key.casefold() == asked.casefold()), None)
+    if asked == UNWEIGHTED or (key is None and request.weight_column is None):
+        return None
+    default = graph.graph.get("edge_default", {}).get(key)
+    values = list(graph.edges(data=key, default=default))
+    for source, target, value in values:
+        if not is_number(str(value)):
+            raise NetsvmError(
+                f"{request.path}: the edge {source} - {target} has no number as its {asked!r}. Set "
+                f"`weight_column` to one of {examples([*keys, UNWEIGHTED], 20)}."
+            )
+    return np.array([float(value) for *_, value in values])
+
+
+def _read_adjacency(request: Request) -> Edges:
+    _refuse_weight_column(request)
+    frame = read_square(open_table(request.path, request.account), "genes")
+    values, name = frame.to_numpy(), request.path.name
+    missing = np.isnan(values)
+    if missing.any():
+        request.account.note(f"The {missing.sum():,} empty cells of {name} count as no edge.")
+    sources, targets = np.nonzero((values != 0) & ~missing)
+    weights = values[sources, targets]
+    if (weights != values[targets, sources]).any():
+        request.account.note(f"{name} is not symmetric: each pair takes its larger entry.")
+    return Edges(list(frame.index), sources, targets, None if request.weight_column else weights)
+
+
+def _refuse_weight_column(request: Request) -> None:
+    if request.weight_column not in (None, UNWEIGHTED):
+        raise NetsvmError(f"{request.path} has no column of weights. Remove `weight_column`.")
+
+
+FORMATS: dict[str, Callable[[Request], Edges]] = {
+    "edge_list": read_edge_list,
+    "string": read_string,
+    "biogrid": read_biogrid,
+    "reactome": read_reactome,
+    "sif": _read_sif,
+    "graphml": _read_graphml,
+    "adjacency": _read_adjacency,
+}
+_SUFFIXES = {".sif": "sif", ".graphml": "graphml", ".xml": "graphml"}
+_HEADERS = (
+    ("string", ("protein1", "protein2", "combined_score")),
+    ("string", ("node1", "node2", "combined_score")),
+    ("biogrid", ("Official Symbol Interactor A",)),
+    ("reactome", ("Gene1", "Gene2", "Annotation", "Direction", "Score")),
+)
+
+
+def detect_format(path: Path) -> str:
+    """Name a file's format, by its suffix and else by its first rows."""
+    if extension(path) in _SUFFIXES:
+        return _SUFFIXES[extension(path)]
+    table = open_table(path, Account())
+    for name, columns in _HEADERS:
+        if None not in map(table.find, columns):
+            return name
+    if _is_adjacency(table):
+        return "adjacency"
+    return "sif" if _is_sif(table) else "edge_list"
+
+
+def _is_adjacency(table: Table) -> bool:
+    cells = [cell for row in table.preview for cell in row[1:20]]
+    if is_number(table.header[0]) or len(table.header) < 3 or not cells:
+        return False
+    if not all(is_number(cell) or cell.casefold() in MISSING for cell in cells):
+        return False
+    across = set(map(spelling, table.header[1:]))
+    return any(spelling(row[0]) in across for row in table.preview)
+
+
+def _is_sif(table: Table) -> bool:
+    """Tell 'A pp B' by its middle column, which holds a few words in lower case."""
+    if len(table.header) != 3 or len(table.preview) < 2:
+        return False
+    _, middle, last = (set(cells) for cells in zip(table.header, *table.preview, strict=True))
+    words = all(re.fullmatch(r"[a-z][a-z _-]+", word) for word in middle)
+    return words and len(middle) < len(last) and not any(map(is_number, last))

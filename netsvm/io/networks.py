@@ -1,0 +1,138 @@
+"""Reading a gene network from any of its formats, and saying what became of the file's rows."""
+
+from pathlib import Path
+
+import numpy as np
+
+from netsvm.account import Account
+from netsvm.errors import NetsvmError
+from netsvm.graph.network import GeneNetwork
+from netsvm.io.edges import Edges, Request
+from netsvm.io.files import accounting, choose, existing
+from netsvm.io.limits import check_limit
+from netsvm.io.network_databases import name_proteins
+from netsvm.io.network_formats import FORMATS, detect_format
+
+__all__ = ["FORMATS", "read_network"]
+
+
+def read_network(
+    path: str | Path,
+    *,
+    format: str | None = None,
+    info: str | Path | None = None,
+    min_score: float | None = None,
+    organism: str | int | None = None,
+    weight_column: str | None = None,
+    account: Account | None = None,
+) -> GeneNetwork:
+    """Read a gene network.
+
+    Direction is ignored, self loops are dropped, and a pair that is listed more than once keeps
+    its largest weight. STRING's scores are put on 0 to 1.
+
+    Parameters
+    ----------
+    path : str or Path
+        A local file, which may be compressed with gzip, bzip2, xz or zip.
+    format : str, optional
+        ``edge_list``, ``string`` (links or web export), ``biogrid`` (tab3), ``reactome`` (FI),
+        ``sif``, ``graphml`` or ``adjacency``. By default the file's suffix and first rows tell.
+    info : str or Path, optional
+        STRING's protein.info file, which gives its proteins their gene names.
+    min_score : float, optional
+        Keep the edges with at least this weight. For STRING, 700 and 0.7 mean the same.
+    organism : str or int, optional
+        For BioGRID, a taxonomy identifier or a name: 9606 or "Homo sapiens".
+    weight_column : str, optional
+        The column or GraphML attribute with the weights; ``"none"`` gives every edge 1.
+    account : Account, optional
+        Receives notes, warnings and the names left out. Without one, warnings are Python's.
+
+    Returns
+    -------
+    GeneNetwork
+        With its genes in sorted order.
+
+    Raises
+    ------
+    NetsvmError
+        If the file is damaged or ambiguous, has a negative weight, or leaves no edge.
+    """
+    file, info_file = existing(path), None if info is None else existing(info)
+    name = format or detect_format(file)
+    reader = choose("format", name, FORMATS)
+    with accounting(account) as account:
+        if organism is not None and name != "biogrid":
+            account.warn(f"`organism` has no effect on {file.name}, which is not from BioGRID.")
+        edges = reader(Request(file, organism, weight_column, account))
+        check_limit(file, "network genes", len(edges.genes))
+        edges = name_proteins(edges, info_file, file, account)
+        if min_score is not None:
+            scale = 1000 if name == "string" and min_score > 1 else 1
+            edges = _strong_edges(edges, min_score / scale, file, account)
+        edges = edges.renamed(edges.genes)
+        network = _build(edges, file)
+        _account_for_rows(edges, network, file, account)
+        _warn_of_missing_names(network, file, account)
+    return network
+
+
+def _strong_edges(edges: Edges, min_score: float, path: Path, account: Account) -> Edges:
+    if edges.weights is None:
+        raise NetsvmError(
+            f"`min_score` is set, but the edges of {path} have no weights. Remove it, or set "
+            "`weight_column`."
+        )
+    strong = edges.select(edges.weights >= min_score)
+    if not len(strong.sources):
+        raise NetsvmError(
+            f"No edge of {path} reaches `min_score`, {min_score:g}: the largest weight is "
+            f"{edges.weights.max(initial=0):g}. Lower it."
+        )
+    weak = len(edges.sources) - len(strong.sources)
+    account.note(f"{path.name}: {weak:,} rows with a weight below {min_score:g} were left out.")
+    lost = edges.connected() & ~strong.connected()
+    names = sorted(edges.genes[i] for i in np.flatnonzero(lost))
+    account.leave_out("gene", names, f"no edge in {path.name} reaches `min_score`")
+    return strong.renamed(strong.genes, ~lost)
+
+
+def _build(edges: Edges, path: Path) -> GeneNetwork:
+    if not (edges.sources != edges.targets).any():
+        raise NetsvmError(f"{path} has no edge between two genes. Check the file and `format`.")
+    try:
+        network = GeneNetwork.from_positions(
+            edges.genes, edges.sources, edges.targets, edges.weights
+        )
+    except NetsvmError as error:
+        raise NetsvmError(f"{path}: {error}") from error
+    if not network.n_edges:
+        raise NetsvmError(f"Every edge of {path} has weight 0. Check `weight_column`.")
+    return network
+
+
+def _account_for_rows(edges: Edges, network: GeneNetwork, path: Path, account: Account) -> None:
+    loops = edges.sources == edges.targets
+    zeros = 0 if edges.weights is None else np.count_nonzero((edges.weights == 0) & ~loops)
+    repeats = len(loops) - loops.sum() - zeros - network.n_edges
+    fates = {
+        "self loops were dropped": loops.sum(),
+        "edges of weight 0 were dropped": zeros,
+        "repeats of a pair, in either direction, were merged, keeping the largest weight": repeats,
+    }
+    account.note(
+        f"{path.name} gives {network.n_edges:,} undirected edges among {len(network):,} genes."
+    )
+    for fate, count in fates.items():
+        if count:
+            account.note(f"{path.name}: {count:,} {fate}.")
+
+
+def _warn_of_missing_names(network: GeneNetwork, path: Path, account: Account) -> None:
+    for name, degree in zip(network.genes, network.degree, strict=True):
+        if name in ("NA", "NaN", "nan", "#N/A", "-", "None", "NULL") and degree > 5:
+            account.warn(
+                f"{path.name} has a gene called {name!r} with {degree:,} neighbours. If that marks "
+                "a missing name, remove its rows: they join genes that have nothing in common."
+            )

@@ -1,0 +1,122 @@
+"""Outcomes from the columns of a sample table. No row is dropped: unknown outcomes are NaN."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.columns import Value, as_numbers, as_text, column, has_value, place, value_key
+from netsvm.io.files import accounting
+from netsvm.io.tables import name_key
+
+_EVENTS = {
+    **dict.fromkeys(("1", "deceased", "dead", "died", "yes", "y", "true", "event"), 1.0),
+    **dict.fromkeys(("0", "living", "alive", "no", "n", "false", "censored"), 0.0),
+}
+_WORDS_THAT_SAY_WHICH = {"deceased", "dead", "died", "event", "living", "alive", "censored"}
+_OPPOSITE_OF_EVENT = re.compile(r"censor|cnsr|^(is)?(alive|living|survived)$")
+
+
+def binary_outcome(
+    samples: pd.DataFrame, name: str, positive: list[Value], *, account: Account | None = None
+) -> tuple[pd.Series, tuple[str, str]]:
+    """Give 1 for the `positive` values and 0 for any other, with the two classes' names.
+
+    Returns
+    -------
+    labels : Series of 0, 1 and NaN
+    names : (negative, positive)
+    """
+    with accounting(account) as account:
+        classes = class_outcome(samples, name, account=account)
+        chosen, known = has_value(classes, positive, "positive"), classes.notna().to_numpy()
+        positives, negatives = (sorted(set(classes[part])) for part in (chosen, known & ~chosen))
+        if not negatives:
+            raise NetsvmError(
+                f"{place(classes)} has one class only: every sample has a `positive` value "
+                f"({examples(positives)}). An outcome needs two."
+            )
+        if len(negatives) > 1:
+            account.warn(
+                f"Column {classes.name!r} has several values that are not positive, and they were "
+                f"pooled as the negative class: {examples(negatives, 12)}. Use `filter` to leave "
+                "out any that do not belong there."
+            )
+    labels = pd.Series(np.where(known, chosen, np.nan), index=samples.index, name=classes.name)
+    return labels, (negatives[0] if len(negatives) == 1 else "other", " or ".join(positives))
+
+
+def class_outcome(samples: pd.DataFrame, name: str, *, account: Account | None = None) -> pd.Series:
+    """Give class names. Spellings that differ in case or spaces take the commonest of them."""
+    texts = as_text(column(samples, name))
+    usual: dict[str, str] = {}
+    for text, _ in Counter(texts.dropna()).most_common():
+        usual.setdefault(value_key(text), text)
+    spellings = {text: usual[value_key(text)] for text in texts.dropna().unique()}
+    changed = [f"{text} → {new}" for text, new in spellings.items() if text != new]
+    with accounting(account) as account:
+        if changed:
+            account.note(
+                f"Column {texts.name!r} spells a class in several ways: {examples(changed)}."
+            )
+    texts[:] = [spellings.get(text, np.nan) for text in texts]
+    return texts
+
+
+def survival_outcome(
+    samples: pd.DataFrame, time: str, event: str, *, event_values: list[Value] | None = None
+) -> pd.DataFrame:
+    """Give the columns time and event (1, or 0 if censored), both NaN where either is unknown."""
+    times, cells = as_numbers(column(samples, time)), column(samples, event)
+    if (times < 0).any():
+        sample = times.index[times < 0][0]
+        raise NetsvmError(
+            f"{place(times)}, sample {sample!r}: the time {times[times < 0].iloc[0]:g} is negative "
+            f"({(times < 0).sum():,} such times in all). Correct it, or write NA if it is unknown."
+        )
+    if event_values is None:
+        events = _usual_events(cells)
+    else:
+        events = np.where(cells.isna(), np.nan, has_value(cells, event_values, "event_values"))
+    follow_up = pd.DataFrame({"time": times.to_numpy(), "event": events}, index=samples.index)
+    follow_up.loc[follow_up.isna().any(axis=1)] = np.nan
+    return follow_up
+
+
+def _usual_events(cells: pd.Series) -> np.ndarray:
+    texts = as_text(cells)
+    # cBioPortal puts the code before the word, as in 1:DECEASED.
+    keys = {
+        text: re.sub(r"^([01]):\D.*", r"\1", value_key(text)) for text in texts.dropna().unique()
+    }
+    remedy = "List the values that mean an event under `event_values`; all others are censored."
+    unknown = [text for text, key in keys.items() if key not in _EVENTS]
+    if unknown:
+        raise NetsvmError(
+            f"{place(cells)}: it is not clear whether {examples(unknown)} means an event. "
+            f"The column has {examples(keys, 12)}. {remedy}"
+        )
+    if _OPPOSITE_OF_EVENT.search(name_key(cells.name)) and "event" not in name_key(cells.name):
+        if not set(keys.values()) <= _WORDS_THAT_SAY_WHICH:
+            raise NetsvmError(
+                f"{place(cells)}: by its name, this column may mark the patients who had no "
+                f"event. It has {examples(keys)}. {remedy}"
+            )
+    return np.array([_EVENTS[keys[text]] if text in keys else np.nan for text in texts])
+
+
+def horizon_labels(follow_up: pd.DataFrame, horizon: float) -> pd.Series:
+    """Give 1 for an event by the horizon, 0 for none by then, and NaN if censored earlier.
+
+    >>> follow_up = pd.DataFrame({"time": [2, 5, 5, 7, 3], "event": [1, 1, 0, 1, 0]})
+    >>> horizon_labels(follow_up, 5).tolist()
+    [1.0, 1.0, 0.0, 0.0, nan]
+    """
+    if not 0 < horizon < np.inf:
+        raise NetsvmError(f"`horizon` must be a positive time, not {horizon!r}.")
+    time, event = follow_up["time"], follow_up["event"]
+    cases = [(event == 1) & (time <= horizon), event.notna() & (time >= horizon)]
+    return pd.Series(np.select(cases, [1.0, 0.0], np.nan), index=follow_up.index, name="label")

@@ -1,0 +1,118 @@
+"""The file formats of a sample table. Each reader gives its cells as text, indexed by line."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.errors import NetsvmError, examples
+from netsvm.io import geo
+from netsvm.io.files import extension, first_lines, read_lines
+from netsvm.io.limits import check_limit
+from netsvm.io.rows import sheet_rows
+from netsvm.io.tables import WORKBOOKS, Table, open_table
+
+
+class Request(NamedTuple):
+    """What the reader of any format is given."""
+
+    path: Path
+    sheet: str | int | None
+    sample_names: list[str]
+    account: Account
+
+
+def _read_table(request: Request) -> pd.DataFrame:
+    return _cells(open_table(request.path, request.account, request.sheet))
+
+
+def _read_workbook(request: Request) -> pd.DataFrame:
+    rows = sheet_rows(request.path, request.sheet, request.account)
+    return _cells(Table(request.path, rows, "", request.account))
+
+
+def _cells(table: Table) -> pd.DataFrame:
+    lines, rows = [], []
+    width = len(table.header)
+    for block in table.blocks():
+        cells = block.columns(range(width)).to_pylist()
+        lines += block.lines
+        rows += [cells[start : start + width] for start in range(0, len(cells), width)]
+        check_limit(table.path, "samples", len(lines))
+    frame = pd.DataFrame(rows, index=lines, columns=table.header, dtype=object)
+    frame.attrs["separator"] = table.separator
+    return frame
+
+
+def _read_series_matrix(request: Request) -> pd.DataFrame:
+    return geo.read_series_samples(request.path, request.account)
+
+
+def _read_cls(request: Request) -> pd.DataFrame:
+    path, names = request.path, request.sample_names
+    classes = _cls_classes(path)
+    if len(names) != len(classes):
+        raise NetsvmError(
+            f"{path} gives the classes of {len(classes):,} samples by their order alone, but the "
+            f"expression has {len(names):,} samples. Use the matrix that it was written for."
+        )
+    request.account.note(f"{path.name} names no samples: it follows the expression's order.")
+    return pd.DataFrame({"sample": names, "class": classes}, dtype=object)
+
+
+def _cls_classes(path: Path) -> list[str]:
+    lines = [line.split() for _, line in read_lines(path)]
+    if (
+        len(lines) < 3
+        or not re.fullmatch(r"\d+ \d+ 1", " ".join(lines[0]))
+        or lines[1][0][0] != "#"
+    ):
+        raise NetsvmError(
+            f"{path} is not a CLS file of classes, which has three lines: the numbers of samples "
+            "and classes and a 1; '#' and the names of the classes; a label for each sample."
+        )
+    names = " ".join(lines[1])[1:].split()
+    marks = [mark for line in lines[2:] for mark in line]
+    order = list(dict.fromkeys(marks))
+    if [len(marks), len(names)] != list(map(int, lines[0][:2])) or len(order) > len(names):
+        raise NetsvmError(
+            f"{path} announces {lines[0][0]} samples in {lines[0][1]} classes, but names "
+            f"{len(names)} classes and has {len(marks)} labels of {len(order)} kinds. Correct it."
+        )
+    meanings = _cls_meanings(path, order, names)
+    return [meanings[mark] for mark in marks]
+
+
+def _cls_meanings(path: Path, order: list[str], names: list[str]) -> dict[str, str]:
+    spelt = {name.casefold(): name for name in names}
+    if all(mark.casefold() in spelt for mark in order):
+        return {mark: spelt[mark.casefold()] for mark in order}
+    # GSEA names the classes in order of appearance, GenePattern by number: they have to agree.
+    numbered = all(map(str.isdecimal, order))
+    if len(order) < len(names) or (numbered and order != sorted(order, key=int)):
+        raise NetsvmError(
+            f"{path}: the labels {examples(order)} could stand for the classes {examples(names)} "
+            "by number or in order of appearance. Write the class names on the third line."
+        )
+    return dict(zip(order, names, strict=True))
+
+
+FORMATS: dict[str, Callable[[Request], pd.DataFrame]] = {
+    "text": _read_table,
+    "xlsx": _read_workbook,
+    "cls": _read_cls,
+    "cbioportal": _read_table,
+    "series_matrix": _read_series_matrix,
+}
+
+
+def detect_format(path: Path) -> str:
+    """Name a file's format, by its suffix and else by its first lines."""
+    if extension(path) in WORKBOOKS:
+        return "xlsx"
+    if extension(path) == ".cls":
+        return "cls"
+    return "series_matrix" if geo.is_series_matrix(first_lines(path)) else "text"

@@ -1,0 +1,34 @@
+"""A precomputed matrix of similarities between samples."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.errors import NetsvmError
+from netsvm.io.files import accounting, existing
+from netsvm.io.matrices import read_square
+from netsvm.io.tables import open_table
+
+
+def read_sample_kernel(path: str | Path, *, account: Account | None = None) -> pd.DataFrame:
+    """Read a square table with the sample names in its first row and its first column.
+
+    Returns
+    -------
+    DataFrame of shape (n_samples, n_samples)
+        Finite floats, with the columns in the order of the rows.
+    """
+    file = existing(path)
+    with accounting(account) as account:
+        kernel = read_square(open_table(file, account), "samples")
+    gaps = ~np.isfinite(kernel.to_numpy())
+    if gaps.any():
+        row, column = np.unravel_index(gaps.argmax(), gaps.shape)
+        raise NetsvmError(
+            f"{file}: the value for {kernel.index[row]!r} and {kernel.columns[column]!r} is "
+            "missing or infinite. A kernel needs a number for every pair, in both triangles."
+        )
+    kernel.attrs["source"] = str(file)
+    return kernel

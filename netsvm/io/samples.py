@@ -1,0 +1,215 @@
+"""The table of samples: reading it, joining it to the expression, and choosing a subgroup."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.columns import Value, as_numbers, as_text, column, has_value, source, typed
+from netsvm.io.files import accounting, choose, existing, extension
+from netsvm.io.matrices import labels
+from netsvm.io.sample_formats import FORMATS, Request, detect_format
+from netsvm.io.sample_names import SampleMatch, match_samples
+from netsvm.io.tables import WORKBOOKS, counts_rows, find_column, name_key
+
+__all__ = [
+    "FORMATS",
+    "as_numbers",
+    "as_text",
+    "column",
+    "filter_samples",
+    "join_samples",
+    "read_samples",
+]
+
+_SAMPLE_COLUMNS = ("sample", "sampleid", "samplename")
+
+
+def read_samples(
+    path: str | Path,
+    *,
+    format: str | None = None,
+    sheet: str | int | None = None,
+    sample_column: str | None = None,
+    sample_names: Sequence[str] | None = None,
+    account: Account | None = None,
+) -> pd.DataFrame:
+    """Read a table with a row for each sample.
+
+    Parameters
+    ----------
+    path : str or Path
+        Delimited text, a workbook, a CLS file, a cBioPortal clinical file or a GEO series matrix.
+    format : str, optional
+        A key of `FORMATS`. By default the file's suffix and first lines tell.
+    sheet : str or int, optional
+        A workbook's sheet, by name or counted from 1.
+    sample_column : str, optional
+        The column of sample names. By default, the one that has most of `sample_names`.
+    sample_names : sequence of str, optional
+        The expression's samples, in order. A CLS file cannot be read without them.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by sample name. A column of numbers is float64 and any other is text, with NaN
+        for missing values. ``attrs["source"]`` is the file, for later messages.
+    """
+    file = existing(path)
+    names = [] if sample_names is None else [str(name) for name in sample_names]
+    reader = choose("format", format or detect_format(file), FORMATS)
+    if sheet is not None and format != "xlsx" and extension(file) not in WORKBOOKS:
+        raise NetsvmError(f"`sheet` is set, but {file} is not an .xlsx workbook. Remove `sheet`.")
+    with accounting(account) as account:
+        cells = reader(Request(file, sheet, names, account))
+        if sample_column is None:
+            position = _find_sample_column(cells, names, file, account)
+        else:
+            position = find_column(list(cells.columns), sample_column, str(file))
+        return _typed_table(_named_rows(cells, position, file, account), position, file, account)
+
+
+def _find_sample_column(cells: pd.DataFrame, names: list[str], path: Path, account: Account) -> int:
+    keys = [name_key(name) for name in cells.columns]
+    numbered = keys[0] in ("", "#") and len(keys) > 1 and counts_rows(list(cells.iloc[:, 0]))
+    order = sorted(
+        range(len(keys)), key=lambda i: (keys[i] not in _SAMPLE_COLUMNS, numbered and i == 0)
+    )
+    best, most = order[0], 0
+    for position in order if names else []:
+        matched = len(match_samples(names, list(cells.iloc[:, position].unique())).pairs)
+        # Another column must do clearly better: ages or row numbers can pass for numbered samples.
+        if matched > 2 * most:
+            best, most = position, matched
+        if 2 * most >= min(len(names), len(cells)):
+            break
+    if best:
+        account.note(f"{path.name}: the sample names are those in column {cells.columns[best]!r}.")
+    return best
+
+
+def _named_rows(cells: pd.DataFrame, position: int, path: Path, account: Account) -> pd.DataFrame:
+    names = cells.iloc[:, position]
+    unnamed = (names == "").to_numpy()
+    if unnamed.all():
+        raise NetsvmError(f"{path}: column {names.name!r} names no sample. Set `sample_column`.")
+    account.leave_out(
+        "sample", (f"line {line}" for line in cells.index[unnamed]), f"no name in {path.name}"
+    )
+    repeated = names[names.duplicated().to_numpy() & ~unnamed].unique()
+    if len(repeated):
+        lines = ", ".join(map(str, names.index[names == repeated[0]][:5]))
+        raise NetsvmError(
+            f"{path} has duplicate sample names in column {names.name!r}: {examples(repeated)} "
+            f"(the first on lines {lines}). Keep one row for each sample, or set `sample_column`."
+        )
+    return cells[~unnamed]
+
+
+def _typed_table(cells: pd.DataFrame, position: int, path: Path, account: Account) -> pd.DataFrame:
+    index = labels(list(cells.iloc[:, position]), "sample")
+    separator, uses = cells.attrs.get("separator", ""), Counter(cells.columns)
+    columns = {}
+    for i, name in enumerate(cells.columns):
+        texts = list(cells.iloc[:, i])
+        if i != position and (name or any(texts)):
+            values = typed(texts, separator)
+            # No column keeps a repeated name, so that a config cannot get the wrong one.
+            label = name if name and uses[name] == 1 else f"{name} (column {i + 1})".strip()
+            columns[label] = pd.Series(values, index=index, dtype=values.dtype)
+    repeated = [name for name, count in uses.items() if name and count > 1]
+    if repeated:
+        account.note(
+            f"{path.name} repeats the column names {examples(repeated)}; each is numbered."
+        )
+    samples = pd.DataFrame(columns, index=index)
+    samples.attrs = {
+        "source": str(path),
+        "sample_column": cells.columns[position],
+        "separator": separator,
+    }
+    return samples
+
+
+def join_samples(
+    expression: pd.DataFrame, samples: pd.DataFrame, *, account: Account | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Keep the samples that both tables have, under the expression's names and in its order."""
+    match = match_samples(list(expression.index), list(samples.index))
+    if not match.pairs:
+        raise NetsvmError(_nothing_in_common(expression, samples, match))
+    common = expression.index.isin(list(match.pairs))
+    measured = expression if common.all() else expression.loc[common]
+    described = samples.loc[[match.pairs[name] for name in measured.index]].set_axis(measured.index)
+    described.attrs = dict(samples.attrs)
+    with accounting(account) as account:
+        _account_for_join(expression.index, samples.index, match, account)
+        if 2 * len(measured) < min(len(expression), len(samples)):
+            account.warn(
+                f"Only {len(measured):,} samples are both among the {len(expression):,} measured "
+                f"and the {len(samples):,} in {Path(source(samples)).name}. Check their names."
+            )
+    return measured, described
+
+
+def _nothing_in_common(expression: pd.DataFrame, samples: pd.DataFrame, match: SampleMatch) -> str:
+    remedy = "Check `sample_column`, and `genes_in` if those are genes."
+    if match.ambiguous:
+        remedy = f"Several samples fit the same row ({examples(match.ambiguous, 3)}): keep one."
+    return (
+        f"{source(samples)} and {expression.attrs.get('source', 'the expression')} have no sample "
+        f"in common. The first has {examples(samples.index, 3)}; the second has "
+        f"{examples(expression.index, 3)}. {remedy}"
+    )
+
+
+def _account_for_join(
+    measured: pd.Index, described: pd.Index, match: SampleMatch, account: Account
+) -> None:
+    renamed = {row: name for name, row in match.pairs.items() if row != name}
+    account.rename("sample", renamed, "the expression's name for the same sample")
+    normal = set(match.not_tumours)
+    ambiguous = [name for name in match.ambiguous if name not in normal]
+    explained, used = {*match.pairs, *ambiguous, *normal}, set(match.pairs.values())
+    account.leave_out("sample", match.not_tumours, "normal tissue, by the TCGA barcode")
+    account.leave_out("sample", ambiguous, "no one-to-one match in the sample table")
+    account.leave_out(
+        "sample", (name for name in measured if name not in explained), "not in the sample table"
+    )
+    account.leave_out("sample", (row for row in described if row not in used), "no expression")
+    if ambiguous:
+        account.warn(
+            f"The samples {examples(ambiguous)} were left out, since their patient or name occurs "
+            "more than once. Keep one for each, or give the sample table a row for each sample "
+            "under its full name."
+        )
+
+
+def filter_samples(
+    samples: pd.DataFrame,
+    conditions: Mapping[str, list[Value]],
+    *,
+    account: Account | None = None,
+) -> pd.DataFrame:
+    """Keep the samples that have one of the listed values in every listed column."""
+    kept = pd.Series(True, index=samples.index)
+    with accounting(account) as account:
+        for name, values in conditions.items():
+            cells = column(samples, name)
+            failing = kept & ~has_value(cells, values, "filter")
+            unknown = cells.isna()
+            account.leave_out(
+                "sample", samples.index[failing & ~unknown], f"the filter on {cells.name!r}"
+            )
+            account.leave_out(
+                "sample", samples.index[failing & unknown], f"no {cells.name!r} to filter on"
+            )
+            kept &= ~failing
+    if not kept.any():
+        raise NetsvmError(
+            f"{source(samples)}: no sample meets all of `filter`, {dict(conditions)}. Loosen it."
+        )
+    return samples.loc[kept]

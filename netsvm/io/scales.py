@@ -1,0 +1,92 @@
+"""Putting expression values on a log scale, and noticing when they are not on one."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.arrays import Floats
+from netsvm.errors import NetsvmError, examples
+
+# 2^30 is beyond any intensity or count, so a log2 value stays below this.
+_LARGEST_LOG = 30
+
+
+def warn_if_linear(frame: pd.DataFrame, path: Path, account: Account) -> None:
+    """Warn of values too large for logarithms. A few outliers, as z-scores have, do not count."""
+    values = frame.to_numpy()
+    if np.count_nonzero(values > _LARGEST_LOG) <= 0.01 * np.count_nonzero(~np.isnan(values)):
+        return
+    known = values[:50][~np.isnan(values[:50])]
+    counts = (known >= 0).all() and (known == np.round(known)).all()
+    kind, transform = ("raw counts", "log_cpm") if counts else ("linear intensities", "log2")
+    account.warn(
+        f"The values of {path.name} reach {np.nanmax(values):,.0f} and look like {kind}, but no "
+        f"transform is set. A few large values will dominate: set `transform: {transform}`."
+    )
+
+
+def _unchanged(frame: pd.DataFrame, path: Path, account: Account) -> Floats:
+    return np.asarray(frame.to_numpy())
+
+
+def _log2(frame: pd.DataFrame, path: Path, account: Account) -> Floats:
+    values = frame.to_numpy()
+    negative = np.count_nonzero(values < 0)
+    if np.nanmax(values) <= _LARGEST_LOG:
+        _refuse_negative(frame, path, "log2")
+        _warn_of_second_logarithm(values, path, "log2", account)
+    elif negative:
+        account.warn(
+            f"{path.name} has {negative:,} negative values ({negative / values.size:.1%}), as "
+            "background correction leaves them. They were set to 0 before taking log2(x + 1)."
+        )
+    account.note(f"The values of {path.name} were transformed to log2(x + 1).")
+    return _log2_plus_one(np.maximum(values, 0))
+
+
+def _log_cpm(frame: pd.DataFrame, path: Path, account: Account) -> Floats:
+    _refuse_negative(frame, path, "log_cpm")
+    values = frame.to_numpy()
+    totals = np.nansum(values, axis=1)
+    if not totals.all():
+        raise NetsvmError(
+            f"{path}: the samples {examples(frame.index[totals == 0])} have no counts at all, so "
+            "they have no counts per million. Remove them."
+        )
+    if np.nanmax(values) <= _LARGEST_LOG and (values % 1 > 0).any():
+        _warn_of_second_logarithm(values, path, "log_cpm", account)
+    account.note(f"The values of {path.name} were transformed to log2(counts per million + 1).")
+    return _log2_plus_one(values * (1e6 / totals)[:, None])
+
+
+def _log2_plus_one(scratch: Floats) -> Floats:
+    scratch += 1
+    return np.log2(scratch, out=scratch)
+
+
+def _refuse_negative(frame: pd.DataFrame, path: Path, transform: str) -> None:
+    negative = frame.to_numpy() < 0
+    if negative.any():
+        row, column = np.unravel_index(negative.argmax(), negative.shape)
+        raise NetsvmError(
+            f"{path}: {frame.columns[column]!r} is {frame.iat[row, column]:g} in sample "
+            f"{frame.index[row]!r}, and `transform: {transform}` is not for negative values. "
+            "If they are logarithms or z-scores already, set `transform: none`."
+        )
+
+
+def _warn_of_second_logarithm(values: Floats, path: Path, transform: str, account: Account) -> None:
+    account.warn(
+        f"The values of {path.name} reach only {np.nanmax(values):.3g} and may be logarithms "
+        f"already. If so, remove `transform: {transform}`."
+    )
+
+
+TRANSFORMS: dict[str, Callable[[pd.DataFrame, Path, Account], Floats]] = {
+    "none": _unchanged,
+    "log2": _log2,
+    "log_cpm": _log_cpm,
+}

@@ -1,0 +1,257 @@
+"""Finding the table in a file, and streaming its rows in blocks of bounded size."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netsvm.account import Account
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.files import Line, extension, read_lines
+from netsvm.io.rows import Row, find_separator, sheet_rows, split_lines
+
+WORKBOOKS = (".xlsx", ".xlsm")
+_PREVIEW_ROWS = 40
+_BLOCK_CELLS = 300_000
+_SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+
+
+@dataclass
+class Block:
+    """Consecutive rows of a table: their line numbers, and their cells row after row."""
+
+    lines: list[int]
+    cells: pa.Array
+
+    def columns(self, positions: Sequence[int] | np.ndarray) -> pa.Array:
+        """Give the cells of some columns, row after row, without surrounding spaces."""
+        starts = np.arange(0, len(self.cells), len(self.cells) // len(self.lines))
+        return pc.utf8_trim_whitespace(self.cells.take(np.add.outer(starts, positions).ravel()))
+
+    def texts(self, position: int) -> list[str]:
+        return list(self.columns([position]).to_pylist())
+
+
+class Table:
+    """A header and the rows below it, which can be read once.
+
+    Titles and comments above the header and empty margins are passed over. R's header, which is
+    one cell short, gets an empty first name. `preview` holds the first rows, to tell formats by.
+    """
+
+    def __init__(self, path: Path, rows: Iterator[Row], separator: str, account: Account) -> None:
+        self.path, self.separator, self.account = path, separator, account
+        head = _head(rows)
+        if not head:
+            raise NetsvmError(f"{path} is empty. Check that it was saved or downloaded in full.")
+        start = _find_header([_stripped(cells) for _, cells in head], separator)
+        titles = [_title(cells) for _, cells in head[:start] if not _is_comment(cells)]
+        if titles:
+            account.note(f"{path.name}: text above the table was skipped ({examples(titles, 2)}).")
+        top = [_stripped(cells) for _, cells in head[start:]]
+        top[1:] = [cells for cells in top[1:] if not _is_comment(cells)]
+        self.header_line, self._first_row = head[start]
+        self.short_header = bool(separator) and _is_one_short(top[0], top[1:])
+        if self.short_header:
+            top[0] = ["", *top[0]]
+        self._margin = min(next(i for i, cell in enumerate(cells) if cell) for cells in top)
+        end = max(_reach(cells[: len(top[0])] if separator else cells) for cells in top)
+        self.header, *self.preview = [_padded(cells, end)[self._margin : end] for cells in top]
+        self.header[0] = self.header[0].lstrip("# ") or self.header[0]
+        self._rows: Iterator[Row] = chain(head[start + 1 :], rows)
+
+    def drop_header(self) -> None:
+        """Read the first row as data, and name the columns by their numbers."""
+        self._rows = chain([(self.header_line, self._first_row)], self._rows)
+        self._first_row = []
+        self.preview.insert(0, self.header)
+        self.header = [str(number + 1) for number in range(len(self.header))]
+
+    def find(self, *names: str) -> int | None:
+        """Give the position of the first of these columns that exists, however it is spelt."""
+        keys = [name_key(name) for name in self.header]
+        return next((keys.index(key) for key in map(name_key, names) if key in keys), None)
+
+    def require(self, name: str) -> int:
+        return find_column(self.header, name, str(self.path))
+
+    def blocks(self, pad: bool = False) -> Iterator[Block]:
+        """Stream the rows. With `pad`, a row may stop short of its last, empty cells."""
+        lines: list[int] = []
+        cells: list[str] = []
+        for number, row in self._regular_rows(pad or not self.separator):
+            if len(cells) >= _BLOCK_CELLS:
+                yield Block(lines, pa.array(cells, pa.large_string()))
+                lines, cells = [], []
+            lines.append(number)
+            cells += row
+        if not lines:
+            raise NetsvmError(f"{self.path} has no rows below its header, line {self.header_line}.")
+        yield Block(lines, pa.array(cells, pa.large_string()))
+
+    def frame(self, positions: Sequence[int], pad: bool = False) -> pd.DataFrame:
+        """Read some columns as text, labelled by position and indexed by line number."""
+        parts = [
+            pd.DataFrame({i: block.texts(i) for i in positions}, index=block.lines, dtype=object)
+            for block in self.blocks(pad)
+        ]
+        return pd.concat(parts)
+
+    def _regular_rows(self, pad: bool) -> Iterator[Row]:
+        width, margin, header = len(self.header), self._margin, self._first_row
+        skipped = []
+        for number, cells in self._rows:
+            if cells == header or (cells[0][:1] == "#" and self._is_remark(cells)):
+                skipped.append(number)
+            elif len(cells) == width and not margin:
+                yield number, cells
+            else:
+                yield number, self._fitted(number, cells, pad)
+        if skipped:
+            self.account.note(
+                f"{self.path.name}: lines that are comments or repeat the header were skipped "
+                f"({examples(skipped)})."
+            )
+
+    def _is_remark(self, cells: list[str]) -> bool:
+        """Tell a comment from a row whose name starts with #, such as '#12' or '#N/A'."""
+        return not re.fullmatch(r"#\s?\d+|#[A-Z/0]+[!?]?", cells[0]) or len(cells) == 1
+
+    def _fitted(self, number: int, cells: list[str], pad: bool) -> list[str]:
+        end = self._margin + len(self.header)
+        outside = cells[: self._margin] + cells[end:]
+        if any(map(str.strip, outside)) or (len(cells) < end and not pad):
+            separators = _SEPARATOR_NAMES.get(self.separator, "columns")
+            raise NetsvmError(
+                f"{self.path}, line {number}: the row {_title(cells)!r} has {len(cells):,} cells "
+                f"where line {self.header_line} has {end:,} (split at {separators}). Give every "
+                "row one cell for each column, remove any text below the table, and check that "
+                "the file is not cut off."
+            )
+        return _padded(cells, end)[self._margin : end]
+
+
+def open_table(path: Path, account: Account, sheet: str | int | None = None) -> Table:
+    """Open delimited text or a worksheet."""
+    if extension(path) in WORKBOOKS:
+        return Table(path, sheet_rows(path, sheet, account), "", account)
+    if extension(path) in (".xls", ".ods", ".rds", ".rdata", ".rda"):
+        raise NetsvmError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or .tsv.")
+    return text_table(path, read_lines(path), account)
+
+
+def text_table(path: Path, lines: Iterable[Line], account: Account, quoted: bool = True) -> Table:
+    """Open a table in some of a file's lines."""
+    source = iter(lines)
+    head = _head(source)
+    separator = find_separator([line for _, line in head]) if head else "\t"
+    rows = split_lines(path, chain(head, source), separator, quoted or separator != "\t")
+    return Table(path, rows, separator, account)
+
+
+def name_key(name: object) -> str:
+    """Reduce a column's name to what survives R, spreadsheets and retyping.
+
+    >>> name_key(" Gene.Symbol")
+    'genesymbol'
+    """
+    return re.sub(r"[\s._-]+", "", str(name)).casefold()
+
+
+def find_column(names: Sequence[str], name: str, source: str) -> int:
+    """Find the one column that a user means: as spelt, else regardless of case and spacing."""
+    for key in (str, lambda text: str(text).strip().casefold(), name_key):
+        found = [i for i, candidate in enumerate(names) if key(candidate) == key(name)]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise NetsvmError(
+                f"{source} has {len(found)} columns that {name!r} could mean "
+                f"({examples(names[i] for i in found)}). Give them distinct names."
+            )
+    raise NetsvmError(f"{source} has no column {name!r}. Its columns are {examples(names, 60)}.")
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Tell whether a column holds the ascending row numbers that R and pandas write."""
+    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    return [int(cell) for cell in cells] == sorted({int(cell) for cell in cells})
+
+
+def _head(rows: Iterator[tuple]) -> list:
+    """Take the leading comments, however many, and the first rows after them."""
+    head = []
+    for row in rows:
+        head.append(row)
+        if not row[1][0].startswith("#"):
+            break
+    return head + list(islice(rows, _PREVIEW_ROWS))
+
+
+def _find_header(rows: list[list[str]], separator: str) -> int:
+    body = [i for i, cells in enumerate(rows) if not _is_comment(cells)]
+    if not body:
+        return len(rows) - 1
+    fullest = max(_filled(rows[i]) for i in body)
+    width = Counter(len(rows[i]) for i in reversed(body)).most_common(1)[0][0]
+    # STRING and BioGRID start their header with #. cBioPortal has several such lines above its own.
+    marked = [i for i in range(body[0]) if _filled(rows[i]) >= max(fullest, 2)]
+    if len(marked) == 1 and (separator in ("\t", "") or _is_marked_header(rows[marked[0]], width)):
+        return marked[0]
+    for i, following in zip(body, [*body[1:], body[-1]], strict=True):
+        if not _is_title(rows[i], rows[following], fullest):
+            return i
+    return body[0]
+
+
+def _is_marked_header(cells: list[str], width: int) -> bool:
+    return len(cells) == width and not cells[0].startswith("# ")
+
+
+def _is_title(cells: list[str], following: list[str], fullest: int) -> bool:
+    filled = _filled(cells)
+    if filled > 1 or fullest == 1:
+        return filled <= 3 and 2 * filled < fullest
+    if fullest > 2 or _filled(following) == 1:
+        return True
+    # One name above 'gene, value' rows is the header of a single sample.
+    return not re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?|na", following[-1].casefold()) or (
+        len(cells) > 1 and bool(cells[0])
+    )
+
+
+def _is_one_short(header: list[str], rows: list[list[str]]) -> bool:
+    longer = [cells for cells in rows if len(cells) == len(header) + 1]
+    return 2 * len(longer) > len(rows) and any(cells[-1] for cells in longer)
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not re.fullmatch(r"#\d+|#N/A", cells[0])
+
+
+def _stripped(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells]
+
+
+def _filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _reach(cells: list[str]) -> int:
+    return next((i for i in range(len(cells), 0, -1) if cells[i - 1]), 0)
+
+
+def _padded(cells: list[str], length: int) -> list[str]:
+    return cells + [""] * (length - len(cells))
+
+
+def _title(cells: list[str]) -> str:
+    return " ".join(cell.strip() for cell in cells[:6] if cell.strip())[:60]
