@@ -58,8 +58,6 @@ def fetch(source: str, cache: Path) -> Path:
     path = local_path(source, cache)
     if not is_remote(source) or path.is_file():
         return path
-    import ftplib
-
     import pooch
 
     url = url_of(source)
@@ -68,7 +66,7 @@ def fetch(source: str, cache: Path) -> Path:
     )
     try:
         store.fetch(path.name, downloader=_download)
-    except (_RefusedError, ValueError, *ftplib.all_errors) as error:
+    except (_RefusedError, ValueError, OSError) as error:
         with contextlib.suppress(OSError):
             path.parent.rmdir()
         raise NetsvmError(f"{url} could not be downloaded: {error}. {_remedy(source)}") from error

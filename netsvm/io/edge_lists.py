@@ -36,6 +36,7 @@ def read_edge_list(request: Request) -> Edges:
         ends = 0, 1
         third = "3" if len(table.header) == 3 and _holds_numbers(table, 2) else ""
         weight = weight_position(table, request, third)
+    _check_ends(table, ends)
     _account_for_columns(table, ends, weight, request)
     return read_edges(table, ends, weight)
 
@@ -100,14 +101,26 @@ def _named_ends(table: Table) -> tuple[int, int]:
     return others[0], others[1]
 
 
+def _check_ends(table: Table, ends: tuple[int, int]) -> None:
+    """Refuse columns that hold different things, and a 'source' that may be the database."""
+    mixed = any(
+        _only_numbers(table, a) and not _holds_numbers(table, b) for a, b in (ends, ends[::-1])
+    )
+    rival = _names_ends(table.header[:2]) and min(ends) == 1
+    if mixed or rival:
+        raise NetsvmError(
+            f"{table.path}: it is not clear that its columns {examples(table.header, 12)} hold "
+            "edges. Put the two genes of each edge first, under 'source' and 'target'."
+        )
+
+
 def _account_for_columns(
     table: Table, ends: tuple[int, int], weight: int | None, request: Request
 ) -> None:
     name, header = table.path.name, table.header
     weighted = "" if weight is None else f", weighted by {header[weight]!r}"
-    table.account.note(
-        f"The edges of {name} join the columns {header[ends[0]]!r} and {header[ends[1]]!r}{weighted}."
-    )
+    source, target = (header[end] for end in ends)
+    table.account.note(f"The edges of {name} join the columns {source!r} and {target!r}{weighted}.")
     numeric = [
         label
         for i, label in enumerate(header)

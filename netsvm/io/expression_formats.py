@@ -61,12 +61,18 @@ def _require_header(table: Table) -> None:
     numbers = [name for name in table.header[1:] if is_number(name)]
     fractions = [name for name in numbers if not name.isdecimal()]
     named = _ANNOTATION.fullmatch(name_key(table.header[0])) or not table.header[0]
-    if numbers and not named and (fractions or len(set(numbers)) < len(numbers)):
-        if all(is_number(name) or name.casefold() in MISSING for name in table.header[1:]):
-            raise NetsvmError(
-                f"{table.path}, line {table.header_line}: the header holds values "
-                f"({examples(table.header, 3)}), not names. Add a first row that names each column."
-            )
+    words = [name for name in table.header[1:] if not is_number(name)]
+    values = fractions or len(set(numbers)) < len(numbers) or _is_read_count(table)
+    if values and not named and MISSING.issuperset(map(str.casefold, words)):
+        raise NetsvmError(
+            f"{table.path}, line {table.header_line}: the header holds values "
+            f"({examples(table.header, 3)}), not names. Add a first row that names each column."
+        )
+
+
+def _is_read_count(table: Table) -> bool:
+    """Tell a row of counts from a header of numbered samples, by a corner that is a gene."""
+    return bool(re.fullmatch(r"[A-Z][A-Z-]*\d[\w.-]*|\d+(_\w+)?", table.header[0]))
 
 
 def _starts_with_row_numbers(table: Table) -> bool:

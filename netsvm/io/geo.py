@@ -90,7 +90,7 @@ def read_series_samples(path: Path, account: Account) -> pd.DataFrame:
 
 def _sample_rows(path: Path) -> list[Row]:
     lines = [line for line in read_lines(path) if line[1].lstrip('"').startswith("!Sample_")]
-    rows = []
+    rows: list[Row] = []
     for number, line in lines:
         separator = next((mark for mark in line if mark in "\t;,"), "\t")
         rows += split_lines(path, [(number, line)], separator)

@@ -29,7 +29,7 @@ class Matrix:
 
 
 def read_matrix(table: Table, labels: Sequence[int] = (0,), skip: Sequence[int] = ()) -> Matrix:
-    """Read all columns but `labels` and `skip`. A row is named by its first label that is filled."""
+    """Read all columns but `labels` and `skip`. A row is named by its first filled label."""
     positions = np.setdiff1d(np.arange(len(table.header)), [*labels, *skip])
     if not len(positions):
         raise NetsvmError(

@@ -99,12 +99,13 @@ def _usual_events(cells: pd.Series) -> np.ndarray:
             f"{place(cells)}: it is not clear whether {examples(unknown)} means an event. "
             f"The column has {examples(keys, 12)}. {remedy}"
         )
-    if _OPPOSITE_OF_EVENT.search(name_key(cells.name)) and "event" not in name_key(cells.name):
-        if not set(keys.values()) <= _WORDS_THAT_SAY_WHICH:
-            raise NetsvmError(
-                f"{place(cells)}: by its name, this column may mark the patients who had no "
-                f"event. It has {examples(keys)}. {remedy}"
-            )
+    name = name_key(cells.name)
+    reversed_name = _OPPOSITE_OF_EVENT.search(name) and "event" not in name
+    if reversed_name and not set(keys.values()) <= _WORDS_THAT_SAY_WHICH:
+        raise NetsvmError(
+            f"{place(cells)}: by its name, this column may mark the patients who had no event. "
+            f"It has {examples(keys)}. {remedy}"
+        )
     return np.array([_EVENTS[keys[text]] if text in keys else np.nan for text in texts])
 
 

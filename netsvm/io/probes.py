@@ -106,7 +106,7 @@ def split_genes(text: str) -> list[str]:
     >>> split_genes("DDR1 /// MIR4640"), split_genes("NM_1 // TP53 // p53 /// NM_2 // TP53 // p53")
     (['DDR1', 'MIR4640'], ['TP53'])
     """
-    names = []
+    names: list[str] = []
     for part in text.split("///"):
         # Affymetrix's gene_assignment is 'accession // symbol // title // ...'.
         names += [part.split("//")[1]] if part.count("//") > 1 else re.split(r"[;,|]|//", part)

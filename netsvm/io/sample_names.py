@@ -75,7 +75,7 @@ def _pair_barcodes(
     whole = {key(name) for name in ours + theirs if len(name) == length}
     ours, theirs = ([name for name in side if key(name) in whole] for side in (ours, theirs))
     if length == 12:
-        # Sample types from 10 up are normal tissue and controls: not what a patient's row describes.
+        # Sample types from 10 up are normal tissue, which a patient's row does not describe.
         patients = {key(name) for name in theirs if len(name) == 12}
         normal = {name for name in ours + theirs if name[13:15] >= "10"}
         match.not_tumours = [

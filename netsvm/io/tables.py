@@ -56,7 +56,7 @@ class Table:
         if titles:
             account.note(f"{path.name}: text above the table was skipped ({examples(titles, 2)}).")
         top = [_stripped(cells) for _, cells in head[start:]]
-        top[1:] = [cells for cells in top[1:] if not _is_comment(cells)]
+        top[1:] = [cells for cells in top[1:] if not _is_remark(cells)]
         self.header_line, self._first_row = head[start]
         self.short_header = bool(separator) and _is_one_short(top[0], top[1:])
         if self.short_header:
@@ -108,7 +108,7 @@ class Table:
         width, margin, header = len(self.header), self._margin, self._first_row
         skipped = []
         for number, cells in self._rows:
-            if cells == header or (cells[0][:1] == "#" and self._is_remark(cells)):
+            if cells == header or (cells[0][:1] == "#" and _is_remark(cells)):
                 skipped.append(number)
             elif len(cells) == width and not margin:
                 yield number, cells
@@ -119,10 +119,6 @@ class Table:
                 f"{self.path.name}: lines that are comments or repeat the header were skipped "
                 f"({examples(skipped)})."
             )
-
-    def _is_remark(self, cells: list[str]) -> bool:
-        """Tell a comment from a row whose name starts with #, such as '#12' or '#N/A'."""
-        return not re.fullmatch(r"#\s?\d+|#[A-Z/0]+[!?]?", cells[0]) or len(cells) == 1
 
     def _fitted(self, number: int, cells: list[str], pad: bool) -> list[str]:
         end = self._margin + len(self.header)
@@ -199,7 +195,7 @@ def _head(rows: Iterator[tuple]) -> list:
 def _find_header(rows: list[list[str]], separator: str) -> int:
     body = [i for i, cells in enumerate(rows) if not _is_comment(cells)]
     if not body:
-        return len(rows) - 1
+        return 0
     fullest = max(_filled(rows[i]) for i in body)
     width = Counter(len(rows[i]) for i in reversed(body)).most_common(1)[0][0]
     # STRING and BioGRID start their header with #. cBioPortal has several such lines above its own.
@@ -234,7 +230,12 @@ def _is_one_short(header: list[str], rows: list[list[str]]) -> bool:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and not re.fullmatch(r"#\d+|#N/A", cells[0])
+    return cells[0].startswith("#")
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """Below the header, tell a comment from a row with a name such as '#12' or '#N/A'."""
+    return _is_comment(cells) and not re.fullmatch(r"#\s?\d+|#[A-Z/0]+[!?]|#N/A", cells[0].strip())
 
 
 def _stripped(cells: list[str]) -> list[str]:
