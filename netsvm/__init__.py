@@ -1,3 +1,42 @@
-"""Kernel machines whose weights are smooth on a gene network."""
+"""Kernel machines whose weights are smooth on a gene network.
+
+The names in ``__all__`` are the public interface; everything else is internal. They load on
+first use, because scikit-learn takes seconds to import and ``netsvm --help`` should not.
+"""
+
+from importlib import import_module
+from typing import Any
 
 __version__ = "0.1.0"
+
+_HOMES = {
+    "Diffusion": "graph.kernels",
+    "GeneNetwork": "graph.network",
+    "GeneSelector": "signatures.selector",
+    "LaplacianPseudoinverse": "graph.kernels",
+    "NetsvmError": "errors",
+    "NetsvmWarning": "errors",
+    "NetworkLogisticRegression": "models.classifiers",
+    "NetworkRidge": "models.regressors",
+    "NetworkSVC": "models.classifiers",
+    "NetworkSVDD": "models.svdd",
+    "NetworkSVR": "models.regressors",
+    "NetworkTransformer": "models.transformer",
+    "RegularizedLaplacian": "graph.kernels",
+    "load_model": "io.model_file",
+    "plot": "report.notebook",
+    "read_expression": "io.expression",
+    "read_network": "io.networks",
+    "save_model": "io.model_file",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'netsvm' has no attribute {name!r}")
+    return getattr(import_module(f"netsvm.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,39 @@
+"""Matching the columns of an expression matrix to the nodes of a network."""
+
+import warnings
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Ints
+from netsvm.errors import NetsvmError, NetsvmWarning, examples
+from netsvm.graph.network import GeneNetwork
+
+
+def locate_columns(
+    network: GeneNetwork, columns: Iterable[object] | None, count: int, *, warn: bool = True
+) -> Ints:
+    """Give each column's node, or -1 outside the network. Unnamed columns are in its order."""
+    if columns is None:
+        if count != len(network):
+            raise NetsvmError(
+                f"An array without gene names needs a column for each of the network's "
+                f"{len(network):,} genes, but has {count:,}. Pass a DataFrame; in a Pipeline, "
+                'call set_output(transform="pandas").'
+            )
+        return np.arange(count)
+    names = pd.Index([str(name) for name in columns], dtype=object)
+    if names.has_duplicates:
+        raise NetsvmError(f"Genes occur in several columns: {examples(names[names.duplicated()])}.")
+    nodes = np.asarray(network.genes.get_indexer(names))
+    outside = names[nodes < 0]
+    if len(outside) == count:
+        raise NetsvmError(
+            f"The expression ({examples(names, 3)}) and the network "
+            f"({examples(network.genes, 3)}) have no genes in common."
+        )
+    if warn and len(outside):
+        message = f"{len(outside):,} of {count:,} genes are not in the network and are left out"
+        warnings.warn(f"{message}: {examples(outside)}.", NetsvmWarning, stacklevel=4)
+    return nodes

@@ -1,0 +1,188 @@
+"""Graph kernels: K_G = f(L), for a function f of the Laplacian's eigenvalues."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import TYPE_CHECKING, ClassVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+
+from netsvm.arrays import Floats, Ints
+from netsvm.errors import NetsvmError
+from netsvm.graph.columns import locate_columns
+from netsvm.graph.network import GeneNetwork
+
+if TYPE_CHECKING:
+    from netsvm.graph.solvers import Laplacian, PanelMap
+
+_LAPLACIANS: WeakKeyDictionary[GeneNetwork, dict[bool, Laplacian]] = WeakKeyDictionary()
+
+
+class GraphKernel(BaseEstimator):
+    """A subclass supplies K_G and K_G^½ as maps of vectors; the rest follows from those."""
+
+    name: ClassVar[str]
+    normalized: bool
+
+    def _kernel(self, laplacian: Laplacian) -> PanelMap:
+        raise NotImplementedError
+
+    def _root(self, laplacian: Laplacian) -> PanelMap:
+        raise NotImplementedError
+
+    def matrix(self, network: GeneNetwork, genes: Iterable[str] | None = None) -> pd.DataFrame:
+        """Give K_G, or its block for some genes: all the others still connect them.
+
+        It costs one solve and one dense row for each gene.
+        """
+        nodes = np.arange(len(network)) if genes is None else network.positions(genes)
+        names = network.genes[nodes]
+        return pd.DataFrame(block(self, network, nodes), index=names, columns=names)
+
+    def gram(self, network: GeneNetwork, X: ArrayLike, Y: ArrayLike | None = None) -> Floats:
+        """Give X K_G Yᵀ, of shape (rows of X, rows of Y); Y defaults to X.
+
+        A DataFrame's columns are matched to the network by name, and those outside it are left
+        out with a warning. A bare array has one column for each gene, in the network's order.
+        """
+        left, nodes = _on_network(network, X)
+        if Y is None:
+            product = left @ smooth(self, network, left, nodes, nodes).T
+            return np.asarray((product + product.T) / 2)
+        right, right_nodes = _on_network(network, Y)
+        return np.asarray(left @ smooth(self, network, right, right_nodes, nodes).T)
+
+
+class LaplacianPseudoinverse(GraphKernel):
+    """K_G = L⁺, whose penalty is βᵀLβ = Σ over edges of w_ij (β_i - β_j)².
+
+    β is orthogonal to the null space of L, so an isolated gene gets the weight 0.
+
+    Parameters
+    ----------
+    normalized : bool
+        Use D^-½ L D^-½ in place of L.
+
+    Examples
+    --------
+    >>> network = GeneNetwork.from_edges("1234", "3345")
+    >>> LaplacianPseudoinverse().matrix(network).loc["1"].round(2).tolist()
+    [0.88, -0.12, 0.08, -0.32, -0.52]
+    """
+
+    name = "pseudoinverse"
+
+    def __init__(self, normalized: bool = False) -> None:
+        self.normalized = normalized
+
+    def _kernel(self, laplacian: Laplacian) -> PanelMap:
+        return laplacian.inverse(0.0)
+
+    def _root(self, laplacian: Laplacian) -> PanelMap:
+        return laplacian.inverse_root(0.0)
+
+
+class RegularizedLaplacian(GraphKernel):
+    """K_G = (cI + L)⁻¹, whose penalty is c‖β‖² + βᵀLβ.
+
+    Parameters
+    ----------
+    c : float > 0
+        The larger it is, the less the network counts.
+    normalized : bool
+        Use D^-½ L D^-½ in place of L.
+    """
+
+    name = "regularized"
+
+    def __init__(self, c: float = 1.0, normalized: bool = False) -> None:
+        self.c = c
+        self.normalized = normalized
+
+    def _kernel(self, laplacian: Laplacian) -> PanelMap:
+        solve = laplacian.inverse(self.c)
+        return lambda panel: solve(panel) + laplacian.null_part(panel) / self.c
+
+    def _root(self, laplacian: Laplacian) -> PanelMap:
+        solve = laplacian.inverse_root(self.c)
+        return lambda panel: solve(panel) + laplacian.null_part(panel) / np.sqrt(self.c)
+
+
+class Diffusion(GraphKernel):
+    """K_G = exp(-2tL), whose penalty βᵀexp(2tL)β costs high graph frequencies most.
+
+    Parameters
+    ----------
+    t : float > 0
+        The larger it is, the further expression spreads over the network.
+    normalized : bool
+        Use D^-½ L D^-½ in place of L.
+    """
+
+    name = "diffusion"
+
+    def __init__(self, t: float = 1.0, normalized: bool = False) -> None:
+        self.t = t
+        self.normalized = normalized
+
+    def _kernel(self, laplacian: Laplacian) -> PanelMap:
+        return laplacian.exponential(2 * self.t)
+
+    def _root(self, laplacian: Laplacian) -> PanelMap:
+        return laplacian.exponential(self.t)
+
+
+KERNELS: dict[str, type[GraphKernel]] = {
+    kind.name: kind for kind in (LaplacianPseudoinverse, RegularizedLaplacian, Diffusion)
+}
+
+
+def smooth(
+    kernel: GraphKernel, network: GeneNetwork, values: Floats, nodes: Ints, targets: Ints
+) -> Floats:
+    """Give values @ K_G[nodes, targets]."""
+    laplacian = _laplacian(kernel, network)
+    return laplacian.apply(kernel._kernel(laplacian), values, nodes, targets)
+
+
+def embed(kernel: GraphKernel, network: GeneNetwork, values: Floats, nodes: Ints) -> Floats:
+    """Give Φ(values) = values @ K_G^½[nodes, :]."""
+    laplacian = _laplacian(kernel, network)
+    return laplacian.apply(kernel._root(laplacian), values, nodes, np.arange(len(network)))
+
+
+def block(kernel: GraphKernel, network: GeneNetwork, nodes: Ints) -> Floats:
+    """Give K_G[nodes, nodes], exactly symmetric."""
+    dense = smooth(kernel, network, np.eye(len(nodes), dtype=np.bool_), nodes, nodes)
+    dense += dense.T
+    dense /= 2
+    return dense
+
+
+def _laplacian(kernel: GraphKernel, network: GeneNetwork) -> Laplacian:
+    # Imported here because Numba takes most of a second, and dense blocks do without it.
+    from netsvm.graph.solvers import Laplacian
+
+    for name, value in kernel.get_params().items():
+        if name != "normalized" and not (isinstance(value, Real) and 0 < float(value) < np.inf):
+            raise NetsvmError(f"{name} of the {kernel.name} kernel must be above 0, not {value!r}.")
+    known = _LAPLACIANS.setdefault(network, {})
+    if kernel.normalized not in known:
+        known[kernel.normalized] = Laplacian(network, bool(kernel.normalized))
+    return known[kernel.normalized]
+
+
+def _on_network(network: GeneNetwork, X: ArrayLike) -> tuple[Floats, Ints]:
+    values = np.asarray(X, dtype=np.float64)
+    if values.ndim != 2:
+        raise NetsvmError(f"Expression must be samples × genes, not of shape {values.shape}.")
+    if not np.isfinite(values).all():
+        raise NetsvmError("The expression has missing or infinite values. Impute or remove them.")
+    nodes = locate_columns(network, getattr(X, "columns", None), values.shape[1])
+    inside = nodes >= 0
+    return (values, nodes) if inside.all() else (values[:, inside], nodes[inside])

@@ -1,0 +1,174 @@
+"""Functions of a sparse Laplacian, applied to vectors without decomposing or inverting it."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+import numpy as np
+from scipy import sparse, special
+
+from netsvm.arrays import Floats, Ints, ratio
+from netsvm.errors import ConvergenceError
+from netsvm.graph import loops
+from netsvm.graph.lanes import WIDTH
+from netsvm.graph.network import GeneNetwork
+
+TOLERANCE = 1e-10
+"""The relative residual of a solve, and the bound on the error of a series or a quadrature."""
+ACCEPTED_RESIDUAL = 1e-8
+"""The recurrence's residual drifts from the true one, which must not exceed this."""
+MAX_STEPS = 100_000
+
+PanelMap = Callable[[Floats], Floats]
+
+
+class Laplacian:
+    """A network's Laplacian, laid out for the compiled loops.
+
+    Genes are sorted by degree. That keeps the hubs, which most rows read, together in the
+    cache, and makes each row's length predictable from the one before.
+    """
+
+    def __init__(self, network: GeneNetwork, normalized: bool) -> None:
+        order = np.argsort(-network.degree, kind="stable")
+        self.size = len(network)
+        self.row_of = np.argsort(order)
+        self.matrix = sparse.csr_array(network.laplacian(normalized)[order][:, order])
+        self.matrix.sort_indices()
+        self.null_space = _null_space(network, normalized)[order]
+        self.bound = 2.0 if normalized else _largest_eigenvalue_bound(network)
+
+    def apply(self, function: PanelMap, values: Floats, nodes: Ints, targets: Ints) -> Floats:
+        """Map each row of `values`, given on `nodes` and 0 elsewhere, and read it on `targets`."""
+        result = np.empty((len(values), len(targets)))
+        sources, sinks = self.row_of[nodes], self.row_of[targets]
+
+        def fill(start: int) -> None:
+            chunk = values[start : start + WIDTH]
+            panel = loops.new_panel(self.size)
+            panel[sources, : len(chunk)] = chunk.T
+            result[start : start + WIDTH] = function(panel)[sinks, : len(chunk)].T
+
+        with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+            list(pool.map(fill, range(0, len(values), WIDTH)))
+        return result
+
+    def null_part(self, panel: Floats) -> Floats:
+        """Project on the null space of L."""
+        return np.asarray(self.null_space @ (self.null_space.T @ panel))
+
+    def inverse(self, shift: float) -> PanelMap:
+        """Give (shift I + L)⁻¹ on the range of L, and 0 on its null space."""
+        shifted = self.matrix + shift * sparse.eye_array(self.size)
+        jacobi = ratio(np.ones(self.size), np.sqrt(shifted.diagonal()))
+        system = _csr(sparse.diags_array(jacobi) @ shifted @ sparse.diags_array(jacobi))
+        scale = jacobi[:, None]
+
+        def solve(panel: Floats) -> Floats:
+            right = scale * (panel - self.null_part(panel))
+            # Of a vector in the null space, the projection leaves only rounding error.
+            size = np.maximum(_squares(right), 1e-8 * _squares(scale * panel))
+            solution = scale * _checked_solve(system, right, size)
+            return solution - self.null_part(solution)
+
+        return solve
+
+    def inverse_root(self, shift: float) -> PanelMap:
+        """Give (shift I + L)^-½ on the range of L, as a weighted sum of shifted solves."""
+        low = shift + self._smallest_positive_eigenvalue_bound()
+        shifts, weights = _inverse_root_quadrature(low, max(shift + self.bound, 2 * low))
+        solves = [self.inverse(shift + extra) for extra in shifts]
+
+        def combine(panel: Floats) -> Floats:
+            parts = (weight * solve(panel) for weight, solve in zip(weights, solves, strict=True))
+            return sum(parts, np.zeros_like(panel))
+
+        return combine
+
+    def exponential(self, time: float) -> PanelMap:
+        """Give exp(-time L), as a Chebyshev series on the interval that holds the spectrum."""
+        coefficients = _exponential_series(time * self.bound / 2)
+        centred = _csr(sparse.eye_array(self.size) - (2 / self.bound) * self.matrix)
+        return lambda panel: loops.chebyshev(centred, panel, coefficients)
+
+    def _smallest_positive_eigenvalue_bound(self) -> float:
+        """Estimate λ₂ by inverse iteration, and go ten times lower to be safe."""
+        solve = self.inverse(0.0)
+        panel = np.random.default_rng(0).standard_normal((self.size, WIDTH))
+        for _ in range(6):
+            panel = solve(ratio(panel, np.sqrt(_squares(panel))))
+        growth = float(np.sqrt(_squares(panel).max()))
+        return 0.1 / growth if growth else 1.0
+
+
+def _csr(matrix: sparse.sparray) -> loops.Csr:
+    rows = sparse.csr_array(matrix)
+    rows.sort_indices()
+    # Unsigned indices spare Numba its check for negative ones.
+    return rows.indptr.astype(np.uint32), rows.indices.astype(np.uint32), rows.data
+
+
+def _squares(panel: Floats) -> Floats:
+    return np.einsum("ij,ij->j", panel, panel)
+
+
+def _checked_solve(system: loops.Csr, right: Floats, size: Floats) -> Floats:
+    solution = loops.conjugate_gradients(system, right, TOLERANCE**2 * size, MAX_STEPS)
+    product = np.empty_like(right)
+    loops.multiply(system, solution, product)
+    residual = _squares(right - product)
+    if not (residual <= ACCEPTED_RESIDUAL**2 * size).all():
+        raise ConvergenceError(
+            f"Conjugate gradients did not converge on this network: the relative residual is "
+            f"{np.sqrt(ratio(residual, size).max()):.1e}, above {ACCEPTED_RESIDUAL:.0e}. Remove "
+            "edges of nearly zero weight, or use the regularized kernel with a larger c."
+        )
+    return solution
+
+
+def _null_space(network: GeneNetwork, normalized: bool) -> sparse.csr_array:
+    """Give an orthonormal basis, with one column for each connected component."""
+    labels = network.components
+    squared = np.where(normalized & (network.degree > 0), network.strength, 1.0)
+    entries = np.sqrt(squared / np.bincount(labels, squared)[labels])
+    return sparse.csr_array((entries, (np.arange(len(network)), labels)))
+
+
+def _largest_eigenvalue_bound(network: GeneNetwork) -> float:
+    """Give Gershgorin's bound for D⁻¹LD, which on hubs is about half of that for L."""
+    strength = network.strength
+    return float((strength + ratio(network.adjacency @ strength, strength)).max()) or 1.0
+
+
+def _exponential_series(rate: float) -> Floats:
+    """Expand exp(rate (x - 1)) on [-1, 1]. The dropped coefficients' sum bounds the error."""
+    length = int(10 * np.sqrt(rate)) + 40
+    if length > MAX_STEPS:
+        raise ConvergenceError(
+            f"Diffusion would need over {MAX_STEPS:,} terms, since t times the largest weighted "
+            f"degree is about {rate:.1e}. Lower t, put the edge weights on 0 to 1, or normalise."
+        )
+    coefficients = 2 * special.ive(np.arange(length), rate)
+    coefficients[0] /= 2
+    tails = np.cumsum(coefficients[::-1])[::-1]
+    return np.asarray(coefficients[tails > TOLERANCE])
+
+
+def _inverse_root_quadrature(low: float, high: float) -> tuple[Floats, Floats]:
+    """Give s and w with x^-½ ≈ Σ w / (s + x) for x from `low` to `high`.
+
+    This is the midpoint rule for (2/π) ∫ du / (u² + x) after the substitution u = √low sc(v),
+    whose error falls as exp(-2π² n / (ln(high / low) + 3)) with n nodes.
+    """
+    count = int(np.ceil((np.log(high / low) + 3) * np.log(10 / TOLERANCE) / (2 * np.pi**2)))
+    step = special.ellipkm1(low / high) / count
+    sn, cn, dn, _ = special.ellipj((np.arange(count) + 0.5) * step, 1 - low / high)
+    shifts, weights = low * (sn / cn) ** 2, 2 / np.pi * step * np.sqrt(low) * dn / cn**2
+    points = np.geomspace(low, high, 200)
+    error = np.abs(np.sqrt(points) * (weights / (shifts + points[:, None])).sum(axis=1) - 1).max()
+    if not error <= 100 * ACCEPTED_RESIDUAL:
+        raise ConvergenceError(
+            f"The kernel's square root cannot be computed: its eigenvalues span a factor of "
+            f"{high / low:.0e}. Use the regularized kernel with a larger c."
+        )
+    return shifts, weights
