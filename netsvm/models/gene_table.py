@@ -1,0 +1,55 @@
+"""From weights to a ranking of genes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Floats, Ints, ratio
+
+
+def ranks(merit: Floats, rng: np.random.Generator) -> Floats:
+    """Rank from 1 for the largest merit, breaking ties at random: file order would fake stability.
+
+    NaN marks a gene that was never ranked; those share the mean of the remaining ranks.
+
+    >>> ranks(np.array([0.2, np.nan, 0.7, np.nan]), np.random.default_rng(0)).tolist()
+    [2.0, 3.5, 1.0, 3.5]
+    """
+    unranked = np.isnan(merit)
+    # Single precision, so that values equal but for rounding count as tied.
+    with np.errstate(over="ignore"):
+        order = np.lexsort((rng.random(len(merit)), -merit.astype(np.float32)))
+    result = np.empty(len(merit))
+    result[order] = np.arange(1, len(merit) + 1)
+    result[unranked] = len(merit) - (unranked.sum() - 1) / 2
+    return result
+
+
+def gene_table(
+    genes: Sequence[str],
+    classes: Sequence[object],
+    weights: Floats,
+    smoothed_spread: Floats,
+    degree: Ints,
+    linear: bool,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """Give a row for each class and gene, indexed by gene and in the genes' order.
+
+    The score is weight / sd(column of X K_G). Smoothing shrinks well-connected genes most, so
+    the largest raw weights are the network's leaves, whatever the outcome.
+    """
+    tables = []
+    for name, weight in zip(classes, weights, strict=True):
+        score = ratio(weight, smoothed_spread)
+        columns = {
+            "weight": weight,
+            "score": score,
+            "rank": ranks(np.abs(score), rng).astype(int),
+            "degree": degree,
+            "class": name,
+            "weight_type": "coefficient" if linear else "mean gradient",
+        }
+        tables.append(pd.DataFrame(columns, index=pd.Index(genes, dtype=object, name="gene")))
+    return pd.concat(tables)

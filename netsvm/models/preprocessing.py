@@ -1,0 +1,119 @@
+"""From a table to numbers, by rules learned on the training samples alone."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Floats, Ints, ratio, spread
+from netsvm.errors import NetsvmError, examples
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """Fills gaps and absent features with the training mean, and standardises if asked."""
+
+    features: list[str]
+    mean: Floats
+    sd: Floats
+    standardize: bool = True
+
+    @classmethod
+    def fit(cls, table: pd.DataFrame, standardize: bool = True) -> Scaler:
+        values = table.to_numpy(dtype=float)
+        known = ~np.isnan(values)
+        mean = ratio(np.where(known, values, 0.0).sum(axis=0), known.sum(axis=0))
+        return cls(list(table.columns), mean, spread(np.where(known, values, mean)), standardize)
+
+    def __call__(self, table: pd.DataFrame) -> Floats:
+        values = table.reindex(columns=self.features).to_numpy(dtype=float)
+        values = np.where(np.isnan(values), self.mean, values)
+        return ratio(values - self.mean, self.sd) if self.standardize else values
+
+    def take(self, columns: Ints) -> Scaler:
+        features = [self.features[column] for column in columns]
+        return replace(self, features=features, mean=self.mean[columns], sd=self.sd[columns])
+
+    def harmonize(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Give each feature of another cohort the training mean and standard deviation."""
+        table = table.reindex(columns=self.features)
+        return (self.mean + self.sd * standardized(table)).where(table.notna())
+
+
+def standardized(table: pd.DataFrame) -> pd.DataFrame:
+    """Standardise a cohort on its own. Gaps and constant features become 0."""
+    return pd.DataFrame(Scaler.fit(table)(table), index=table.index, columns=table.columns)
+
+
+@dataclass(frozen=True)
+class CovariateEncoder:
+    """Standardises numeric covariates, and gives each categorical one the same total variance.
+
+    A gap, or a category that training never saw, counts as average.
+    """
+
+    features: list[str]
+    levels: dict[str, list[str]]
+    mean: Floats
+    sd: Floats
+
+    @classmethod
+    def fit(cls, table: pd.DataFrame, categorical: Collection[str] = ()) -> CovariateEncoder:
+        levels = {
+            name: sorted(set(_categories(column).dropna()))
+            for name, column in table.items()
+            if name in categorical or not pd.api.types.is_numeric_dtype(column)
+        }
+        expanded = _expand(table, list(table.columns), levels)
+        scaler = Scaler.fit(expanded)
+        total = pd.Series(scaler.sd**2).groupby(expanded.columns.to_numpy()).transform("sum")
+        return cls(list(table.columns), levels, scaler.mean, np.sqrt(total.to_numpy()))
+
+    def __call__(self, table: pd.DataFrame) -> Floats:
+        values = _expand(table, self.features, self.levels).to_numpy(dtype=float)
+        return np.nan_to_num(ratio(values - self.mean, self.sd))
+
+    def unknown_categories(self, table: pd.DataFrame) -> dict[str, list[str]]:
+        """List, by covariate, the categories that training never saw."""
+        unknown = {
+            name: sorted(set(_categories(_covariate(table, name)).dropna()) - set(levels))
+            for name, levels in self.levels.items()
+        }
+        return {name: values for name, values in unknown.items() if values}
+
+
+def _expand(table: pd.DataFrame, names: list[str], levels: dict[str, list[str]]) -> pd.DataFrame:
+    """Give one column for a number and one for each category, all named by their covariate."""
+    columns = []
+    for name in names:
+        column = _covariate(table, name)
+        if name in levels:
+            text = _categories(column)
+            known = text.isin(levels[name])
+            columns += [(text == level).astype(float).where(known) for level in levels[name]]
+            continue
+        numbers = pd.to_numeric(column, errors="coerce")
+        bad = column[column.notna() & ~np.isfinite(numbers)]
+        if len(bad):
+            raise NetsvmError(f"The covariate {name} must be a number, not {examples(bad, 3)}.")
+        columns.append(numbers)
+    return pd.concat(columns, axis=1)
+
+
+def _covariate(table: pd.DataFrame, name: str) -> pd.Series:
+    for candidate in table.columns:
+        if str(candidate).casefold() == name.casefold():
+            return table[candidate].rename(name)
+    raise NetsvmError(
+        f"The model needs the covariate {name!r}; the samples have {examples(table.columns, 20)}."
+    )
+
+
+def _categories(column: pd.Series) -> pd.Series:
+    def text(value: object) -> str:
+        return f"{value:.15g}" if isinstance(value, float) else str(value).strip().casefold()
+
+    return column.astype(object).map(text, na_action="ignore")

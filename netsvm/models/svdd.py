@@ -1,0 +1,78 @@
+"""Outlier detection by the smallest sphere around the training samples."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import OutlierMixin
+
+from netsvm.arrays import Floats
+from netsvm.graph.kernels import GraphKernel
+from netsvm.graph.network import GeneNetwork
+from netsvm.models.base import KernelMachine
+from netsvm.models.sample_kernels import KernelName
+from netsvm.models.solution import Loss
+
+
+class NetworkSVDD(OutlierMixin, KernelMachine):
+    """Support vector data description, for any kernel on Φ(x).
+
+    It minimises R² + Σ max(0, ‖φ(x_i) - centre‖² - R²) / (nu n), so that at most a share `nu`
+    of the n samples lie outside. The other parameters are those of `NetworkSVC`.
+
+    Attributes
+    ----------
+    radius_ : float
+    support_ : array
+        The rows of X on or outside the sphere.
+    dual_coef_ : array of shape (1, support vectors)
+        The centre's weights on those rows. They sum to 1.
+    offset_ : float
+        -R², the `score_samples` of a point on the sphere.
+    """
+
+    _task = "outlier"
+    nu: float
+    tol: float
+
+    def __init__(
+        self,
+        network: GeneNetwork | None = None,
+        graph_kernel: GraphKernel | str | None = "regularized",
+        *,
+        nu: float = 0.1,
+        kernel: KernelName = "linear",
+        degree: int = 3,
+        gamma: float | None = None,
+        coef0: float = 0.0,
+        keep_outside_genes: bool = False,
+        tol: float = 1e-7,
+        random_state: Any = 0,
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        """Fit to X of shape (samples, genes)."""
+        values = self._fit_input(X)
+        loss = Loss("svdd", nu=self.nu, tol=self.tol)
+        space, solution = self._fit(values, np.zeros(len(values)), loss)
+        alpha = solution.coef[0] / 2
+        self.support_ = np.flatnonzero(alpha)
+        self.dual_coef_ = alpha[None, self.support_]
+        self.offset_ = -float(solution.intercept[0] + alpha @ space.matrix @ alpha)
+        self.radius_ = math.sqrt(max(-self.offset_, 0.0))
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Give R² less the squared distance to the centre, which is negative outside."""
+        return self._decide(X)[:, 0]
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """Give minus the squared distance to the centre."""
+        return self.decision_function(X) + self.offset_
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Give 1 inside the sphere and -1 outside."""
+        decision = self._decide(X)
+        return self.model_.labels(decision)

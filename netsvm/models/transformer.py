@@ -1,0 +1,49 @@
+"""The network's feature map, for use with any other estimator."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from netsvm.arrays import Floats
+from netsvm.graph.kernels import GraphKernel, embed
+from netsvm.graph.network import GeneNetwork
+from netsvm.models.base import NetworkEstimator
+
+
+class NetworkTransformer(TransformerMixin, NetworkEstimator):
+    """Φ(x) = K_G^½ x, with a column for each of the network's genes, measured or not.
+
+    The parameters are those of `NetworkSVC`; without a network, Φ(x) = x. Except for diffusion,
+    the root takes some twenty solves for each sample, where the estimators need one.
+    """
+
+    def __init__(
+        self,
+        network: GeneNetwork | None = None,
+        graph_kernel: GraphKernel | str | None = "regularized",
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        """Match the columns of X to the network."""
+        self._fit_input(X)
+        self._map = self._smoother()
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Give Φ(X), of shape (samples, network genes)."""
+        values = self._new_input(X)
+        network, kernel, nodes = self._map.network, self._map.kernel, self._map.nodes
+        if network is None:
+            return values.copy()
+        if kernel is None:
+            return self._map.spread_over_network(values)
+        return embed(kernel, network, values[:, nodes >= 0], nodes[nodes >= 0])
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        """Give the network's genes."""
+        check_is_fitted(self)
+        return np.array(self._genes if self.network is None else self.network.genes, dtype=object)
