@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netsvm.arrays import Floats
+from netsvm.errors import examples
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "<na>", "#n/a", "#na", "nan", "null", "--", "'--", "---", "?", "."}
@@ -14,7 +15,7 @@ MISSING = frozenset(
 # Among words these may be values: receptor status '-', treatment 'none'.
 _NO_NUMBER = pa.array(sorted(MISSING | {"-", "–", "—", "none", "nd", "n.d."}), pa.large_string())
 _NUMBER = r"^[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity)$"
-_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
 class NotANumberError(ValueError):
@@ -34,13 +35,13 @@ class NumberReader:
     """
 
     def __init__(self, separator: str = "") -> None:
-        self._point = self._comma = ""
-        # Spreadsheets separate with semicolons because the comma is their decimal mark.
-        self._comma_is_decimal = separator == ";"
+        self._examples: dict[str, str] = {}
+        # Spreadsheets separate with semicolons where the comma is their decimal mark.
+        self._decimal_marks = {"," if separator == ";" else "."}
 
     def read(self, cells: pa.Array) -> Floats:
         """Convert cells that have no surrounding spaces; missing ones give NaN."""
-        self._point = self._point or _first_with_point(cells)
+        self._observe(cells, ".")
         try:
             return _cast(cells)
         except pa.ArrowInvalid:
@@ -56,22 +57,28 @@ class NumberReader:
         wrong = pc.index(pc.match_substring_regex(texts, _NUMBER), False).as_py()
         if wrong >= 0:
             raise NotANumberError(wrong, cells[wrong].as_py())
-        commas = texts.filter(pc.match_substring(texts, ","))
-        if len(commas):
-            self._comma = self._comma or commas[0].as_py()
-            self._comma_is_decimal = (
-                self._comma_is_decimal
-                or not pc.all(pc.match_substring_regex(commas, _THOUSANDS)).as_py()
-            )
+        self._observe(texts, ",")
         return _cast(pc.replace_substring(texts, ",", "."))
+
+    def _observe(self, cells: pa.Array, mark: str) -> None:
+        """Remember a number with this mark, and whether any shows that it marks decimals."""
+        if mark in self._examples and mark in self._decimal_marks:
+            return
+        marked = cells.filter(pc.match_substring(cells, mark))
+        marked = marked.filter(pc.match_substring_regex(marked, r"\d"))
+        if len(marked):
+            self._examples.setdefault(mark, marked[0].as_py())
+            if not pc.all(pc.match_substring_regex(marked, _THOUSANDS)).as_py():
+                self._decimal_marks.add(mark)
 
     def doubt(self) -> str:
         """Say why the numbers read so far cannot be trusted, if they cannot."""
-        remedy = "Save the numbers with a decimal point and no thousands separator"
-        if self._comma and self._point:
-            return f"both commas ({self._comma!r}) and points ({self._point!r}) occur. {remedy}"
-        if self._comma and not self._comma_is_decimal:
-            return f"the comma in {self._comma!r} may mark decimals or thousands. {remedy}"
+        remedy = "Save the file with tabs, decimal points and no thousands separator"
+        if len(self._examples) > 1:
+            return f"both commas and points occur ({examples(self._examples.values())}). {remedy}"
+        for mark, number in self._examples.items():
+            if mark not in self._decimal_marks:
+                return f"the {mark!r} in {number!r} may mark decimals or thousands. {remedy}"
         return ""
 
 
@@ -83,13 +90,12 @@ def is_number(text: str) -> bool:
         return False
 
 
+def is_fraction(text: str) -> bool:
+    """Tell a measurement, which cannot be a name, from a whole number, which can."""
+    return is_number(text) and not float(text.replace(",", ".")).is_integer()
+
+
 def _cast(cells: pa.Array) -> Floats:
     # Arrow is slow to fail on many cells, so let it fail on a few.
     pc.cast(cells[:: max(1, len(cells) // 100)], pa.float64())
     return np.asarray(pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False))
-
-
-def _first_with_point(cells: pa.Array) -> str:
-    pointed = cells.filter(pc.match_substring(cells, "."))
-    position = pc.index(pc.match_substring_regex(pointed, r"\d"), True).as_py()
-    return "" if position < 0 else str(pointed[position].as_py())

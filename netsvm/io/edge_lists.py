@@ -5,7 +5,8 @@ import re
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.cells import MISSING, is_number
 from netsvm.io.edges import UNWEIGHTED, Edges, Request, read_edges, weight_position
-from netsvm.io.tables import Table, counts_rows, name_key, open_table
+from netsvm.io.headers import counts_rows
+from netsvm.io.tables import Table, name_key, open_table
 
 _WEIGHTS = ("weight", "weights", "edge_weight", "combined_score", "score", "confidence")
 _END_PAIRS = (
@@ -66,7 +67,8 @@ def _only_numbers(table: Table, position: int) -> bool:
 
 
 def _start_without_header(table: Table) -> None:
-    if table.short_header or not all(table.header[:2]) or " " in table.header[0] + table.header[1]:
+    names = table.header[:2]
+    if table.short_header or not all(names) or " " in "".join(names) or _has_kind_in_middle(table):
         raise NetsvmError(
             f"{table.path}, line {table.header_line}: {examples(table.header)} is neither an edge "
             "nor a header that netsvm knows. Start the file with the columns 'source', 'target' "
@@ -77,6 +79,14 @@ def _start_without_header(table: Table) -> None:
         "is an edge."
     )
     table.drop_header()
+
+
+def _has_kind_in_middle(table: Table) -> bool:
+    """Tell rows such as 'A PPI B', whose third column is more like genes than their second."""
+    if len(table.header) < 3 or _holds_numbers(table, 2):
+        return False
+    middle, last = ({cells[i] for cells in table.preview} for i in (1, 2))
+    return 2 * len(middle) < len(last)
 
 
 def _named_ends(table: Table) -> tuple[int, int]:

@@ -26,7 +26,7 @@ _SAMPLE_NAME = re.compile(r"(TCGA|TARGET|GTEX)[-.]|(GSM|[SED]RR)\d+$|.*\.(bam|CE
 _GENE_NAME = re.compile(r"ENS[A-Z]*[GT]\d{11}|ILMN_\d|.*_at$|(ACTB|GAPDH|TP53|ESR1|ERBB2|EGFR)$")
 _READ_SUMMARY = re.compile(
     r"__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)|"
-    r"N_(unmapped|multimapping|noFeature|ambiguous)"
+    r"N_(unmapped|multimapping|noFeature|ambiguous)|(Grand )?Total|TOTAL|Sum"
 )
 
 
@@ -113,7 +113,6 @@ def _find_genes(
 def _evidence(matrix: Matrix, sample_names: list[str]) -> tuple[Axis | None, str]:
     sides = matrix.rows, matrix.columns
     if sample_names:
-        # As a share of each side, since numbered samples also occur among Entrez identifiers.
         down, across = (_share_matched(side, sample_names) for side in sides)
         if down != across:
             return "columns" if down > across else "rows", "the sample names"
@@ -132,7 +131,10 @@ def _evidence(matrix: Matrix, sample_names: list[str]) -> tuple[Axis | None, str
 
 def _share_matched(names: list[str], sample_names: list[str]) -> float:
     match = match_samples(names, sample_names)
-    return (len(match.pairs) + len(match.ambiguous)) / max(len(names), 1)
+    matched = [*match.pairs, *match.ambiguous]
+    share = len(matched) / max(len(names), 1)
+    # Numbered samples also turn up, by chance, among Entrez identifiers and numbered probes.
+    return 0 if share < 0.2 and all(map(str.isdecimal, matched)) else share
 
 
 def _oriented(matrix: Matrix, genes_in: Axis) -> pd.DataFrame:
@@ -171,7 +173,7 @@ def _check_values(frame: pd.DataFrame, path: Path) -> None:
 
 def _without_read_summaries(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
     summaries = [name for name in frame.columns if _READ_SUMMARY.fullmatch(name)]
-    account.leave_out("gene", summaries, "a tally of unassigned reads, not a gene")
+    account.leave_out("gene", summaries, "a total or a tally of reads, not a gene")
     return frame.drop(columns=summaries) if summaries else frame
 
 

@@ -12,12 +12,13 @@ import pandas as pd
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io import geo
-from netsvm.io.cells import MISSING, is_number
+from netsvm.io.cells import MISSING, is_fraction, is_number
 from netsvm.io.files import extension, first_lines, read_lines, reading_as
+from netsvm.io.headers import counts_rows
 from netsvm.io.limits import check_limit
 from netsvm.io.matrices import Matrix, read_matrix
 from netsvm.io.rows import sheet_rows
-from netsvm.io.tables import WORKBOOKS, Table, counts_rows, name_key, open_table, text_table
+from netsvm.io.tables import WORKBOOKS, Table, name_key, open_table, text_table
 
 Sheet = str | int | None
 
@@ -41,6 +42,7 @@ def _table_matrix(table: Table) -> Matrix:
     _require_header(table)
     keys = [name_key(name) for name in table.header]
     first = 1 if _starts_with_row_numbers(table) else 0
+    _require_row_names(table, first)
     described = [i for i, key in enumerate(keys) if i > first and _ANNOTATION.fullmatch(key)]
     if described:
         table.account.note(
@@ -67,6 +69,16 @@ def _require_header(table: Table) -> None:
         raise NetsvmError(
             f"{table.path}, line {table.header_line}: the header holds values "
             f"({examples(table.header, 3)}), not names. Add a first row that names each column."
+        )
+
+
+def _require_row_names(table: Table, position: int) -> None:
+    names = [cells[position] for cells in table.preview]
+    numbers = all(is_number(name) or name.casefold() in MISSING for name in names)
+    if numbers and any(map(is_fraction, names)):
+        raise NetsvmError(
+            f"{table.path}: the first column, {table.header[position]!r}, holds values "
+            f"({examples(names, 3)}), not names. Put the genes or samples in the first column."
         )
 
 

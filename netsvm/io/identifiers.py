@@ -155,7 +155,7 @@ def align_genes(
     kept = [name in used or name not in matches for name in names]
     with accounting(account) as account:
         _account_for_matches(matches, used, target, account)
-        _account_for_doubts([name for name in names if name not in matches], ambiguous, account)
+        _account_for_doubts(names, matches, ambiguous, account)
         _warn_of_poor_overlap(names, others, matches, target, account)
     new_names = [used[name].gene if name in used else name for name in names]
     return combine_columns(
@@ -188,13 +188,15 @@ def _account_for_matches(
         )
 
 
-def _account_for_doubts(unmatched: list[str], ambiguous: list[str], account: Account) -> None:
+def _account_for_doubts(
+    names: list[str], matches: dict[str, _Match], ambiguous: list[str], account: Account
+) -> None:
     if ambiguous:
         account.note(
             f"Names that could mean several genes were not matched: {examples(ambiguous)}."
         )
-    spellings = set(map(plain, unmatched))
-    dates = [name for name in unmatched if genes_behind_date(name) is not None]
+    spellings = set(map(plain, names))
+    dates = [name for name in names if name not in matches and genes_behind_date(name) is not None]
     dates = [name for name in dates if not _repaired(name, spellings)]
     if dates:
         account.warn(

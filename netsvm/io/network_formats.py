@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,37 +13,55 @@ from netsvm.errors import NetsvmError, examples
 from netsvm.io.cells import MISSING, is_number
 from netsvm.io.edge_lists import read_edge_list
 from netsvm.io.edges import UNWEIGHTED, Edges, Request
-from netsvm.io.files import extension, open_bytes, read_lines, reading_as
+from netsvm.io.files import extension, first_lines, open_bytes, read_lines, reading_as
 from netsvm.io.limits import check_limit
 from netsvm.io.matrices import read_square
 from netsvm.io.network_databases import read_biogrid, read_reactome, read_string
+from netsvm.io.rows import find_separator, split_lines
 from netsvm.io.sample_names import spelling
 from netsvm.io.tables import Table, open_table
+
+_SIF_HEADER = re.compile(r"(interaction|relation(ship)?|edge)[ _]?type$|(interaction|type)$", re.I)
 
 
 def _read_sif(request: Request) -> Edges:
     """Read lines of a gene, a kind of interaction and any number of partners, or a gene alone."""
-    path = request.path
     _refuse_weight_column(request)
-    # As in Cytoscape, names may hold spaces only if the file has tabs.
-    separator = "\t" if any("\t" in line.strip() for _, line in read_lines(path)) else None
     positions: dict[str, int] = {}
     sources: list[int] = []
     targets: list[int] = []
-    for number, line in read_lines(path):
-        cells = [cell.strip() for cell in line.split(separator) if cell.strip()]
-        if line.startswith("#") or cells[0].casefold() in ("participant_a", "source"):
-            continue
-        if len(cells) == 2 or (len(cells) == 1 and re.search(r"[,;]|\s\S+\s", cells[0])):
-            raise NetsvmError(
-                f"{path}, line {number}: {line[:60]!r} is not 'gene, interaction, gene', separated "
-                "by tabs or spaces throughout the file. For pairs of genes set `format: edge_list`."
-            )
-        source, *partners = (positions.setdefault(n, len(positions)) for n in cells[:1] + cells[2:])
+    for names in _sif_lines(request.path):
+        source, *partners = (positions.setdefault(name, len(positions)) for name in names)
         sources += [source] * len(partners)
         targets += partners
-        check_limit(path, "edge rows", len(sources))
+        check_limit(request.path, "edge rows", len(sources))
     return Edges(list(positions), np.array(sources, dtype=int), np.array(targets, dtype=int))
+
+
+def _sif_lines(path: Path) -> Iterator[list[str]]:
+    """Give the genes of each line. Below a header, the cells after the third are annotations."""
+    lines = (line for line in read_lines(path) if not line[1].startswith("#"))
+    end = None
+    for position, (number, row) in enumerate(split_lines(path, lines, _sif_separator(path))):
+        cells = [cell.strip() for cell in row if cell.strip()]
+        if position == 0 and len(cells) > 2 and _SIF_HEADER.match(cells[1]):
+            end = 3
+        elif end and cells[0] == "PARTICIPANT":  # Pathway Commons goes on to describe the nodes.
+            end = 0
+        elif len(cells) == 2 or (len(cells) == 1 and len(cells[0].split()) > 2):
+            raise NetsvmError(
+                f"{path}, line {number}: {' '.join(cells)[:60]!r} is not 'gene, interaction, gene' "
+                "with the file's separator. For pairs of genes, set `format: edge_list`."
+            )
+        elif end != 0:
+            yield cells[:1] + cells[2:end]
+
+
+def _sif_separator(path: Path) -> str:
+    # As in Cytoscape, names may hold spaces if the file has any tab.
+    if any("\t" in line.strip() for _, line in read_lines(path)):
+        return "\t"
+    return find_separator(first_lines(path) or [""]).replace("|", " ")
 
 
 def _read_graphml(request: Request) -> Edges:
@@ -149,7 +167,9 @@ def _is_adjacency(table: Table) -> bool:
 
 def _is_sif(table: Table) -> bool:
     """Tell 'A pp B' by its middle column, which holds a few words in lower case."""
-    if len(table.header) != 3 or len(table.preview) < 2:
+    if table.find("PARTICIPANT_A") == 0:
+        return True
+    if len(table.header) != 3 or len(table.preview) < 2 or table.find("target") is not None:
         return False
     _, middle, last = (set(cells) for cells in zip(table.header, *table.preview, strict=True))
     words = all(re.fullmatch(r"[a-z][a-z _-]+", word) for word in middle)

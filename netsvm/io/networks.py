@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from netsvm.account import Account
-from netsvm.errors import NetsvmError
+from netsvm.errors import NetsvmError, examples
 from netsvm.graph.network import GeneNetwork
+from netsvm.io.cells import is_fraction
 from netsvm.io.edges import Edges, Request
 from netsvm.io.files import accounting, choose, existing
 from netsvm.io.limits import check_limit
@@ -99,6 +100,12 @@ def _strong_edges(edges: Edges, min_score: float, path: Path, account: Account) 
 
 
 def _build(edges: Edges, path: Path) -> GeneNetwork:
+    values = list(filter(is_fraction, edges.genes))
+    if values:
+        raise NetsvmError(
+            f"{path} has the numbers {examples(values, 3)} where genes should be. Give it the "
+            "columns 'source', 'target' and 'weight', with `format: edge_list`."
+        )
     if not (edges.sources != edges.targets).any():
         raise NetsvmError(f"{path} has no edge between two genes. Check the file and `format`.")
     try:

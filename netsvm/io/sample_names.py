@@ -47,6 +47,13 @@ def match_spellings(names: Sequence[str], others: Sequence[str]) -> dict[str, st
     return match.pairs
 
 
+def repeated_patients(names: Iterable[str]) -> list[str]:
+    """List the TCGA patients who have more than one of these samples."""
+    barcodes = filter(_BARCODE.fullmatch, names)
+    patients = _grouped(barcodes, lambda name: name[:12].upper())
+    return [patient for patient, samples in patients.items() if len(samples) > 1]
+
+
 def spelling(name: str) -> str:
     """Give what is left of a name after R's `make.names` and a spreadsheet's loss of zeros."""
     text = re.sub(r"[^\w]", ".", re.sub(r"^X(?=[\d\W_])", "", name.strip())).casefold()

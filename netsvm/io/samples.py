@@ -10,10 +10,11 @@ from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.columns import Value, as_numbers, as_text, column, has_value, source, typed
 from netsvm.io.files import accounting, choose, existing, extension
+from netsvm.io.headers import counts_rows
 from netsvm.io.matrices import labels
 from netsvm.io.sample_formats import FORMATS, Request, detect_format
-from netsvm.io.sample_names import SampleMatch, match_samples
-from netsvm.io.tables import WORKBOOKS, counts_rows, find_column, name_key
+from netsvm.io.sample_names import SampleMatch, match_samples, repeated_patients
+from netsvm.io.tables import WORKBOOKS, find_column, name_key
 
 __all__ = [
     "FORMATS",
@@ -147,12 +148,22 @@ def join_samples(
     described.attrs = dict(samples.attrs)
     with accounting(account) as account:
         _account_for_join(expression.index, samples.index, match, account)
-        if 2 * len(measured) < min(len(expression), len(samples)):
-            account.warn(
-                f"Only {len(measured):,} samples are both among the {len(expression):,} measured "
-                f"and the {len(samples):,} in {Path(source(samples)).name}. Check their names."
-            )
+        _warn_of_join(measured.index, len(expression), samples, account)
     return measured, described
+
+
+def _warn_of_join(common: pd.Index, measured: int, samples: pd.DataFrame, account: Account) -> None:
+    if 2 * len(common) < min(measured, len(samples)):
+        account.warn(
+            f"Only {len(common):,} samples are both among the {measured:,} measured and the "
+            f"{len(samples):,} in {Path(source(samples)).name}. Check their names."
+        )
+    patients = repeated_patients(common)
+    if patients:
+        account.warn(
+            f"By their barcodes, the patients {examples(patients, 3)} have several samples each. "
+            "Filter to one each, or keep each patient's samples in the same fold."
+        )
 
 
 def _nothing_in_common(expression: pd.DataFrame, samples: pd.DataFrame, match: SampleMatch) -> str:

@@ -1,7 +1,6 @@
 """Finding the table in a file, and streaming its rows in blocks of bounded size."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -15,6 +14,14 @@ import pyarrow.compute as pc
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.files import Line, extension, read_lines
+from netsvm.io.headers import (
+    find_header,
+    first_filled,
+    is_comment,
+    is_one_short,
+    is_remark,
+    names_first_column,
+)
 from netsvm.io.rows import Row, find_separator, sheet_rows, split_lines
 
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -51,21 +58,37 @@ class Table:
         head = _head(rows)
         if not head:
             raise NetsvmError(f"{path} is empty. Check that it was saved or downloaded in full.")
-        start = _find_header([_stripped(cells) for _, cells in head], separator)
-        titles = [_title(cells) for _, cells in head[:start] if not _is_comment(cells)]
+        start = find_header([_stripped(cells) for _, cells in head], separator)
+        titles = [_excerpt(cells) for _, cells in head[:start] if not is_comment(cells)]
         if titles:
             account.note(f"{path.name}: text above the table was skipped ({examples(titles, 2)}).")
-        top = [_stripped(cells) for _, cells in head[start:]]
-        top[1:] = [cells for cells in top[1:] if not _is_remark(cells)]
         self.header_line, self._first_row = head[start]
-        self.short_header = bool(separator) and _is_one_short(top[0], top[1:])
+        self._rows: Iterator[Row] = chain(head[start + 1 :], rows)
+        header = _stripped(self._first_row)
+        below = [_stripped(cells) for _, cells in head[start + 1 :] if not is_remark(cells)]
+        self.short_header = bool(separator) and is_one_short(header, below)
         if self.short_header:
-            top[0] = ["", *top[0]]
-        self._margin = min(next(i for i, cell in enumerate(cells) if cell) for cells in top)
-        end = max(_reach(cells[: len(top[0])] if separator else cells) for cells in top)
+            self._check_short_header(header, below)
+        self._lay_out([["", *header] if self.short_header else header, *below])
+
+    def _check_short_header(self, header: list[str], below: list[list[str]]) -> None:
+        if names_first_column(header, below):
+            raise NetsvmError(
+                f"{self.path}, line {self.header_line}: the header has one cell less than the rows "
+                f"below it, although it names the first column ({header[0]!r}). Name every column, "
+                "and quote any cell that holds the separator."
+            )
+        self.account.note(
+            f"The header of {self.path.name} is one cell short, as R writes it, so its names "
+            "belong to the second column onwards."
+        )
+
+    def _lay_out(self, top: list[list[str]]) -> None:
+        """Cut the first rows to the columns that are in use."""
+        self._margin = min(map(first_filled, top))
+        end = max(_reach(cells[: len(top[0])] if self.separator else cells) for cells in top)
         self.header, *self.preview = [_padded(cells, end)[self._margin : end] for cells in top]
         self.header[0] = self.header[0].lstrip("# ") or self.header[0]
-        self._rows: Iterator[Row] = chain(head[start + 1 :], rows)
 
     def drop_header(self) -> None:
         """Read the first row as data, and name the columns by their numbers."""
@@ -108,7 +131,7 @@ class Table:
         width, margin, header = len(self.header), self._margin, self._first_row
         skipped = []
         for number, cells in self._rows:
-            if cells == header or (cells[0][:1] == "#" and _is_remark(cells)):
+            if cells == header or (cells[0][:1] == "#" and is_remark(cells)):
                 skipped.append(number)
             elif len(cells) == width and not margin:
                 yield number, cells
@@ -126,7 +149,7 @@ class Table:
         if any(map(str.strip, outside)) or (len(cells) < end and not pad):
             separators = _SEPARATOR_NAMES.get(self.separator, "columns")
             raise NetsvmError(
-                f"{self.path}, line {number}: the row {_title(cells)!r} has {len(cells):,} cells "
+                f"{self.path}, line {number}: the row {_excerpt(cells)!r} has {len(cells):,} cells "
                 f"where line {self.header_line} has {end:,} (split at {separators}). Give every "
                 "row one cell for each column, remove any text below the table, and check that "
                 "the file is not cut off."
@@ -175,13 +198,6 @@ def find_column(names: Sequence[str], name: str, source: str) -> int:
     raise NetsvmError(f"{source} has no column {name!r}. Its columns are {examples(names, 60)}.")
 
 
-def counts_rows(cells: Sequence[str]) -> bool:
-    """Tell whether a column holds the ascending row numbers that R and pandas write."""
-    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
-        return False
-    return [int(cell) for cell in cells] == sorted({int(cell) for cell in cells})
-
-
 def _head(rows: Iterator[tuple]) -> list:
     """Take the leading comments, however many, and the first rows after them."""
     head = []
@@ -192,58 +208,8 @@ def _head(rows: Iterator[tuple]) -> list:
     return head + list(islice(rows, _PREVIEW_ROWS))
 
 
-def _find_header(rows: list[list[str]], separator: str) -> int:
-    body = [i for i, cells in enumerate(rows) if not _is_comment(cells)]
-    if not body:
-        return 0
-    fullest = max(_filled(rows[i]) for i in body)
-    width = Counter(len(rows[i]) for i in reversed(body)).most_common(1)[0][0]
-    # STRING and BioGRID start their header with #. cBioPortal has several such lines above its own.
-    marked = [i for i in range(body[0]) if _filled(rows[i]) >= max(fullest, 2)]
-    if len(marked) == 1 and (separator in ("\t", "") or _is_marked_header(rows[marked[0]], width)):
-        return marked[0]
-    for i, following in zip(body, [*body[1:], body[-1]], strict=True):
-        if not _is_title(rows[i], rows[following], fullest):
-            return i
-    return body[0]
-
-
-def _is_marked_header(cells: list[str], width: int) -> bool:
-    return len(cells) == width and not cells[0].startswith("# ")
-
-
-def _is_title(cells: list[str], following: list[str], fullest: int) -> bool:
-    filled = _filled(cells)
-    if filled > 1 or fullest == 1:
-        return filled <= 3 and 2 * filled < fullest
-    if fullest > 2 or _filled(following) == 1:
-        return True
-    # One name above 'gene, value' rows is the header of a single sample.
-    return not re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?|na", following[-1].casefold()) or (
-        len(cells) > 1 and bool(cells[0])
-    )
-
-
-def _is_one_short(header: list[str], rows: list[list[str]]) -> bool:
-    longer = [cells for cells in rows if len(cells) == len(header) + 1]
-    return 2 * len(longer) > len(rows) and any(cells[-1] for cells in longer)
-
-
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#")
-
-
-def _is_remark(cells: list[str]) -> bool:
-    """Below the header, tell a comment from a row with a name such as '#12' or '#N/A'."""
-    return _is_comment(cells) and not re.fullmatch(r"#\s?\d+|#[A-Z/0]+[!?]|#N/A", cells[0].strip())
-
-
 def _stripped(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells]
-
-
-def _filled(cells: list[str]) -> int:
-    return len(cells) - cells.count("")
 
 
 def _reach(cells: list[str]) -> int:
@@ -254,5 +220,5 @@ def _padded(cells: list[str], length: int) -> list[str]:
     return cells + [""] * (length - len(cells))
 
 
-def _title(cells: list[str]) -> str:
+def _excerpt(cells: list[str]) -> str:
     return " ".join(cell.strip() for cell in cells[:6] if cell.strip())[:60]
