@@ -8,6 +8,7 @@ from netsvm.io.cells import MISSING, is_number
 
 _SAMPLE_COLUMN = re.compile(r"sample[ ._]?(id|name)?", re.IGNORECASE)
 _NAME_COLUMN = re.compile(r"((gene|probe|patient)[ ._]?)?(id|symbol|name)?|id_ref", re.IGNORECASE)
+_CORNER = re.compile(r"(sample|patient|gene|probe)[ ._]?(id|name)?|source|from", re.IGNORECASE)
 
 
 def find_header(rows: list[list[str]], separator: str) -> int:
@@ -37,12 +38,20 @@ def _is_marked_header(cells: list[str], width: int) -> bool:
 
 def _is_title(cells: list[str], following: list[str], fullest: int) -> bool:
     filled = _filled(cells)
+    # A title may hold the separator, and so pass for a row.
+    if filled <= 3 and _is_plain_header(following, fullest) and not _CORNER.fullmatch(cells[0]):
+        return True
     if filled > 1 or fullest != 2:
         return filled <= 3 and 2 * filled < fullest
     # Above rows of a gene and a value, a lone name may be the header of a single sample.
     if len(cells) > 1:
         return first_filled(cells) <= first_filled(following)
     return len(following) != 2 or not (is_number(following[1]) or following[1].lower() in MISSING)
+
+
+def _is_plain_header(cells: list[str], fullest: int) -> bool:
+    words = not any(map(is_number, cells))
+    return bool(_CORNER.fullmatch(cells[0])) and _filled(cells) == fullest and words
 
 
 def is_one_short(header: list[str], rows: list[list[str]]) -> bool:

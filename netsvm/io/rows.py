@@ -28,7 +28,6 @@ def find_separator(lines: list[str]) -> str:
     """
     bare = [_QUOTED.sub("q", line) for line in lines]
     bare = [line for line in bare if not line.startswith("#")] or bare
-    bare = bare[-max(2, len(bare) * 2 // 3) :] if len(bare) < 12 and _titled(bare) else bare
     if 2 * sum("\t" in line for line in bare) >= len(bare):
         return "\t"
     regularity = {mark: _regularity([line.count(mark) for line in bare]) for mark in ";,|"}
@@ -38,11 +37,6 @@ def find_separator(lines: list[str]) -> str:
     usual = [mark for mark in ";," if 2 * sum(mark in line for line in bare) >= len(bare)]
     usual = [mark for mark in usual if regularity[mark]]
     return max(usual or "| ", key=regularity.__getitem__)
-
-
-def _titled(lines: list[str]) -> bool:
-    """Tell whether a short table starts with prose, which must not outvote its few rows."""
-    return any(mark in lines[-1] and mark not in lines[0] for mark in "\t;")
 
 
 def _regularity(counts: list[int]) -> float:

@@ -89,6 +89,17 @@ def test_workbook_with_a_title_and_a_margin(tmp_path, table):
     assert read(tmp_path / "book.xlsx") == expected
 
 
+@pytest.mark.parametrize("table", ["expression", "one patient", "samples", "edges"])
+def test_a_title_that_holds_the_separator(write, table):
+    text, read, expected = TABLES[table]
+    assert read(write("Cohort A, 2020\n" + text.replace("\t", ","))) == expected
+
+
+def test_semicolons_inside_cells_do_not_separate(write):
+    samples = read_samples(write("sample,drugs\nS1,a;b\nS2,a;c\n"))
+    assert samples["drugs"].tolist() == ["a;b", "a;c"]
+
+
 def test_zip_archives_must_hold_one_file(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("a.tsv", EXPRESSION)
