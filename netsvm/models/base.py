@@ -182,7 +182,13 @@ class KernelMachine(NetworkEstimator):
         self.intercept_ = solution.intercept
         self.gamma_ = space.kernel.gamma
         self.model_ = Model(
-            self._task, classes, views, self.intercept_, calibration, table, {"estimator": repr(self)}
+            self._task,
+            classes,
+            views,
+            self.intercept_,
+            calibration,
+            table,
+            {"estimator": repr(self)},
         )
 
     def _decide(self, X: ArrayLike) -> Floats:

@@ -59,7 +59,9 @@ def sphere(gram: Floats, nu: float, tol: float) -> tuple[Solution, float]:
     unit = -halved.mean() or 1.0
     if nu < 1:
         # libsvm's α sum to nu n, and its tolerance is on that scale.
-        solver = OneClassSVM(kernel="precomputed", nu=nu, tol=tol * nu * size, max_iter=_steps(gram))
+        solver = OneClassSVM(
+            kernel="precomputed", nu=nu, tol=tol * nu * size, max_iter=_steps(gram)
+        )
         fitted = _solution(solver.fit(halved / unit), size)
         alpha, level = fitted.coef[0] / (nu * size), -unit * fitted.intercept[0] / (nu * size)
     else:

@@ -177,7 +177,9 @@ class Model:
         chosen = predicted_class(decision) if several else np.full(len(decision), -1)
         odds = np.nan * decision if self.calibration is None else self.calibration(decision)
         rows = np.arange(len(decision))
-        table = pd.DataFrame({"decision": decision[rows, chosen], "probability": odds[rows, chosen]})
+        table = pd.DataFrame(
+            {"decision": decision[rows, chosen], "probability": odds[rows, chosen]}
+        )
         table["class"] = None if self.task == "regression" else self.labels(decision)
         for column, name in enumerate(self.classes if several else []):
             table[f"decision:{name}"] = decision[:, column]

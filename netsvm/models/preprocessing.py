@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -103,13 +103,18 @@ def _expand(table: pd.DataFrame, names: list[str], levels: dict[str, list[str]])
     return pd.concat(columns, axis=1)
 
 
+def covariate_columns(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """Pick columns by name, whatever their letter case."""
+    return pd.concat([_covariate(table, name) for name in names], axis=1)
+
+
 def _covariate(table: pd.DataFrame, name: str) -> pd.Series:
-    for candidate in table.columns:
-        if str(candidate).casefold() == name.casefold():
-            return table[candidate].rename(name)
-    raise NetsvmError(
-        f"The model needs the covariate {name!r}; the samples have {examples(table.columns, 20)}."
-    )
+    alike = [other for other in table.columns if str(other).casefold() == name.casefold()]
+    if name not in alike and len(alike) != 1:
+        raise NetsvmError(
+            f"There is no covariate {name!r}; the samples have {examples(table.columns, 30)}."
+        )
+    return table[name if name in alike else alike[0]].rename(name)
 
 
 def _categories(column: pd.Series) -> pd.Series:

@@ -163,7 +163,9 @@ class FourierSpace(FactorSpace):
     ) -> None:
         super().__init__(values, smoother, kernel)
         self.kernel = kernel.fitted(float(self.matrix.var(axis=0).sum()), rescale)
-        self.directions = rng.normal(0, np.sqrt(2 * self.kernel.rate), (self.matrix.shape[1], count))
+        self.directions = rng.normal(
+            0, np.sqrt(2 * self.kernel.rate), (self.matrix.shape[1], count)
+        )
         self.frequencies = self.factor.matrix @ self.directions
         self.phases = rng.uniform(0, 2 * np.pi, count)
         self.amplitude = np.sqrt(2 / count)

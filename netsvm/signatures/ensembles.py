@@ -1,0 +1,53 @@
+"""Signatures from one ranking of the genes, or from the rankings of many bootstraps."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from netsvm.arrays import Floats, Ints, stream
+from netsvm.models.gene_table import ranks
+from netsvm.signatures.evidence import Evidence
+from netsvm.signatures.selectors import SELECTORS
+
+ENSEMBLES: dict[str, Callable[[Floats, int], Floats]] = {
+    "mean": lambda rank, size: -rank.mean(axis=0),
+    "exponential": lambda rank, size: np.exp(-rank / size).mean(axis=0),
+    "frequency": lambda rank, size: (rank <= size).mean(axis=0),
+}
+"""Merits from ranks of shape (bootstraps, genes). "single" ranks the samples themselves."""
+
+
+class Rankings:
+    """One selector's rankings of some samples, computed once for all ensembles and sizes.
+
+    The bootstraps depend on the seed alone, so that selectors share them.
+    """
+
+    def __init__(self, selector: str, data: Evidence, seed: int, bootstraps: int = 0) -> None:
+        self.selector, self.data, self.seed, self.bootstraps = selector, data, seed, bootstraps
+
+    def signature(self, size: int, ensemble: str = "single") -> Ints:
+        """Give the best genes in order; fewer than `size` if the selector never reached more."""
+        merit = self._single
+        if ensemble != "single":
+            rank, reached = self._resampled
+            merit = np.where(reached, ENSEMBLES[ensemble](rank, size), np.nan)
+        order = np.argsort(ranks(merit, stream(self.seed, "ties", ensemble)))
+        return order[: min(size, int((~np.isnan(merit)).sum()))]
+
+    @cached_property
+    def _single(self) -> Floats:
+        return SELECTORS[self.selector](self.data)
+
+    @cached_property
+    def _resampled(self) -> tuple[Floats, np.ndarray]:
+        rng, ties = stream(self.seed, "bootstraps"), stream(self.seed, "ties")
+        classes = [np.flatnonzero(self.data.y == label) for label in (0, 1)]
+        merits = []
+        for _ in range(self.bootstraps):
+            drawn = np.concatenate([rng.choice(members, len(members)) for members in classes])
+            sample = replace(self.data, rows=self.data.rows[drawn], y=self.data.y[drawn])
+            merits.append(SELECTORS[self.selector](sample))
+        return np.array([ranks(merit, ties) for merit in merits]), ~np.isnan(merits).all(axis=0)

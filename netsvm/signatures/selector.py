@@ -1,0 +1,101 @@
+"""The selectors as a step of a scikit-learn Pipeline."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import ClassifierTags, Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from netsvm.arrays import Mask
+from netsvm.errors import NetsvmError
+from netsvm.graph.kernels import GraphKernel
+from netsvm.graph.network import GeneNetwork
+from netsvm.models.base import NetworkEstimator, Rule, one_of
+from netsvm.signatures.ensembles import ENSEMBLES, Rankings
+from netsvm.signatures.evidence import Evidence, Subset
+from netsvm.signatures.selectors import SELECTORS
+
+
+class GeneSelector(SelectorMixin, NetworkEstimator):
+    """Keeps the genes that best tell two classes apart. It scales nothing.
+
+    Parameters
+    ----------
+    selector : str
+        "random", "ttest", "wilcoxon", "entropy", "bhattacharyya", "rfe", "gfs", "lasso",
+        "elastic_net", "svm", "network_ttest", "network_svm" or "network_svm_raw".
+    size : int
+        The number of genes. "gfs", "lasso" and "elastic_net" may reach fewer.
+    ensemble : "single", "mean", "exponential" or "frequency"
+        How to join the rankings of `bootstraps` resamples; "single" does not resample.
+    network, graph_kernel
+        As for `NetworkSVC`. With a network, only its genes are candidates.
+    C : float
+        The SVM selectors' cost, for a Gram matrix scaled to mean diagonal 1.
+    random_state : int, RandomState or None
+        Fixes the bootstraps and the order of tied genes.
+
+    Attributes
+    ----------
+    signature_ : array
+        The chosen columns, best first.
+    """
+
+    selector: str
+    size: int
+    ensemble: str
+    bootstraps: int
+    C: float
+    random_state: Any
+    _rules: ClassVar[dict[str, Rule]] = {
+        **NetworkEstimator._rules,
+        "selector": one_of(*SELECTORS),
+        "ensemble": one_of("single", *ENSEMBLES),
+    }
+
+    def __init__(
+        self,
+        selector: str = "ttest",
+        size: int = 100,
+        *,
+        ensemble: str = "single",
+        bootstraps: int = 20,
+        network: GeneNetwork | None = None,
+        graph_kernel: GraphKernel | str | None = "regularized",
+        C: float = 0.1,
+        random_state: Any = 0,
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Choose among the columns of X, by the two classes in y."""
+        values, labels = self._fit_input(X, y)
+        check_classification_targets(labels)
+        classes, codes = np.unique(labels, return_inverse=True)
+        if len(classes) != 2:
+            raise NetsvmError(
+                f"Only binary classification is supported, and y has {len(classes)} class(es)."
+            )
+        if self.selector.startswith("network_") and self.network is None:
+            raise NetsvmError(f"The selector {self.selector} needs a network.")
+        smoother = self._smoother()
+        candidates = np.flatnonzero(smoother.nodes >= 0)
+        subset = Subset(values[:, candidates], smoother.take(candidates))
+        data = Evidence(subset, np.arange(len(codes)), codes, self.size, self.C)
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        rankings = Rankings(self.selector, data, seed, self.bootstraps)
+        self.signature_ = candidates[rankings.signature(self.size, self.ensemble)]
+        return self
+
+    def _get_support_mask(self) -> Mask:
+        check_is_fitted(self)
+        return np.isin(np.arange(self.n_features_in_), self.signature_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.classifier_tags = ClassifierTags(multi_class=False)
+        return tags
