@@ -1,0 +1,68 @@
+"""Putting cohorts side by side, with each patient counted once."""
+
+from collections.abc import Collection, Mapping
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Ints
+from netsvm.errors import NetsvmError
+from netsvm.evaluation.dataset import Dataset
+from netsvm.models.model import CLINICAL
+from netsvm.models.preprocessing import standardized
+
+
+def independent_rows(
+    data: Dataset, name: str, others: Collection[str], shared: pd.DataFrame | None
+) -> Ints:
+    """Give the rows with an outcome, less replicates and the patients that `others` have too."""
+    keep, patient = np.isin(np.arange(len(data)), data.outcome_rows), data.samples["patient"]
+    for pair in [] if shared is None else shared.to_dict("records"):
+        ends = {pair["cohort"]: pair["sample"], pair["other_cohort"]: pair["other_sample"]}
+        if name not in ends:
+            continue
+        replicate = len(ends) == 1 and patient[pair["sample"]] != patient[ends[name]]
+        if replicate or set(ends) & set(others):
+            keep &= patient.to_numpy() != patient[ends[name]]
+    return np.flatnonzero(keep)
+
+
+def on_common_genes(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> list[Dataset]:
+    """Standardise each cohort on its own, on what all have. A shared patient stays in the first."""
+    datasets = list(cohorts.values())
+    matrices = [
+        n for n in datasets[0].tables if n != CLINICAL and all(n in d.tables for d in datasets)
+    ]
+    common = {
+        name: reduce(pd.Index.intersection, (data.tables[name].columns for data in datasets))
+        for name in matrices
+    }
+    if common["expression"].empty:
+        raise NetsvmError(f"The cohorts {', '.join(cohorts)} have no network gene in common.")
+    result = []
+    for position, (name, data) in enumerate(cohorts.items()):
+        tables = {key: standardized(data.tables[key][genes]) for key, genes in common.items()}
+        scaled = Dataset({**tables, CLINICAL: data.tables[CLINICAL]}, data.samples, data.classes)
+        result.append(scaled.take(independent_rows(data, name, list(cohorts)[:position], shared)))
+    return result
+
+
+def pool(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> Dataset:
+    """Stack cohorts, each as one batch, so that tuning leaves out one cohort at a time."""
+    parts = on_common_genes(cohorts, shared)
+    if len(parts[0].classes) > 2 and any(part.classes != parts[0].classes for part in parts):
+        raise NetsvmError(f"The cohorts {', '.join(cohorts)} need the same classes to be pooled.")
+    samples = pd.concat([part.samples for part in parts])
+    index = pd.Index(samples["origin"] + "/" + samples.index, name="sample")
+    samples = samples.assign(
+        batch=samples["origin"], patient=samples["origin"] + "/" + samples["patient"]
+    )
+    tables = {}
+    for name in parts[0].tables:
+        frames = [part.tables[name] for part in parts]
+        if name == CLINICAL:
+            frames = [frame.rename(columns=str.casefold) for frame in frames]
+            frames = [frame.loc[:, ~frame.columns.duplicated(keep=False)] for frame in frames]
+        tables[name] = pd.concat(frames, join="inner").set_axis(index)
+    return Dataset(tables, samples.set_axis(index), parts[0].classes)
