@@ -20,7 +20,10 @@ def test_direction_repeats_and_loops_are_dropped():
 
 def test_round_trips_keep_weights_and_isolated_genes():
     network = random_network(1)
-    for copy in GeneNetwork.from_networkx(network.to_networkx()), pickle.loads(pickle.dumps(network)):
+    for copy in (
+        GeneNetwork.from_networkx(network.to_networkx()),
+        pickle.loads(pickle.dumps(network)),
+    ):
         assert list(copy.genes) == list(network.genes)
         assert_array_equal(copy.adjacency.toarray(), network.adjacency.toarray())
 
@@ -29,7 +32,9 @@ def test_laplacians_and_components_match_networkx():
     network = random_network(2)
     graph = network.to_networkx()
     assert_allclose(network.laplacian().toarray(), nx.laplacian_matrix(graph).toarray())
-    assert_allclose(network.laplacian(True).toarray(), nx.normalized_laplacian_matrix(graph).toarray())
+    assert_allclose(
+        network.laplacian(True).toarray(), nx.normalized_laplacian_matrix(graph).toarray()
+    )
     assert set(network.largest_component().genes) == max(nx.connected_components(graph), key=len)
 
 

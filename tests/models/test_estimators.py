@@ -73,8 +73,16 @@ def minimum(a, b):
             OneVsRestClassifier(SVC(kernel="linear", C=0.1, class_weight="balanced", tol=1e-7)),
             THREE,
         ),
-        (netsvm.NetworkLogisticRegression(), LogisticRegression(solver="newton-cholesky", tol=1e-10), Y),
-        (netsvm.NetworkLogisticRegression(), LogisticRegression(solver="newton-cholesky", tol=1e-10), THREE),
+        (
+            netsvm.NetworkLogisticRegression(),
+            LogisticRegression(solver="newton-cholesky", tol=1e-10),
+            Y,
+        ),
+        (
+            netsvm.NetworkLogisticRegression(),
+            LogisticRegression(solver="newton-cholesky", tol=1e-10),
+            THREE,
+        ),
         (netsvm.NetworkSVR(kernel="rbf", gamma=0.1), SVR(gamma=0.1, tol=1e-7), NUMBER),
         (netsvm.NetworkRidge(alpha=3), Ridge(alpha=3), NUMBER),
     ],
@@ -120,7 +128,8 @@ def test_a_non_linear_gene_table_holds_mean_gradients(model):
     train = X + 5 * (model.kernel == "min")
     table = model.fit(train, Y).gene_weights()
     slopes = [
-        (model.decision_function(train + step) - model.decision_function(train - step)).mean() / 2e-7
+        (model.decision_function(train + step) - model.decision_function(train - step)).mean()
+        / 2e-7
         for step in 1e-7 * np.eye(X.shape[1])
     ]
     assert_allclose(table["weight"], slopes, atol=1e-5)
@@ -173,7 +182,9 @@ def test_random_features_approach_the_exact_kernel():
     exact = spaces.make_space(X.to_numpy(), smoother, SampleKernel("rbf")).matrix
     errors = []
     for count in (100, 1600, 25600):
-        space = spaces.make_space(X.to_numpy(), smoother, SampleKernel("rbf"), random_features=count)
+        space = spaces.make_space(
+            X.to_numpy(), smoother, SampleKernel("rbf"), random_features=count
+        )
         errors.append(np.abs(space.matrix @ space.matrix.T - exact).mean())
     assert errors[0] > 2.5 * errors[1] > 2.5**2 * errors[2]
     assert errors[2] < 0.01

@@ -59,7 +59,9 @@ def test_weights_solve_the_penalised_primal(name, seed, kernel, solver):
     model = estimator(network, kernel, solver=solver, **parameters).fit(X, y)
     atol = 2e-4 if solver == "dual" else 5e-3
     assert_allclose(model.coef_.ravel(), beta.value[network.positions(X.columns)], atol=atol)
-    assert_allclose(getattr(model, "decision_function", model.predict)(X), decision.value, atol=5 * atol)
+    assert_allclose(
+        getattr(model, "decision_function", model.predict)(X), decision.value, atol=5 * atol
+    )
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -84,7 +86,9 @@ def test_the_sphere_solves_its_dual(kernel, nu):
     network, X, _, _ = problem(1)
     inner = padded(network, X) @ dense_kernel(KERNELS[1], network) @ padded(network, X).T
     squared = np.diag(inner)[:, None] + np.diag(inner) - 2 * inner
-    gram = {"linear": inner, "poly": (0.02 * inner + 1) ** 2, "rbf": np.exp(-0.02 * squared)}[kernel]
+    gram = {"linear": inner, "poly": (0.02 * inner + 1) ** 2, "rbf": np.exp(-0.02 * squared)}[
+        kernel
+    ]
     alpha = cp.Variable(len(X))
     dual = cp.Problem(
         cp.Maximize(np.diag(gram) @ alpha - cp.quad_form(alpha, cp.psd_wrap(gram))),
@@ -124,4 +128,6 @@ def test_inseparable_classes_have_no_hard_margin(X):
 def test_the_radius_covers_samples_past_the_first_round():
     X = np.random.default_rng(0).uniform(-1, 1, size=(900, 2))
     X[-2:] = [[-4, 0], [4, 0]]
-    assert netsvm.NetworkSVC(solver="primal").fit(X, X[:, 0] > 0).radius_ == pytest.approx(4, rel=1e-4)
+    assert netsvm.NetworkSVC(solver="primal").fit(X, X[:, 0] > 0).radius_ == pytest.approx(
+        4, rel=1e-4
+    )

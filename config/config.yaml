@@ -1,0 +1,54 @@
+# A netsvm config that runs as it is, on SIMULATED data: no real gene or patient is in it.
+# Point it at your own files, then try `netsvm check config.yaml`. Paths start from the folder
+# that you run in, and may be URLs or GEO accessions. config/README.md in netsvm's source lists
+# every key.
+
+output: results/simulated
+seed: 1 # fixes every result
+
+cohorts:
+  simulated_a:
+    expression: data/simulated_a_expression.tsv.gz
+    # expression: {path: counts.csv, transform: log_cpm}
+    # probes: {path: platform.tsv, gene_column: symbol}
+    samples: data/simulated_a_samples.tsv
+    # An event within five years against none. For a column of classes:
+    # outcome: {column: response, positive: poor}
+    outcome: {time: years, event: relapse, horizon: 5}
+    adjust_for: [age, size_cm, grade] # covariates of the adjusted hazard ratio
+    # filter: {er: positive}
+    # group: patient   # keeps a patient's samples in one fold
+  simulated_b:
+    role: test # never trained on
+    expression: data/simulated_b_expression.tsv.gz
+    samples: data/simulated_b_samples.tsv
+    outcome: {time: years, event: relapse, horizon: 5}
+
+networks:
+  simulated_network:
+    path: data/simulated_network.tsv
+  # string: {path: 9606.protein.links.v12.0.txt.gz, info: 9606.protein.info.v12.0.txt.gz, min_score: 700}
+
+# identifiers: hgnc_complete_set.txt   # matches old symbols, Entrez and Ensembl ids
+
+# Each model is compared with its twin without a network. A list is a grid to tune over.
+models:
+  diffusion:
+    graph_kernel: {name: diffusion, t: [0.3, 1, 3], normalized: true}
+  # regularized:
+  #   graph_kernel: {name: regularized, c: [0.1, 1, 10]}
+
+validation: {folds: 5, repeats: 3, inner_folds: 3, C: [0.01, 0.1, 1, 10]}
+
+# The whole cross-validation is repeated on each shuffled network; 19 is the fewest for p = 0.05.
+controls: {shuffles: 19}
+
+# Would other patients give the same genes? Remove this section to skip the question.
+stability:
+  size: [50, 20, 100] # the verdict rests on the first
+  pairs: 10
+  selectors: [random, ttest, network_ttest, svm, network_svm, network_svm_raw]
+
+gene_sets:
+  collections: {modules: data/simulated_modules.gmt}
+  permutations: 999

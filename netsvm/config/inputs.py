@@ -1,0 +1,126 @@
+"""The config's sections on cohorts, networks and their files."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, Field, field_validator, model_validator
+
+from netsvm.config.base import (
+    Location,
+    Name,
+    Names,
+    Positive,
+    Section,
+    Several,
+    Value,
+    require_choice,
+)
+
+
+class File(Section):
+    """A path, a URL or a GEO accession."""
+
+    shorthand = "path"
+    path: Location
+
+    @field_validator("path")
+    @classmethod
+    def _expand_home(cls, path: str) -> str:
+        return str(Path(path).expanduser()) if path.startswith("~/") else path
+
+    def options(self, *without: str) -> dict[str, Any]:
+        """Give the keys that the file's reader takes."""
+        return self.model_dump(exclude={"path", *without})
+
+
+class FormattedFile(File):
+    reader: ClassVar[str]
+    format: str | None = None
+
+    @field_validator("format")
+    @classmethod
+    def _known_format(cls, name: str | None) -> Any:
+        return name and require_choice(name, import_module(cls.reader).FORMATS, "format")
+
+
+class ExpressionFile(FormattedFile):
+    reader = "netsvm.io.expression"
+    genes_in: Literal["rows", "columns"] | None = None
+    transform: Literal["none", "log2", "log_cpm"] = "none"
+    sheet: str | None = None
+
+
+class ProbeFile(File):
+    gene_column: str | None = None
+    probe_column: str | None = None
+    collapse: Literal["mean", "median"] = "mean"
+
+
+class SampleFile(FormattedFile):
+    reader = "netsvm.io.samples"
+    sheet: str | None = None
+    sample_column: str | None = None
+
+
+class NetworkSpec(FormattedFile):
+    reader = "netsvm.io.networks"
+    info: File | None = None
+    min_score: Annotated[float, Field(ge=0)] | None = None
+    organism: str | None = None
+    weight_column: str | None = None
+    largest_component: bool = False
+    keep_outside_genes: bool = False
+
+
+class Outcome(Section):
+    column: str | None = None
+    positive: Several[Value] | None = None
+    continuous: bool = False
+    time: str | None = None
+    event: str | None = None
+    horizon: Positive | None = None
+    event_values: Several[Value] | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        given = {name for name, value in self if value not in (None, False)}
+        follow_up = {"time", "event", "horizon"}
+        columns = [{"column"}, {"column", "positive"}, {"column", "continuous"}]
+        if given not in [*columns, follow_up, follow_up | {"event_values"}]:
+            raise ValueError(
+                "give {column, positive} for two classes, {column} for more, {column, continuous: "
+                f"true}} for a number, or {{time, event, horizon}}; not {{{', '.join(sorted(given))}}}."
+            )
+        return self
+
+    @property
+    def task(self) -> Literal["two classes", "several classes", "continuous"]:
+        if self.continuous:
+            return "continuous"
+        return "two classes" if self.positive or self.time else "several classes"
+
+
+class CohortSpec(Section):
+    role: Literal["train", "test"] = "train"
+    expression: ExpressionFile
+    probes: ProbeFile | None = None
+    samples: SampleFile | None = None
+    outcome: Outcome
+    filter: dict[str, Several[Value]] = Field(default_factory=dict)
+    group: str | None = None
+    batch: str | None = None
+    adjust_for: Names = Field(default_factory=list)
+    matrices: dict[Name, ExpressionFile] = Field(default_factory=dict)
+    kernels: dict[Name, File] = Field(default_factory=dict)
+
+
+def sources(section: object) -> Iterator[str]:
+    """Find every input file that a part of the config names."""
+    if isinstance(section, File):
+        yield section.path
+    if isinstance(section, BaseModel | dict):
+        section = list(dict(section).values())
+    for part in section if isinstance(section, list) else []:
+        yield from sources(part)

@@ -1,0 +1,172 @@
+"""The whole config: what must hold across its sections, and how it is loaded."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, Self
+
+import yaml
+from pydantic import Field, NonNegativeInt, ValidationError, model_validator
+
+from netsvm.config.analysis import Controls, GeneSets, Stability, Validation
+from netsvm.config.base import Location, Name, Section, require_choice
+from netsvm.config.inputs import CohortSpec, File, NetworkSpec
+from netsvm.config.models import ModelSpec
+from netsvm.errors import NetsvmError
+
+POOL = "pooled"
+
+
+class Variant(NamedTuple):
+    """A model to run, and the names of its baselines."""
+
+    spec: ModelSpec
+    twin: str | None = None
+    clinical: str | None = None
+
+
+class Config(Section):
+    output: Location = "results"
+    seed: NonNegativeInt = 0
+    cohorts: Annotated[dict[Name, CohortSpec], Field(min_length=1)]
+    networks: Annotated[dict[Name, NetworkSpec], Field(min_length=1)]
+    models: Annotated[dict[Name, ModelSpec], Field(min_length=1)]
+    identifiers: File | None = None
+    validation: Validation = Field(default_factory=Validation)
+    controls: Controls = Field(default_factory=Controls)
+    stability: Stability | None = None
+    gene_sets: GeneSets | None = None
+    keep_shared_patients: bool = False
+    downloads: Location = "downloads"
+    small_jobs: bool = False
+
+    @property
+    def training_cohorts(self) -> list[str]:
+        return [name for name, cohort in self.cohorts.items() if cohort.role == "train"]
+
+    def pools(self) -> dict[str, list[str]]:
+        """Give the unions of training cohorts. Of two, leaving one out is just the other."""
+        cohorts = self.training_cohorts
+        pools = {f"{POOL} without {out}": [c for c in cohorts if c != out] for out in cohorts}
+        return {name: part for name, part in {POOL: cohorts, **pools}.items() if len(part) > 1}
+
+    def variants(self) -> dict[str, Variant]:
+        """Give the configured models, followed by their twins and clinical baselines."""
+        specs = {name: spec.with_grids(self.validation.C) for name, spec in self.models.items()}
+        plain = ModelSpec().with_grids(self.validation.C)
+        clinical = {
+            n: s.clinical_only() for n, s in specs.items() if s.covariates and s.sources[1:]
+        }
+        one_clinical = len({spec.model_dump_json() for spec in clinical.values()}) == 1
+        models, baselines = {}, {}
+        for name, spec in specs.items():
+            twin = baseline = None
+            if name in clinical:
+                baseline = "clinical_only" if one_clinical else f"{name}_clinical_only"
+            if spec.graph_kernel:
+                twin = "no_network" if spec.twin() == plain else f"{name}_no_network"
+                baselines[twin] = Variant(spec.twin(), None, baseline)
+            if baseline:
+                baselines[baseline] = Variant(clinical[name])
+            models[name] = Variant(spec, twin, baseline)
+        for name in models.keys() & baselines.keys():
+            if models[name].spec != baselines[name].spec:
+                raise ValueError(f"models.{name}: a baseline has this name. Choose another.")
+        return models | baselines
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.training_cohorts:
+            raise ValueError("cohorts: at least one must have the role train.")
+        tasks = {cohort.outcome.task: name for name, cohort in self.cohorts.items()}
+        if len(tasks) > 1:
+            kinds = ", ".join(f"{name} has {task}" for task, name in tasks.items())
+            raise ValueError(f"cohorts: all need the same kind of outcome, but {kinds}.")
+        for name, model in self.models.items():
+            try:
+                self._check_model(model, next(iter(tasks)))
+            except ValueError as error:
+                raise ValueError(f"models.{name}: {error}") from error
+        self._check_analyses(next(iter(tasks)))
+        for names in ([*self.cohorts, *self.pools()], self.networks, self.variants()):
+            name, count = Counter(name.casefold() for name in names).most_common(1)[0]
+            if count > 1:
+                raise ValueError(f"the name {name!r} is taken twice, whatever the letter case.")
+        return self
+
+    def _check_model(self, model: ModelSpec, task: str) -> None:
+        if model.is_regression != (task == "continuous"):
+            raise ValueError(
+                f"{model.estimator} does not suit this outcome ({task}). The estimators svr and "
+                "ridge go with outcome: {column: ..., continuous: true}, the others with classes."
+            )
+        if (model.select or model.estimator == "svdd") and task != "two classes":
+            raise ValueError("select and svdd need an outcome of two classes.")
+        if model.networks and not model.graph_kernel:
+            raise ValueError("networks has no effect without a graph_kernel.")
+        for network in model.networks:
+            require_choice(network, self.networks, "network")
+        for name in self.training_cohorts:
+            for matrix in model.matrices:
+                require_choice(matrix, self.cohorts[name].matrices, f"matrix of cohort {name}:")
+            for kernel in model.kernels:
+                require_choice(kernel, self.cohorts[name].kernels, f"kernel of cohort {name}:")
+
+    def _check_analyses(self, task: str) -> None:
+        for name, cohort in self.cohorts.items():
+            tables = ["expression", "clinical", *cohort.matrices, *cohort.kernels]
+            if len(set(tables)) < len(tables):
+                raise ValueError(f"cohorts.{name}: these need distinct names: {', '.join(tables)}.")
+            if cohort.adjust_for and not cohort.outcome.time:
+                raise ValueError(
+                    f"cohorts.{name}: adjust_for needs an outcome with time and event."
+                )
+            if self.validation.leave_one_batch_out and cohort.role == "train" and not cohort.batch:
+                raise ValueError(f"cohorts.{name}: leave_one_batch_out needs a batch column.")
+        if self.stability and task != "two classes":
+            raise ValueError("stability: the selectors need an outcome of two classes.")
+        if self.stability and "between" in self.stability.perturbations and not self.pools():
+            raise ValueError("stability: the perturbation between needs two training cohorts.")
+
+
+def parse_config(data: Any, source: str = "The config") -> Config:
+    """Check a config, and report all its faults at once."""
+    try:
+        return Config.model_validate(data)
+    except ValidationError as error:
+        faults = "\n".join(dict.fromkeys(f"  {_describe(fault)}" for fault in error.errors()))
+        raise NetsvmError(f"{source} is not valid:\n{faults}") from None
+
+
+def load_config(path: str | Path) -> Config:
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            data = yaml.load(file, _Loader)
+    except (OSError, UnicodeError, yaml.YAMLError) as error:
+        raise NetsvmError(f"{path} cannot be read as a config: {error}") from None
+    return parse_config(data, str(path))
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, of which YAML would silently keep the last."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(f"the key {key.value!r} occurs twice", key.start_mark)
+            seen.add(str(key.value))
+        return node
+
+
+def _describe(fault: Any) -> str:
+    # Pydantic adds the members of a union to the location; they are no keys of the user's.
+    keys = [key for key in fault["loc"] if isinstance(key, str) and "[" not in key]
+    if fault["type"] == "value_error":
+        message = fault["msg"].removeprefix("Value error, ")
+    elif fault["type"] == "missing":
+        message = "this key is required."
+    elif fault["type"] == "model_type":
+        message = f"this should be keys with values, not {fault['input']!r}."
+    else:
+        message = f"{fault['msg']}, not {fault['input']!r}."
+    return f"{'.'.join(keys)}: {message}" if keys else str(message)

@@ -1,0 +1,28 @@
+"""The layout of the result tables. Users' programs rely on it, so columns are only ever added."""
+
+COLUMNS = {
+    "performance": "cohort network model metric estimate low high",
+    "comparisons": "cohort network model baseline metric difference low high p_adjusted verdict",
+    "tuning": "cohort network model repeat fold ... inner_score chosen",
+    "predictions": "cohort network model repeat fold sample label decision",
+    "gene_weights": "cohort network model class gene weight score rank degree frequency t",
+    "models": "cohort network model samples genes inner_score smoothness",
+    "kernel_weights": "cohort network model source weight fold_mean fold_sd",
+    "stability": "cohort network selector ensemble perturbation size overlap overlap_permuted "
+    "nogueira nogueira_permuted monte_carlo_error auc",
+    "stability_verdicts": "cohort network selector twin ensemble perturbation size overlap "
+    "overlap_twin overlap_shuffled overlap_permuted p_value verdict reason",
+    "controls": "cohort network model selector metric control real control_mean p_value",
+    "control_draws": "cohort network model selector metric control draw value",
+    "transfer": "train cohort network model metric estimate low high weight_covered difference "
+    "difference_low difference_high patients events note",
+    "external_predictions": "train cohort network model sample decision",
+    "survival": "train cohort network model metric estimate low high p_value difference "
+    "difference_low difference_high patients events note",
+    "shared_patients": "cohort sample other_cohort other_sample correlation runner_up",
+    "gene_sets": "cohort network model class collection gene_set genes mean_score z p_value q_value",
+    "signatures": "cohort network model class signature genes top_genes top_genes_permuted p_value",
+    "modules": "cohort network model class module sign size best_gene_set shared_genes genes",
+    "inputs": "cohort network kind name new_name reason",
+}
+"""The tables that every run writes, with their fixed columns. Others go at the dots, or last."""

@@ -1,0 +1,146 @@
+"""Read a cohort: probes become genes, samples are joined by name, and outcomes become labels."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.config.inputs import CohortSpec, Outcome, SampleFile
+from netsvm.errors import NetsvmError, examples
+from netsvm.evaluation.cautions import caution
+from netsvm.evaluation.dataset import Dataset
+from netsvm.io import outcome as outcomes
+from netsvm.io.columns import as_numbers, as_text, column
+from netsvm.io.expression import read_expression
+from netsvm.io.probes import collapse_probes, read_probes
+from netsvm.io.provenance import checksums
+from netsvm.io.sample_kernel import read_sample_kernel
+from netsvm.io.samples import filter_samples, join_samples, read_samples
+from netsvm.io.work import Product
+from netsvm.models.alignment import check_kernel
+from netsvm.models.model import CLINICAL, EXPRESSION
+
+
+def run(name: str, spec: CohortSpec, files: dict[str, Path]) -> Product:
+    account = Account()
+    expression, sheet = _read(spec, files, account)
+    tables = {EXPRESSION: expression, CLINICAL: sheet, **_others(spec, files, sheet.index, account)}
+    classes, columns = _outcome(spec.outcome, sheet, account)
+    for role, key in {"patient": spec.group, "batch": spec.batch}.items():
+        if key:
+            columns[role] = _complete(sheet, key, files[_sheet_of(spec).path])
+    data = Dataset.build(tables, classes, origin=name, **columns)
+    unknown = data.samples.index.delete(data.outcome_rows)
+    account.leave_out("sample", unknown, "the outcome is missing")
+    caution(data.with_outcome(), account)
+    provenance = {"inputs": checksums(files), "cohort": spec.model_dump(mode="json")}
+    return Product(data, account=account, provenance=provenance)
+
+
+def _sheet_of(spec: CohortSpec) -> SampleFile:
+    """Without a sample sheet, the expression is a series matrix with its own characteristics."""
+    return spec.samples or SampleFile(path=spec.expression.path, format="series_matrix")
+
+
+def _read(
+    spec: CohortSpec, files: dict[str, Path], account: Account
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    file, sheet_file = spec.expression, _sheet_of(spec)
+
+    def sheet_for(names: list[str] | None, account: Account) -> pd.DataFrame:
+        path = files[sheet_file.path]
+        return read_samples(path, sample_names=names, account=account, **sheet_file.options())
+
+    try:
+        names = list(sheet_for(None, Account()).index)
+    except NetsvmError:
+        names = None  # A CLS file has none, and any real fault comes up again below.
+    expression = read_expression(
+        files[file.path], sample_names=names, account=account, **file.options()
+    )
+    sheet = sheet_for(list(expression.index), account)
+    if spec.probes:
+        probes = read_probes(
+            files[spec.probes.path], account=account, **spec.probes.options("collapse")
+        )
+        expression = collapse_probes(expression, probes, how=spec.probes.collapse, account=account)
+    empty = expression.isna().all(axis=1)
+    account.leave_out("sample", expression.index[empty], "no expression values")
+    expression, sheet = join_samples(expression[~empty], sheet, account=account)
+    sheet = filter_samples(sheet, spec.filter, account=account)
+    expression = expression.loc[sheet.index]
+    unmeasured = expression.isna().all()
+    account.leave_out("gene", expression.columns[unmeasured], "no value in any sample")
+    return expression.loc[:, ~unmeasured], sheet
+
+
+def _others(
+    spec: CohortSpec, files: dict[str, Path], samples: pd.Index, account: Account
+) -> dict[str, pd.DataFrame]:
+    tables = {}
+    for name, file in spec.matrices.items():
+        table = read_expression(
+            files[file.path],
+            sample_names=list(samples),
+            check_scale=False,
+            account=account,
+            **file.options(),
+        )
+        _require_samples(table, samples, file.path)
+        tables[name] = table.loc[samples]
+    for name, kernel in spec.kernels.items():
+        table = read_sample_kernel(files[kernel.path])
+        check_kernel(table.to_numpy(), kernel.path)
+        _require_samples(table, samples, kernel.path)
+        tables[name] = ((table + table.T) / 2).loc[samples, samples]
+    return tables
+
+
+def _require_samples(table: pd.DataFrame, samples: pd.Index, source: str) -> None:
+    absent = samples.difference(table.index)
+    if len(absent):
+        raise NetsvmError(
+            f"{source} lacks the samples {examples(absent)}. Add them, or leave them out of the "
+            "cohort with a filter."
+        )
+
+
+def _outcome(
+    spec: Outcome, sheet: pd.DataFrame, account: Account
+) -> tuple[list[str], dict[str, Any]]:
+    """Give the class names, and the outcome's columns of a dataset."""
+    if spec.time and spec.event and spec.horizon:
+        follow_up = outcomes.survival_outcome(
+            sheet, spec.time, spec.event, event_values=spec.event_values
+        )
+        follow_up = follow_up.where(follow_up.notna().all(axis=1), axis=0)
+        label = outcomes.horizon_labels(follow_up, spec.horizon)
+        return ["event-free", "event"], {**follow_up, "label": label, "horizon": spec.horizon}
+    assert spec.column is not None
+    if spec.continuous:
+        return [], {"label": as_numbers(column(sheet, spec.column))}
+    if spec.positive:
+        label, names = outcomes.binary_outcome(
+            sheet, spec.column, [*spec.positive], account=account
+        )
+        return list(names), {"label": label}
+    text = outcomes.class_outcome(sheet, spec.column, account=account)
+    classes = sorted(text.dropna().unique())
+    if not 2 < len(classes) <= text.count() / 2:
+        raise NetsvmError(
+            f"The outcome {spec.column} has {len(classes)} distinct value(s): {examples(classes)}. "
+            "For two classes, name the positive one; for a number, add continuous: true."
+        )
+    return classes, {"label": text.map(dict(zip(classes, np.arange(len(classes)), strict=True)))}
+
+
+def _complete(sheet: pd.DataFrame, name: str, path: Path) -> pd.Series:
+    values = as_text(column(sheet, name))
+    if values.isna().any():
+        raise NetsvmError(
+            f"{path}: the column {name} is empty for {examples(values.index[values.isna()])}. "
+            "Folds rest on it, so every sample needs a value."
+        )
+    return values

@@ -1,0 +1,93 @@
+"""Score new patients with a saved model."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.io.expression import read_expression
+from netsvm.io.identifiers import align_genes, read_identifiers
+from netsvm.io.model_file import load_model
+from netsvm.io.probes import collapse_probes, read_probes
+from netsvm.io.results import write_table
+from netsvm.io.samples import join_samples, read_samples
+from netsvm.models.model import Model, predicted_class
+
+
+@dataclass(frozen=True)
+class NewData:
+    """The new patients' files. Without a `transform`, the training cohort's is applied."""
+
+    expression: Path
+    transform: str | None = None
+    genes_in: str | None = None
+    sheet: str | None = None
+    probes: Path | None = None
+    gene_column: str | None = None
+    identifiers: Path | None = None
+    samples: Path | None = None
+    matrices: dict[str, Path] = field(default_factory=dict)
+
+
+def predict(
+    model_file: Path,
+    data: NewData,
+    output: Path,
+    account: Account,
+    *,
+    standardize: bool = False,
+    allow_missing: bool = False,
+    explain: int = 0,
+) -> None:
+    model = load_model(model_file)
+    cohort = model.provenance.get("cohort", {})
+    X = _expression(model, data, cohort, account)
+    names, samples, matrices = list(X.index), None, {}
+    if data.samples:
+        sheet = read_samples(data.samples, sample_names=names, account=account)
+        samples = join_samples(X, sheet, account=Account())[1]
+    for name, path in data.matrices.items():
+        transform = cohort.get("matrices", {}).get(name, {}).get("transform", "none")
+        matrices[name] = read_expression(
+            path, transform=transform, sample_names=names, check_scale=False, account=account
+        )
+    options = {"samples": samples, "matrices": matrices, "allow_missing": allow_missing}
+    table = model.score_table(X, standardize=standardize, **options)
+    if explain:
+        chosen = table.filter(like="decision:").to_numpy()
+        outputs = predicted_class(chosen) if chosen.size else np.zeros(len(X), dtype=int)
+        parts = model.contributions(X, standardize=standardize)[np.arange(len(X)), outputs]
+        table["top_contributions"] = [_largest(model.genes, row, explain) for row in parts]
+    write_table(table.reset_index(), output)
+    account.note(
+        f"Scored {len(table):,} sample(s) into {output}. Missing genes carry "
+        f"{table['weight_missing'].mean():.1%} of the model's weight."
+    )
+
+
+def _expression(model: Model, data: NewData, cohort: dict, account: Account) -> pd.DataFrame:
+    transform = data.transform or cohort.get("expression", {}).get("transform", "none")
+    if transform != "none" and not data.transform:
+        account.note(f"Applying {transform}, as in training; --transform none turns that off.")
+    X = read_expression(
+        data.expression,
+        transform=transform,
+        genes_in=data.genes_in,
+        sheet=data.sheet,
+        account=account,
+    )
+    if data.probes:
+        probes = read_probes(data.probes, gene_column=data.gene_column, account=account)
+        how = (cohort.get("probes") or {}).get("collapse", "mean")
+        X = collapse_probes(X, probes, how=how, account=account)
+    if not model.genes:
+        return X
+    table = read_identifiers(data.identifiers, account=account) if data.identifiers else None
+    return align_genes(X, model.genes, table, target="the model", account=account)
+
+
+def _largest(genes: list[str], contributions: np.ndarray, count: int) -> str:
+    order = np.argsort(-np.abs(contributions), kind="stable")[:count]
+    return "; ".join(f"{genes[gene]} {contributions[gene]:+.3g}" for gene in order)

@@ -1,0 +1,59 @@
+"""List the patients who occur twice, within a cohort or in two."""
+
+from itertools import combinations
+from pathlib import Path
+
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.errors import examples
+from netsvm.evaluation.dataset import Dataset
+from netsvm.evaluation.shared_patients import COLUMNS, can_compare, matching_samples
+from netsvm.io import work
+from netsvm.io.identifiers import IdentifierMap, match_names, read_identifiers
+from netsvm.io.work import Product
+
+
+def run(cohorts: dict[str, Path], identifiers: Path | None) -> Product:
+    datasets = {name: work.load(path).value for name, path in cohorts.items()}
+    return find_shared(datasets, read_identifiers(identifiers) if identifiers else None)
+
+
+def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) -> Product:
+    account, found, distinct = Account(), [], {}
+    for name, data in cohorts.items():
+        pairs = _within(name, data, account)
+        found.append(pairs.assign(cohort=name, other_cohort=name))
+        # A replicate would be its sibling's runner-up, and hide a match in another cohort.
+        distinct[name] = data.expression.drop(pairs["other_sample"])
+    for first, second in combinations(cohorts, 2):
+        names = match_names(distinct[second].columns, distinct[first].columns, identifiers)
+        other = distinct[second].rename(columns=names)
+        other = other.loc[:, ~other.columns.duplicated()]
+        if not can_compare(distinct[first], other):
+            account.warn(f"{first} and {second} are too small to be searched for shared patients.")
+            continue
+        pairs = matching_samples(distinct[first], other)
+        found.append(pairs.assign(cohort=first, other_cohort=second))
+        if len(pairs):
+            account.warn(
+                f"{first} and {second} share at least {len(pairs)} patients. Unless "
+                "keep_shared_patients is set, they are left out of external figures."
+            )
+    columns = ["cohort", "sample", "other_cohort", "other_sample", "correlation", "runner_up"]
+    table = pd.concat([part for part in found if len(part)] or found[:1])[columns]
+    return Product(table, {"shared_patients": table}, account)
+
+
+def _within(name: str, data: Dataset, account: Account) -> pd.DataFrame:
+    if not can_compare(data.expression, data.expression):
+        return pd.DataFrame(columns=COLUMNS)
+    pairs, patient = matching_samples(data.expression), data.samples["patient"]
+    apart = pairs[patient[pairs["sample"]].to_numpy() != patient[pairs["other_sample"]].to_numpy()]
+    if len(apart):
+        account.warn(
+            f"In {name}, {len(apart)} pair(s) of samples look like one patient each: "
+            f"{examples(apart['sample'] + ' = ' + apart['other_sample'], 3)}. Cross-validation is "
+            "too optimistic unless a group column keeps them together."
+        )
+    return pairs

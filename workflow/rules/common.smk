@@ -1,0 +1,54 @@
+import shlex
+import sys
+
+from netsvm import resources as needs
+from netsvm.config.run import parse_config
+from netsvm.errors import NetsvmError
+from netsvm.plan import Plan, as_text, inputs
+from netsvm.steps.guard import Guard
+
+try:
+    plan = Plan(parse_config(config))
+except NetsvmError as error:
+    print(f"Error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+guard = Guard(plan.output)
+PYTHON = sys.executable
+
+
+wildcard_constraints:
+    cohort="[^/]+",
+    network="[^/]+",
+    model="[^/]+",
+    control="[a-z_]+",
+    perturbation="[a-z]+",
+    span=r"\d+-\d+",
+
+
+def reads(job):
+    return lambda wildcards: inputs(job(**wildcards))
+
+
+def call(job):
+    """Give a step's arguments. Its job goes to standard input, which has no limit of length."""
+
+    def arguments(wildcards):
+        label = " ".join([job.__name__.replace("_", " "), " / ".join(wildcards)]).strip()
+        words = [job.__name__, f"--label={label}", f"--results={plan.output}"]
+        return f"{shlex.join(words)} <<< {shlex.quote(as_text(job(**wildcards)))}"
+
+    return arguments
+
+
+def memory(job):
+    return lambda wildcards, input, attempt: attempt * needs.megabytes(job.__name__, input)
+
+
+def minutes(job):
+    return lambda wildcards, input, attempt: attempt * needs.minutes(
+        job.__name__, job(**wildcards), input
+    )
+
+
+STEP = "{PYTHON:q} -m netsvm.steps --output={output[0]:q} --log={log:q} --threads={threads} {params.call}"
