@@ -24,7 +24,7 @@ _HOMES = {
     "NetworkTransformer": "models.transformer",
     "RegularizedLaplacian": "graph.kernels",
     "load_model": "io.model_file",
-    "plot": "report.notebook",
+    "plot": "report.figures",
     "read_expression": "io.expression",
     "read_network": "io.networks",
     "save_model": "io.model_file",

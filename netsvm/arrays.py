@@ -19,7 +19,7 @@ def stream(seed: int, *purpose: object) -> np.random.Generator:
     return np.random.default_rng([seed, *(zlib.crc32(str(part).encode()) for part in purpose)])
 
 
-def ratio(numerator: Floats, denominator: Floats) -> Floats:
+def ratio(numerator: Any, denominator: Any) -> Floats:
     """Divide elementwise, with 0 wherever the denominator is not positive."""
     result = np.zeros(np.broadcast(numerator, denominator).shape)
     return np.divide(numerator, denominator, out=result, where=denominator > 0)

@@ -18,7 +18,7 @@ PROGNOSTIC_MODULES = 3
 
 @dataclass(frozen=True)
 class World:
-    """A network, and for each gene its ``module``, its ``effect`` and whether it is ``measured``."""
+    """A network, and each gene's ``module``, ``effect`` and whether it is ``measured``."""
 
     network: GeneNetwork
     genes: pd.DataFrame

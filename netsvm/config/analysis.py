@@ -1,6 +1,6 @@
 """The config's sections on validation, stability, controls and gene sets."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
@@ -54,7 +54,7 @@ class Primary(Section):
 class Stability(Section):
     size: Several[PositiveInt] = Field(default_factory=lambda: [100])
     pairs: PositiveInt = 10
-    perturbations: Several[Perturbation] = Field(default_factory=lambda: ["hard"])
+    perturbations: Several[Perturbation] = Field(default=["hard"])
     selectors: Several[SelectorName] = Field(default_factory=lambda: ["random", "ttest"])
     ensembles: Several[EnsembleName] = Field(default_factory=lambda: ["single"])
     bootstraps: PositiveInt = 20
@@ -70,14 +70,15 @@ class Stability(Section):
         if len(self.graph_kernel.kernels()) > 1:
             raise ValueError("graph_kernel takes one value here, since nothing is tuned.")
         primary = self.primary
-        for listed, needed in [
+        required: list[tuple[list[Any], str]] = [
             (self.selectors, TWIN_SELECTORS[primary.selector]),
             (self.selectors, primary.selector),
             (self.ensembles, primary.ensemble),
             (self.perturbations, primary.perturbation),
-        ]:
+        ]
+        for listed, needed in required:
             if needed not in listed:
-                listed.append(needed)  # type: ignore[attr-defined]
+                listed.append(needed)
         return self
 
 

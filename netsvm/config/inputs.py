@@ -91,7 +91,8 @@ class Outcome(Section):
         if given not in [*columns, follow_up, follow_up | {"event_values"}]:
             raise ValueError(
                 "give {column, positive} for two classes, {column} for more, {column, continuous: "
-                f"true}} for a number, or {{time, event, horizon}}; not {{{', '.join(sorted(given))}}}."
+                "true} for a number, or {time, event, horizon}. "
+                f"This has {', '.join(sorted(given)) or 'no key'}."
             )
         return self
 

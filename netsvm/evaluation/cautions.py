@@ -1,14 +1,12 @@
 """What a reader should know of a cohort before trusting figures from it."""
 
 import pandas as pd
-from scipy import stats
 
 from netsvm.account import Account
 from netsvm.errors import examples
 from netsvm.evaluation.dataset import Dataset
-from netsvm.evaluation.inference import LEVEL
 
-MOST_CENSORED = 0.1
+MOST_CENSORED, BATCH_LEVEL = 0.1, 0.05
 
 
 def caution(data: Dataset, account: Account) -> None:
@@ -53,11 +51,13 @@ def _batches(data: Dataset, account: Account) -> None:
     batch, label = data.samples["batch"], data.samples["label"]
     if batch.nunique() < 2 or label.nunique() < 2:
         return
+    from scipy import stats  # A second to import, which most cohorts are spared.
+
     if data.classes:
         p_value = stats.chi2_contingency(pd.crosstab(batch, label)).pvalue
     else:
         p_value = stats.kruskal(*(values for _, values in label.groupby(batch))).pvalue
-    if p_value < LEVEL:
+    if p_value < BATCH_LEVEL:
         account.warn(
             f"The batch is associated with the outcome (p = {p_value:.1g}), so a model can score "
             "well by recognising the batch. Compare with leave_one_batch_out."

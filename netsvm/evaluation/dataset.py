@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Ints
-from netsvm.models.model import EXPRESSION
+from netsvm.names import EXPRESSION
 
 OUTCOME_COLUMNS = ["label", "time", "event"]
 

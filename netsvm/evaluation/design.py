@@ -17,12 +17,12 @@ from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.recipe import Recipe, Setting
 from netsvm.graph.smoother import Smoother
 from netsvm.models.alignment import alignment_weights
-from netsvm.models.model import CLINICAL, EXPRESSION
 from netsvm.models.preprocessing import CovariateEncoder, Scaler, covariate_columns
 from netsvm.models.sample_kernels import SampleKernel
 from netsvm.models.solution import Loss, Solution
 from netsvm.models.solve import one_against_rest, solve
 from netsvm.models.spaces import Space, SuppliedSpace, make_space, prefers_primal
+from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.signatures.ensembles import Rankings
 from netsvm.signatures.evidence import Evidence, Subset
 

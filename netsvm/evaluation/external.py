@@ -14,8 +14,8 @@ from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.inference import LEVEL
 from netsvm.evaluation.metrics import primary_score
 from netsvm.evaluation.survival import UnavailableError
-from netsvm.models.model import CLINICAL
 from netsvm.models.preprocessing import covariate_columns
+from netsvm.names import CLINICAL
 
 BOOTSTRAPS = 1000
 FEWEST_IN_CLASS = 5

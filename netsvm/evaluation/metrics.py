@@ -16,8 +16,6 @@ RANGES = {
     "spearman": (-1.0, 1.0),
     "rmse": (0.0, np.inf),
 }
-PRIMARY = ("auc", "r2")
-"""The metrics that tuning and the verdict rest on, for classes and for a continuous outcome."""
 
 
 def direction(metric: str) -> int:

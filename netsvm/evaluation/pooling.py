@@ -9,8 +9,8 @@ import pandas as pd
 from netsvm.arrays import Ints
 from netsvm.errors import NetsvmError
 from netsvm.evaluation.dataset import Dataset
-from netsvm.models.model import CLINICAL
 from netsvm.models.preprocessing import standardized
+from netsvm.names import CLINICAL
 
 
 def independent_rows(

@@ -20,10 +20,11 @@ from netsvm.evaluation.metrics import primary_score
 from netsvm.evaluation.recipe import Recipe, Setting
 from netsvm.evaluation.splits import Scheme
 from netsvm.models.gene_table import gene_table
-from netsvm.models.model import EXPRESSION, Calibration, Model, View
+from netsvm.models.model import Calibration, Model, Task, View
 from netsvm.models.solution import Loss, Solution
 from netsvm.models.solve import one_against_rest
 from netsvm.models.terms import LinearTerm
+from netsvm.names import EXPRESSION
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class Training:
                 isinstance(views[EXPRESSION].terms[0], LinearTerm),
                 stream(self.seed, "ranks"),
             )
-        task = "classification" if self.classes else "regression"
+        task: Task = "classification" if self.classes else "regression"
         return Model(task, self.data.classes, views, solution.intercept, calibration, table)
 
 

@@ -13,8 +13,10 @@ from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 8
-"""Columns in a panel: two cache lines of doubles for each gene."""
+"""Columns in a panel: a cache line of doubles for each gene."""
 
+# An intrinsic is called without its first argument, which type checkers cannot know.
+_intrinsic: Callable[[Any], Any] = intrinsic
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 
 
@@ -33,7 +35,7 @@ def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     return builder.gep(builder.bitcast(start, _VECTOR.as_pointer()), [row])
 
 
-@intrinsic
+@_intrinsic
 def load(typing: Any, panel: Any, row: Any) -> Any:
     """Read a row of a C-contiguous float64 array with `WIDTH` columns."""
 
@@ -43,7 +45,7 @@ def load(typing: Any, panel: Any, row: Any) -> Any:
     return _LANES(panel, row), generate
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, panel: Any, row: Any, lanes: Any) -> Any:
     """Write a row of a C-contiguous float64 array with `WIDTH` columns."""
 
@@ -54,7 +56,7 @@ def store(typing: Any, panel: Any, row: Any, lanes: Any) -> Any:
     return types.none(panel, row, _LANES), generate
 
 
-@intrinsic
+@_intrinsic
 def splat(typing: Any, value: Any) -> Any:
     """Put one number in every lane."""
 

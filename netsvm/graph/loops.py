@@ -34,47 +34,53 @@ def _row_product(matrix: Csr, row: int, panel: Floats) -> Any:
 
 
 @_compiled
-def multiply(matrix: Csr, panel: Floats, product: Floats) -> None:
-    """Write matrix @ panel into `product`."""
+def subtract_product(matrix: Csr, panel: Floats, rest: Floats) -> None:
+    """Take matrix @ panel from `rest`, in place."""
     for row in range(len(panel)):
-        store(product, row, _row_product(matrix, row, panel))
+        store(rest, row, load(rest, row) - _row_product(matrix, row, panel))
 
 
 @_compiled
-def conjugate_gradients(matrix: Csr, right: Floats, target: Floats, max_steps: int) -> Floats:
-    """Solve matrix @ x = right, until each column's squared residual is under its target."""
-    size = len(right)
-    solution, residual = new_panel(size), new_panel(size)
-    direction, product = new_panel(size), new_panel(size)
-    residual[:] = right
-    direction[:] = right
-    norm = (right * right).sum(axis=0)
-    scratch = new_panel(1)
-    for _ in range(max_steps):
+def conjugate_gradients(
+    lower: Csr, upper: Csr, right: Floats, target: Floats, steps: int
+) -> Floats:
+    """Solve (I + lower + upper) x = right, until each column's squared residual meets its target.
+
+    The preconditioner is symmetric Gauss-Seidel. By Eisenstat's trick, its two triangular sweeps
+    also give the product with the matrix, so a step costs what an unpreconditioned one does.
+    """
+    size, scratch = len(right), new_panel(1)
+    solution, residual, direction = new_panel(size), new_panel(size), new_panel(size)
+    back, forth = new_panel(size), new_panel(size)
+    for row in range(size):
+        store(residual, row, load(right, row) - _row_product(lower, row, residual))
+    norm, momentum = (residual * residual).sum(axis=0), splat(0.0)
+    for _ in range(steps):
         active = norm > target
         if not active.any():
             break
+        for row in range(size - 1, -1, -1):
+            along = load(residual, row) + momentum * load(direction, row)
+            store(direction, row, along)
+            store(back, row, along - _row_product(upper, row, back))
         total = splat(0.0)
         for row in range(size):
-            image = _row_product(matrix, row, direction)
-            store(product, row, image)
+            image = load(direction, row) - _row_product(lower, row, forth)
+            store(forth, row, image - load(back, row))
             total = total + image * load(direction, row)
         store(scratch, 0, total)
         # A converged column stands still: on a singular system further steps would diverge.
         scratch[0] = np.where(active, norm / scratch[0], 0.0)
         step, total = load(scratch, 0), splat(0.0)
         for row in range(size):
-            rest = load(residual, row) - step * load(product, row)
+            store(solution, row, load(solution, row) + step * load(back, row))
+            rest = load(residual, row) - step * (load(back, row) + load(forth, row))
             store(residual, row, rest)
             total = total + rest * rest
         store(scratch, 0, total)
         previous, norm = norm, scratch[0].copy()
         scratch[0] = np.where(active, norm / previous, 0.0)
         momentum = load(scratch, 0)
-        for row in range(size):
-            old = load(direction, row)
-            store(solution, row, load(solution, row) + step * old)
-            store(direction, row, load(residual, row) + momentum * old)
     return solution
 
 

@@ -13,11 +13,12 @@ from netsvm.graph import loops
 from netsvm.graph.lanes import WIDTH
 from netsvm.graph.network import GeneNetwork
 
-TOLERANCE = 1e-10
+TOLERANCE = 1e-9
 """The relative residual of a solve, and the bound on the error of a series or a quadrature."""
-ACCEPTED_RESIDUAL = 1e-8
-"""The recurrence's residual drifts from the true one, which must not exceed this."""
+ACCEPTED_RESIDUAL = 1e-7
+"""The iteration sees only a preconditioned residual; the true one must not exceed this."""
 MAX_STEPS = 100_000
+THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
 
 PanelMap = Callable[[Floats], Floats]
 
@@ -49,7 +50,7 @@ class Laplacian:
             panel[sources, : len(chunk)] = chunk.T
             result[start : start + WIDTH] = function(panel)[sinks, : len(chunk)].T
 
-        with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+        with ThreadPoolExecutor(THREADS) as pool:
             list(pool.map(fill, range(0, len(values), WIDTH)))
         return result
 
@@ -61,14 +62,15 @@ class Laplacian:
         """Give (shift I + L)⁻¹ on the range of L, and 0 on its null space."""
         shifted = self.matrix + shift * sparse.eye_array(self.size)
         jacobi = ratio(np.ones(self.size), np.sqrt(shifted.diagonal()))
-        system = _csr(sparse.diags_array(jacobi) @ shifted @ sparse.diags_array(jacobi))
+        system = sparse.diags_array(jacobi) @ shifted @ sparse.diags_array(jacobi)
+        lower, upper = _csr(sparse.tril(system, -1)), _csr(sparse.triu(system, 1))
         scale = jacobi[:, None]
 
         def solve(panel: Floats) -> Floats:
             right = scale * (panel - self.null_part(panel))
             # Of a vector in the null space, the projection leaves only rounding error.
             size = np.maximum(_squares(right), 1e-8 * _squares(scale * panel))
-            solution = scale * _checked_solve(system, right, size)
+            solution = scale * _checked_solve(lower, upper, right, size)
             return solution - self.null_part(solution)
 
         return solve
@@ -94,7 +96,7 @@ class Laplacian:
     def _smallest_positive_eigenvalue_bound(self) -> float:
         """Estimate λ₂ by inverse iteration, and go ten times lower to be safe."""
         solve = self.inverse(0.0)
-        panel = np.random.default_rng(0).standard_normal((self.size, WIDTH))
+        panel: Floats = np.random.default_rng(0).standard_normal((self.size, WIDTH))
         for _ in range(6):
             panel = solve(ratio(panel, np.sqrt(_squares(panel))))
         growth = float(np.sqrt(_squares(panel).max()))
@@ -112,11 +114,12 @@ def _squares(panel: Floats) -> Floats:
     return np.einsum("ij,ij->j", panel, panel)
 
 
-def _checked_solve(system: loops.Csr, right: Floats, size: Floats) -> Floats:
-    solution = loops.conjugate_gradients(system, right, TOLERANCE**2 * size, MAX_STEPS)
-    product = np.empty_like(right)
-    loops.multiply(system, solution, product)
-    residual = _squares(right - product)
+def _checked_solve(lower: loops.Csr, upper: loops.Csr, right: Floats, size: Floats) -> Floats:
+    solution = loops.conjugate_gradients(lower, upper, right, TOLERANCE**2 * size, MAX_STEPS)
+    rest = right - solution
+    for triangle in (lower, upper):
+        loops.subtract_product(triangle, solution, rest)
+    residual = _squares(rest)
     if not (residual <= ACCEPTED_RESIDUAL**2 * size).all():
         raise ConvergenceError(
             f"Conjugate gradients did not converge on this network: the relative residual is "
@@ -166,7 +169,7 @@ def _inverse_root_quadrature(low: float, high: float) -> tuple[Floats, Floats]:
     shifts, weights = low * (sn / cn) ** 2, 2 / np.pi * step * np.sqrt(low) * dn / cn**2
     points = np.geomspace(low, high, 200)
     error = np.abs(np.sqrt(points) * (weights / (shifts + points[:, None])).sum(axis=1) - 1).max()
-    if not error <= 100 * ACCEPTED_RESIDUAL:
+    if not error <= 10 * ACCEPTED_RESIDUAL:
         raise ConvergenceError(
             f"The kernel's square root cannot be computed: its eigenvalues span a factor of "
             f"{high / low:.0e}. Use the regularized kernel with a larger c."

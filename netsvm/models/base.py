@@ -20,13 +20,14 @@ from netsvm.graph.kernels import KERNELS, GraphKernel
 from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother
 from netsvm.models.gene_table import gene_table
-from netsvm.models.model import EXPRESSION, Calibration, Model, Task, View
+from netsvm.models.model import Calibration, Model, Task, View
 from netsvm.models.preprocessing import Scaler
 from netsvm.models.sample_kernels import KernelName, SampleKernel
 from netsvm.models.solution import Loss, Solution
 from netsvm.models.solve import solve
 from netsvm.models.spaces import Space, make_space, prefers_primal
 from netsvm.models.terms import LinearTerm
+from netsvm.names import EXPRESSION
 
 Rule = tuple[str, Callable[[Any], bool]]
 
@@ -66,7 +67,8 @@ class NetworkEstimator(BaseEstimator):
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments untouched, as scikit-learn requires."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
 
     def _check_parameters(self) -> None:
         for name, value in self.get_params(deep=False).items():

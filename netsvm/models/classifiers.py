@@ -141,7 +141,10 @@ class NetworkSVC(_Classifier):
 
     _rules: ClassVar[dict[str, Rule]] = {
         **KernelMachine._rules,
-        "C": ("a number above 0, or inf", lambda value: isinstance(value, Real) and value > 0.0),
+        "C": (
+            "a number above 0, or inf",
+            lambda value: isinstance(value, Real) and float(value) > 0,
+        ),
     }
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -149,7 +152,8 @@ class NetworkSVC(_Classifier):
         values, codes, loss = self._problem(X, y, "svc")
         space, solution = self._fit(values, codes, loss)
         margins = (2 * one_against_rest(codes) - 1) * solution(space.matrix)
-        vars(self).pop("dual_coef_", None)
+        if hasattr(self, "dual_coef_"):
+            del self.dual_coef_
         if space.primal:
             self.support_ = np.flatnonzero((margins <= 1 + 100 * self.tol).any(axis=1))
         else:

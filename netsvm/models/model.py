@@ -15,8 +15,8 @@ from netsvm.arrays import Floats, ratio
 from netsvm.errors import NetsvmError, NetsvmWarning, examples
 from netsvm.models.preprocessing import CovariateEncoder, Scaler
 from netsvm.models.terms import KernelTerm, LinearTerm, Term
+from netsvm.names import CLINICAL, EXPRESSION
 
-EXPRESSION, CLINICAL = "expression", "clinical"
 Task = Literal["classification", "regression", "outlier"]
 MOST_MISSING = 0.5
 FEWEST_TO_STANDARDIZE = 10

@@ -205,7 +205,7 @@ def make_space(
 
 
 def _kernel_term(space: Space, values: Floats, norms: Floats, solution: Solution) -> KernelTerm:
-    used = solution.coef.any(axis=0)
+    used = np.asarray(solution.coef.any(axis=0))
     used[0] |= not used.any()
     dual = solution.coef[:, used]
     return KernelTerm(

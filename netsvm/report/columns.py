@@ -20,7 +20,8 @@ COLUMNS = {
     "survival": "train cohort network model metric estimate low high p_value difference "
     "difference_low difference_high patients events note",
     "shared_patients": "cohort sample other_cohort other_sample correlation runner_up",
-    "gene_sets": "cohort network model class collection gene_set genes mean_score z p_value q_value",
+    "gene_sets": "cohort network model class collection gene_set genes mean_score z "
+    "p_value q_value",
     "signatures": "cohort network model class signature genes top_genes top_genes_permuted p_value",
     "modules": "cohort network model class module sign size best_gene_set shared_genes genes",
     "inputs": "cohort network kind name new_name reason",

@@ -1,12 +1,13 @@
 """All that a run found."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from netsvm.account import Account
-from netsvm.config.run import Config
+from netsvm.config.run import Config, Variant
 from netsvm.graph.network import GeneNetwork
 from netsvm.report.columns import COLUMNS
 
@@ -26,7 +27,17 @@ class Results:
     accounts: dict[str, Account]
     networks: dict[str, GeneNetwork]
     outcomes: dict[str, pd.DataFrame]
+    classes: dict[str, list[str]]
     provenance: dict[str, Any]
+
+    @cached_property
+    def variants(self) -> dict[str, Variant]:
+        return self.config.variants()
+
+    @property
+    def metric(self) -> str:
+        """The metric that tuning and the verdict rest on."""
+        return "auc" if any(self.classes.values()) else "r2"
 
     def rows(self, table: str, **equal: object) -> pd.DataFrame:
         """Give the rows of a table in which some columns have given values."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class Rankings:
         return SELECTORS[self.selector](self.data)
 
     @cached_property
-    def _resampled(self) -> tuple[Floats, np.ndarray]:
+    def _resampled(self) -> tuple[Floats, Any]:
         rng, ties = stream(self.seed, "bootstraps"), stream(self.seed, "ties")
         classes = [np.flatnonzero(self.data.y == label) for label in (0, 1)]
         merits = []

@@ -15,8 +15,8 @@ from netsvm.evaluation.splits import Scheme, assign_folds
 from netsvm.evaluation.stability import FOLDS
 from netsvm.io.downloads import fetch
 from netsvm.io.identifiers import read_identifiers
-from netsvm.models.model import CLINICAL
 from netsvm.models.preprocessing import covariate_columns
+from netsvm.names import CLINICAL
 from netsvm.plan import Plan
 from netsvm.steps import cohort, network
 from netsvm.steps.align import align

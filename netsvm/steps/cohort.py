@@ -20,7 +20,7 @@ from netsvm.io.sample_kernel import read_sample_kernel
 from netsvm.io.samples import filter_samples, join_samples, read_samples
 from netsvm.io.work import Product
 from netsvm.models.alignment import check_kernel
-from netsvm.models.model import CLINICAL, EXPRESSION
+from netsvm.names import CLINICAL, EXPRESSION
 
 
 def run(name: str, spec: CohortSpec, files: dict[str, Path]) -> Product:

@@ -1,8 +1,16 @@
+"""Write the figures, the methods paragraph and the page."""
+
 from pathlib import Path
+
+from netsvm.io import work
+from netsvm.io.atomic import write_text
+from netsvm.report.methods import methods
+from netsvm.report.page import render
 
 
 def run(summary: Path) -> None:
-    o = summary.parent.parent
-    (o / "figures").mkdir(exist_ok=True)
-    (o / "report.html").touch()
-    (o / "methods.txt").touch()
+    results = work.load(summary).value
+    output, paragraph = Path(results.config.output), methods(results)
+    page = render(results, output / "figures", paragraph)
+    write_text(output / "methods.txt", paragraph + "\n")
+    write_text(output / "report.html", page)

@@ -12,7 +12,7 @@ from netsvm.evaluation.stability import Protocol, real_and_permuted
 from netsvm.graph.smoother import Smoother
 from netsvm.io import work
 from netsvm.io.work import Product
-from netsvm.models.model import EXPRESSION
+from netsvm.names import EXPRESSION
 from netsvm.steps.progress import Progress
 from netsvm.steps.tasks import Graphs
 

@@ -41,6 +41,7 @@ class _Gathered:
         self.accounts: dict[str, Account] = {}
         self.networks: dict[str, GeneNetwork] = {}
         self.outcomes: dict[str, pd.DataFrame] = {}
+        self.classes: dict[str, list[str]] = {}
         self.gene_sets: dict[tuple[str, str], dict[str, list[str]]] = {}
         self.genes: dict[tuple[str, str], int] = {}
         self.tables = concatenate([self._read(part) for part in parts])
@@ -54,6 +55,7 @@ class _Gathered:
             self.networks[names["network"]] = product.value
         elif part.step == "cohort":
             self.outcomes[names["cohort"]] = _outcomes(product.value.with_outcome())
+            self.classes[names["cohort"]] = product.value.classes
         elif part.step == "align":
             self.genes[case] = product.value.expression.shape[1]
         elif part.step == "gene_sets":
@@ -77,7 +79,15 @@ def run(config: Config, parts: list[Part], files: dict[str, Path]) -> Product:
     }
     write_text(output / "provenance.json", json.dumps(provenance, indent=2) + "\n")
     return Product(
-        Results(config, tables, gathered.accounts, gathered.networks, gathered.outcomes, provenance)
+        Results(
+            config,
+            tables,
+            gathered.accounts,
+            gathered.networks,
+            gathered.outcomes,
+            gathered.classes,
+            provenance,
+        )
     )
 
 

@@ -19,9 +19,9 @@ from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother
 from netsvm.io import work
 from netsvm.io.identifiers import match_names, read_identifiers
-from netsvm.models.model import EXPRESSION
 from netsvm.models.sample_kernels import SampleKernel
 from netsvm.models.solution import Loss
+from netsvm.names import EXPRESSION
 
 Grids = dict[str, list[Smoother]]
 

@@ -15,8 +15,9 @@ from netsvm.evaluation.pooling import independent_rows
 from netsvm.io import work
 from netsvm.io.model_file import load_model
 from netsvm.io.work import Product
-from netsvm.models.model import CLINICAL, FEWEST_TO_STANDARDIZE, MOST_MISSING, Model
+from netsvm.models.model import FEWEST_TO_STANDARDIZE, MOST_MISSING, Model
 from netsvm.models.preprocessing import CovariateEncoder
+from netsvm.names import CLINICAL
 from netsvm.steps.progress import Progress
 
 

@@ -1,0 +1,170 @@
+"""A methods paragraph, written from the run's own settings and versions."""
+
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from netsvm.config.inputs import CohortSpec
+from netsvm.config.models import KERNEL_KEYS, LOSS_GRIDS, GraphKernelSpec, ModelSpec
+from netsvm.config.run import Config
+from netsvm.evaluation.external import BOOTSTRAPS
+from netsvm.report.plots.style import METRICS
+from netsvm.report.results import Results
+from netsvm.report.stability import PERTURBATIONS
+
+_ESTIMATORS = {
+    "svc": "a class-weighted support vector machine",
+    "logistic": "class-weighted logistic regression",
+    "svr": "support vector regression",
+    "ridge": "ridge regression",
+    "svdd": "a support vector data description of the negative class",
+}
+
+
+def methods(results: Results) -> str:
+    config, versions = results.config, results.provenance["versions"]
+    sentences = [
+        f"Data were analysed with netsvm {versions['netsvm']} (Python {versions['python']}, "
+        f"scikit-learn {versions['scikit-learn']}, Snakemake {versions['snakemake']}; seed {config.seed}).",
+        *(_cohort(results, name, spec) for name, spec in config.cohorts.items()),
+        *(_network(results, name) for name in config.networks),
+        *(_model(name, results.variants[name].spec) for name in config.models),
+        *_validation(results),
+        *_stability(config),
+        *_other_cohorts(results),
+    ]
+    if len(results.rows("gene_weights")):
+        sentences.append(
+            "Genes were ranked by their weight over the standard deviation of their smoothed expression."
+        )
+    if config.gene_sets and len(results.rows("gene_sets")):
+        sentences.append(
+            f"Gene sets ({_listed(config.gene_sets.collections)}) were tested by their mean score "
+            f"against {config.gene_sets.permutations:,} refits on permuted labels, with the "
+            "Benjamini-Hochberg correction within each collection."
+        )
+    return " ".join(sentences)
+
+
+def _listed(values: Iterable[object]) -> str:
+    return ", ".join(f"{value:g}" if isinstance(value, float) else str(value) for value in values)
+
+
+def _cohort(results: Results, name: str, spec: CohortSpec) -> str:
+    outcome, samples = spec.outcome, results.outcomes[name]
+    what = f"the outcome {outcome.column}"
+    if outcome.time:
+        what = f"the outcome {outcome.event} by {outcome.time} = {outcome.horizon:g}"
+    details = [f"{samples['label'].count():,} samples with {what}"]
+    if outcome.task == "two classes":
+        details.append(f"{samples['label'].sum():,.0f} of them positive")
+    if samples["label"].isna().any():
+        details.append(f"and {samples['label'].isna().sum():,} censored earlier")
+    steps = [f"restricted to {key} = {_listed(values)}" for key, values in spec.filter.items()]
+    steps += [f"{spec.expression.transform} transform"] * (spec.expression.transform != "none")
+    steps += [f"probes collapsed by {spec.probes.collapse}"] if spec.probes else []
+    steps += [f"samples grouped by {spec.group}"] if spec.group else []
+    role = "training" if spec.role == "train" else "test"
+    return (
+        f"The {role} cohort {name} had {_listed(details)}{f' ({_listed(steps)})' if steps else ''}."
+    )
+
+
+def _network(results: Results, name: str) -> str:
+    spec, network = results.config.networks[name], results.networks[name]
+    source = [PurePosixPath(spec.path).name]
+    source += [f"scores from {spec.min_score:g}"] if spec.min_score else []
+    source += ["largest component"] * spec.largest_component
+    outside = "kept unsmoothed" if spec.keep_outside_genes else "left out"
+    return (
+        f"The network {name} ({_listed(source)}) had {len(network):,} genes and {network.n_edges:,} "
+        f"edges; its unmeasured genes stayed in the graph, and measured genes outside it were {outside}."
+    )
+
+
+def _graph_kernel(spec: GraphKernelSpec) -> str:
+    points = [kernel.get_params() for kernel in spec.kernels()]
+    grids = [
+        f" with {name} = {_listed(dict.fromkeys(point[name] for point in points))}"
+        for name in points[0]
+        if name != "normalized"
+    ]
+    return (
+        f"the {spec.name} kernel of the {'normalised ' * spec.normalized}Laplacian{''.join(grids)}"
+    )
+
+
+def _model(name: str, spec: ModelSpec) -> str:
+    names = [*LOSS_GRIDS[spec.estimator], *KERNEL_KEYS.get(spec.kernel, [])]
+    settings = [f"{spec.kernel} kernel"]
+    settings += [f"{key} = {_listed(getattr(spec, key))}" for key in names if getattr(spec, key)]
+    settings += [f"{spec.random_features} random features"] if spec.random_features else []
+    parts = [f"The model {name} was {_ESTIMATORS[spec.estimator]} ({'; '.join(settings)})"]
+    if spec.graph_kernel:
+        parts.append(f"smoothed by {_graph_kernel(spec.graph_kernel)}")
+    if spec.select:
+        parts.append(
+            f"on up to {spec.select.size} genes chosen by {spec.select.selector} ({spec.select.ensemble})"
+        )
+    if spec.sources != ["expression"]:
+        weights = {"equal": "equal weights", "alignment": "weights from U-centred kernel alignment"}
+        rule = weights.get(str(spec.weights), f"the weights {spec.weights}")
+        sources = [
+            f"clinical ({_listed(spec.covariates)})" if s == "clinical" else s for s in spec.sources
+        ]
+        parts.append(f"using {_listed(sources)}" + f" with {rule}" * (len(sources) > 1))
+    return ", ".join(parts) + "."
+
+
+def _validation(results: Results) -> list[str]:
+    validation, controls = results.config.validation, results.config.controls
+    outer = f"{validation.repeats} repeat(s) of stratified {validation.folds}-fold cross-validation"
+    inner = f"{validation.inner_folds} inner folds"
+    if validation.leave_one_batch_out:
+        outer, inner = (
+            "leaving out one batch at a time",
+            f"the other batches (or, within one, {inner})",
+        )
+    sentences = [
+        f"Performance was estimated by {outer}, with imputation, scaling and any gene selection "
+        f"fitted in the training fold. Parameters were tuned for {METRICS[results.metric]} on {inner}, taking the "
+        "most regularised model within one standard error of the best.",
+        "Intervals and paired tests used Nadeau and Bengio's corrected resampled t.",
+    ]
+    if any(variant.twin for variant in results.variants.values()):
+        nulls = [f"{controls.shuffles} networks with shuffled gene names"] * bool(controls.shuffles)
+        nulls += [f"{controls.rewirings} degree-preserving rewirings"] * bool(controls.rewirings)
+        sentences.append(
+            "Each network model was compared with its twin without a network on the same folds, "
+            "with Holm's correction" + "".join(f", and with {null}" for null in nulls) + "."
+        )
+    if len(results.rows("survival")):
+        sentences.append(
+            "Metrics at the horizon and probabilities were weighted by the inverse probability of "
+            f"censoring. Harrell's C used all patients, with {BOOTSTRAPS:,} bootstraps, and hazard "
+            "ratios came from Cox models."
+        )
+    return sentences
+
+
+def _stability(config: Config) -> list[str]:
+    spec = config.stability
+    if spec is None:
+        return []
+    pairs = "" if spec.primary.perturbation == "between" else f"{spec.pairs} pairs of "
+    return [
+        f"Stability was the overlap of {spec.size[0]}-gene signatures from {pairs}"
+        f"{PERTURBATIONS[spec.primary.perturbation]}, for the selector {spec.primary.selector} "
+        f"({spec.primary.ensemble}) with {_graph_kernel(spec.graph_kernel)}, against its twin and "
+        f"{config.controls.shuffles} shuffled networks held fixed over the pairs."
+    ]
+
+
+def _other_cohorts(results: Results) -> list[str]:
+    if results.rows("transfer").empty:
+        return []
+    shared = "kept" if results.config.keep_shared_patients else "left out"
+    return [
+        "Final models were applied to the other cohorts, each standardised on its own without its "
+        f"labels; {len(results.rows('shared_patients'))} pair(s) of samples were matched as the "
+        f"same patient by expression, and any such patients were {shared}."
+    ]

@@ -1,0 +1,102 @@
+"""Figures of signatures: their stability, and the gene sets in them."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from netsvm.report.plots.style import (
+    BLUE,
+    GREY,
+    MARKERS,
+    RED,
+    label_rows,
+    log_ticks,
+    panels,
+    styles,
+)
+
+
+def stability(figure: Figure, table: pd.DataFrame) -> None:
+    """Draw each selector's overlap on real and on permuted labels, a marker for each ensemble."""
+    ensembles = dict(zip(table["ensemble"].unique(), MARKERS, strict=False))
+    selectors = list(table.groupby("selector")["overlap"].max().sort_values(ascending=False).index)
+    height = 1.3 + len(selectors) * (0.2 + 0.05 * len(ensembles))
+    (axes,) = panels(figure, 1, 7.5, height)
+    for number, (ensemble, marker) in enumerate(ensembles.items()):
+        part = table[table["ensemble"] == ensemble]
+        rows = part["selector"].map(selectors.index) + 0.18 * (number - (len(ensembles) - 1) / 2)
+        axes.hlines(
+            rows, part["overlap_permuted"], part["overlap"], color="#D5D8DD", linewidth=1, zorder=1
+        )
+        axes.scatter(
+            part["overlap_permuted"], rows, 20, marker=marker, facecolors="white", edgecolors=RED
+        )
+        axes.scatter(part["overlap"], rows, 20, marker=marker, color=BLUE)
+    label_rows(axes, selectors)
+    axes.set(xlim=(0, 1), xlabel="Overlap of two signatures")
+    keys = [
+        Line2D([], [], ls="", marker="o", color=BLUE, label="real labels"),
+        Line2D([], [], ls="", marker="o", color=RED, mfc="white", label="permuted labels"),
+    ]
+    figure.legend(handles=keys + _ensemble_keys(ensembles), loc="outside right upper")
+
+
+def stability_auc(figure: Figure, table: pd.DataFrame) -> None:
+    """Draw AUC against overlap. Points carry their selector's number: colours would run out."""
+    (axes,) = panels(figure, 1, 8.5, 4.6)
+    ensembles = dict(zip(table["ensemble"].unique(), MARKERS, strict=False))
+    keys = []
+    for number, (selector, look) in enumerate(styles(table["selector"]).items(), start=1):
+        for row in table[table["selector"] == selector].itertuples():
+            axes.plot(
+                row.overlap,
+                row.auc,
+                ensembles[row.ensemble],
+                color=look["color"],
+                markersize=12,
+                mfc="white",
+                alpha=0.85,
+            )
+            axes.text(
+                row.overlap, row.auc, str(number), ha="center", va="center_baseline", fontsize=6.5
+            )
+        keys.append(Line2D([], [], color=look["color"], linewidth=3, label=f"{number}  {selector}"))
+    axes.set(xlabel="Overlap of two signatures", ylabel="AUC in other patients")
+    figure.legend(handles=keys + _ensemble_keys(ensembles), loc="outside right upper")
+
+
+def stability_size(figure: Figure, table: pd.DataFrame) -> None:
+    row = panels(figure, 2, 9, max(3.2, 0.22 * table["selector"].nunique()), sharey=True)
+    titles = {"nogueira": "Real labels", "nogueira_permuted": "Permuted labels"}
+    for axes, (column, title) in zip(row, titles.items(), strict=True):
+        for selector, look in styles(table["selector"]).items():
+            part = table[table["selector"] == selector].sort_values("size")
+            axes.plot(
+                part["size"], part[column], label=selector, markersize=5, linewidth=1.2, **look
+            )
+        log_ticks(axes, table["size"])
+        axes.set(xlabel="Genes in the signature", title=title)
+    row[0].set_ylabel("Nogueira's index")
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside right upper")
+
+
+def gene_sets(figure: Figure, table: pd.DataFrame) -> None:
+    (axes,) = panels(figure, 1, 8.5, 0.9 + 0.24 * len(table))
+    colours = np.where(table["z"] > 0, RED, BLUE)
+    fills = np.where(table["q_value"] <= 0.05, colours, "white")
+    bars = axes.barh(
+        range(len(table)), table["z"], 0.65, color=fills.tolist(), edgecolor=colours.tolist()
+    )
+    axes.bar_label(bars, [f"q = {q:.2g}" for q in table["q_value"]], padding=3, fontsize=7.5)
+    axes.axvline(0, color=GREY, linewidth=1)
+    axes.margins(x=0.17)
+    axes.set_xlabel("Mean score, in SDs of the refits on permuted labels")
+    label_rows(axes, list(table["gene_set"]))
+
+
+def _ensemble_keys(ensembles: dict[str, str]) -> list[Line2D]:
+    keys = [
+        Line2D([], [], ls="", marker=m, color=GREY, label=name) for name, m in ensembles.items()
+    ]
+    return keys if len(keys) > 1 else []
