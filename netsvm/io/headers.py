@@ -60,6 +60,14 @@ def is_one_short(header: list[str], rows: list[list[str]]) -> bool:
     return 2 * len(longer) > len(rows) and any(cells[-1] for cells in longer)
 
 
+def may_be_one_short(header: list[str], rows: list[list[str]]) -> bool:
+    """Tell whether rows that end in an extra, empty cell may be R's, with an empty last column."""
+    if 2 * sum(len(cells) == len(header) + 1 for cells in rows) <= len(rows):
+        return False
+    named = _CORNER.fullmatch(header[0]) or _NAME_COLUMN.fullmatch(header[0])
+    return bool(header[0]) and (not named or counts_rows([cells[0] for cells in rows]))
+
+
 def names_first_column(header: list[str], rows: list[list[str]]) -> bool:
     """Tell whether a short header lacks some name other than the first, which would shift all."""
     first, second = zip(*(cells[:2] for cells in rows if len(cells) > 1), strict=True)

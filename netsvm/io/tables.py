@@ -20,6 +20,7 @@ from netsvm.io.headers import (
     is_comment,
     is_one_short,
     is_remark,
+    may_be_one_short,
     names_first_column,
 )
 from netsvm.io.rows import Row, find_separator, sheet_rows, split_lines
@@ -69,6 +70,12 @@ class Table:
         self.short_header = bool(separator) and is_one_short(header, below)
         if self.short_header:
             self._check_short_header(header, below)
+        elif separator and may_be_one_short(header, below):
+            raise NetsvmError(
+                f"{path}, line {self.header_line}: the rows end in an empty cell that the header "
+                f"lacks, so {header[0]!r} may name the first column or, as R writes it, the "
+                "second. Give the header as many cells as the rows."
+            )
         self._lay_out([["", *header] if self.short_header else header, *below])
 
     def _check_short_header(self, header: list[str], below: list[list[str]]) -> None:

@@ -180,3 +180,14 @@ def test_limits(write, monkeypatch, table, limit):
     text, read, _ = TABLES[table]
     with pytest.raises(NetsvmError, match=f"more than 1 {limit}"):
         read(write(text))
+
+
+@pytest.mark.parametrize("read", READERS)
+def test_r_s_header_over_an_empty_last_column_is_not_guessed_at(write, read):
+    with pytest.raises(NetsvmError, match="may name the first column or"):
+        read(write("a,b,c\nTP53,1,2,\nESR1,3,4,\n"))
+
+
+def test_a_named_first_column_settles_a_separator_at_the_rows_ends(write):
+    table = read_expression(write("gene,a,b\nTP53,1,2,\nESR1,3,4,\n"))
+    assert table["TP53"].to_dict() == {"a": 1, "b": 2}
