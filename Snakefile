@@ -1,4 +1,4 @@
-"""The entry point in a checkout. Without --configfile it runs the simulated example."""
+# The entry point in a checkout. Without --configfile it runs the simulated example.
 
 if not workflow.overwrite_configfiles:
 

@@ -38,7 +38,7 @@ def run_workflow(config: Path, cores: str, slurm: bool, extra: list[str]) -> NoR
     dry = is_dry_run(extra) or slurm
     command = [
         *(sys.executable, "-m", "snakemake", "--snakefile", str(workflow / "Snakefile")),
-        *("--configfile", str(config), *([] if dry else ["--quiet", "rules", "host", "progress"])),
+        *("--configfile", str(config), *([] if dry else ["--quiet", "rules", "host"])),
         *("--local-cores" if slurm else "--cores", cores, *where),
         *("--scheduler", "greedy", "--rerun-incomplete", "--nolock", *extra),
     ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, PositiveInt, model_validator
 
 from netsvm.config.base import Names, Positive, Section, Several, require_choice
+from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
 
 if TYPE_CHECKING:
     from netsvm.graph.kernels import GraphKernel
@@ -30,15 +31,8 @@ SelectorName = Annotated[str, AfterValidator(_selector)]
 EnsembleName = Annotated[str, AfterValidator(_ensemble)]
 Cost = Annotated[float, Field(gt=0, allow_inf_nan=True)]
 
-LOSS_GRIDS: dict[str, dict[str, list[float] | None]] = {
-    "svc": {"C": None},
-    "logistic": {"C": None},
-    "svr": {"C": None, "epsilon": [0.1]},
-    "ridge": {"alpha": [0.1, 1, 10, 100]},
-    "svdd": {"nu": [0.1, 0.3, 0.5]},
-}
-"""Each estimator's parameters and their default grids; C's is under `validation`."""
-KERNEL_KEYS = {"poly": ["gamma", "degree", "coef0"], "rbf": ["gamma"], "laplace": ["gamma"]}
+DEFAULT_GRIDS = {"epsilon": [0.1], "alpha": [0.1, 1.0, 10.0, 100.0], "nu": [0.1, 0.3, 0.5]}
+"""That of C is under `validation`."""
 
 
 class GraphKernelSpec(Section):
@@ -113,8 +107,8 @@ class ModelSpec(Section):
 
     def with_grids(self, C: list[float]) -> ModelSpec:
         """Fill in the default grids."""
-        defaults = LOSS_GRIDS[self.estimator].items()
-        grids = {name: sorted(getattr(self, name) or grid or C) for name, grid in defaults}
+        defaults, names = DEFAULT_GRIDS | {"C": C}, LOSS_PARAMETERS[self.estimator]
+        grids = {name: sorted(getattr(self, name) or defaults[name]) for name in names}
         return ModelSpec.model_validate({**self.model_dump(), **grids})
 
     def twin(self) -> ModelSpec:
@@ -123,12 +117,12 @@ class ModelSpec(Section):
 
     def clinical_only(self) -> ModelSpec:
         """Give the same estimator and grid on the covariates alone."""
-        kept = {"estimator", "covariates", "categorical", *LOSS_GRIDS[self.estimator]}
+        kept = {"estimator", "covariates", "categorical", *LOSS_PARAMETERS[self.estimator]}
         return ModelSpec(expression=False, **self.model_dump(include=kept))
 
     @model_validator(mode="after")
     def _parameters_apply(self) -> Self:
-        allowed = [*LOSS_GRIDS[self.estimator], *KERNEL_KEYS.get(self.kernel, [])]
+        allowed = [*LOSS_PARAMETERS[self.estimator], *KERNEL_PARAMETERS.get(self.kernel, ())]
         for name in ("C", "epsilon", "alpha", "nu", "gamma", "degree", "coef0"):
             if getattr(self, name) is not None and name not in allowed:
                 raise ValueError(

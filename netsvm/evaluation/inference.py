@@ -57,7 +57,7 @@ def accuracy_verdict(
         return NOT_SHOWN, "The difference from the model without a network is within chance."
     if gain < 0:
         return HURTS, "The model without a network wins the paired test."
-    return _against_shuffles("The model beats its twin", p_shuffled, shuffles)
+    return _against_shuffles("The model beats its twin without a network", p_shuffled, shuffles)
 
 
 def clinical_verdict(gain: float, p_adjusted: float) -> tuple[str, str]:
@@ -76,7 +76,8 @@ def stability_verdict(gain: float, p_shuffled: float | None, shuffles: int) -> t
     """
     if not gain > 0:
         return NOT_SHOWN, "The signature is no more stable than without the network."
-    return _against_shuffles("The signature is more stable than its twin's", p_shuffled, shuffles)
+    lead = "The signature is more stable than without the network"
+    return _against_shuffles(lead, p_shuffled, shuffles)
 
 
 def _against_shuffles(lead: str, p_shuffled: float | None, shuffles: int) -> tuple[str, str]:
@@ -86,4 +87,4 @@ def _against_shuffles(lead: str, p_shuffled: float | None, shuffles: int) -> tup
         return NOT_SHOWN, f"{lead}, but {shuffles} shuffles are too few for a test; 19 are needed."
     if p_shuffled > LEVEL:
         return NOT_SHOWN, f"{lead}, but shuffled networks do about as well."
-    return HELPS, f"{lead}, and the real network beats its shuffles."
+    return HELPS, f"{lead}, and the real network beats shuffled ones."

@@ -11,15 +11,7 @@ from netsvm.arrays import Ints
 from netsvm.graph.smoother import Smoother
 from netsvm.models.sample_kernels import SampleKernel
 from netsvm.models.solution import Loss
-
-LOSS_PARAMETERS = {
-    "svc": ("C",),
-    "logistic": ("C",),
-    "svr": ("C", "epsilon"),
-    "ridge": ("alpha",),
-    "svdd": ("nu",),
-}
-KERNEL_PARAMETERS = {"poly": ("gamma", "degree", "coef0"), "rbf": ("gamma",), "laplace": ("gamma",)}
+from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numba import njit
+from scipy import sparse
 
 from netsvm.arrays import Floats, Ints
 from netsvm.graph.lanes import WIDTH, load, splat, store
@@ -14,6 +15,13 @@ from netsvm.graph.lanes import WIDTH, load, splat, store
 Csr = tuple[Ints, Ints, Floats]
 
 _compiled = njit(cache=True, nogil=True)
+
+
+def as_csr(matrix: sparse.sparray) -> Csr:
+    rows = sparse.csr_array(matrix)
+    rows.sort_indices()
+    # Unsigned indices spare Numba its check for negative ones.
+    return rows.indptr.astype(np.uint32), rows.indices.astype(np.uint32), rows.data
 
 
 @_compiled

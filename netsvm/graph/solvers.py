@@ -63,7 +63,7 @@ class Laplacian:
         shifted = self.matrix + shift * sparse.eye_array(self.size)
         jacobi = ratio(np.ones(self.size), np.sqrt(shifted.diagonal()))
         system = sparse.diags_array(jacobi) @ shifted @ sparse.diags_array(jacobi)
-        lower, upper = _csr(sparse.tril(system, -1)), _csr(sparse.triu(system, 1))
+        lower, upper = loops.as_csr(sparse.tril(system, -1)), loops.as_csr(sparse.triu(system, 1))
         scale = jacobi[:, None]
 
         def solve(panel: Floats) -> Floats:
@@ -90,7 +90,7 @@ class Laplacian:
     def exponential(self, time: float) -> PanelMap:
         """Give exp(-time L), as a Chebyshev series on the interval that holds the spectrum."""
         coefficients = _exponential_series(time * self.bound / 2)
-        centred = _csr(sparse.eye_array(self.size) - (2 / self.bound) * self.matrix)
+        centred = loops.as_csr(sparse.eye_array(self.size) - (2 / self.bound) * self.matrix)
         return lambda panel: loops.chebyshev(centred, panel, coefficients)
 
     def _smallest_positive_eigenvalue_bound(self) -> float:
@@ -101,13 +101,6 @@ class Laplacian:
             panel = solve(ratio(panel, np.sqrt(_squares(panel))))
         growth = float(np.sqrt(_squares(panel).max()))
         return 0.1 / growth if growth else 1.0
-
-
-def _csr(matrix: sparse.sparray) -> loops.Csr:
-    rows = sparse.csr_array(matrix)
-    rows.sort_indices()
-    # Unsigned indices spare Numba its check for negative ones.
-    return rows.indptr.astype(np.uint32), rows.indices.astype(np.uint32), rows.data
 
 
 def _squares(panel: Floats) -> Floats:

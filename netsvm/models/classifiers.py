@@ -152,8 +152,7 @@ class NetworkSVC(_Classifier):
         values, codes, loss = self._problem(X, y, "svc")
         space, solution = self._fit(values, codes, loss)
         margins = (2 * one_against_rest(codes) - 1) * solution(space.matrix)
-        if hasattr(self, "dual_coef_"):
-            del self.dual_coef_
+        self.__dict__.pop("dual_coef_", None)
         if space.primal:
             self.support_ = np.flatnonzero((margins <= 1 + 100 * self.tol).any(axis=1))
         else:

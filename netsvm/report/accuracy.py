@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import beta
 from sklearn.metrics import roc_curve
 
-from netsvm.evaluation.recipe import LOSS_PARAMETERS
+from netsvm.names import LOSS_PARAMETERS
 from netsvm.report.blocks import Block, Picture, View, number, p_value
 from netsvm.report.plots.style import CONTROLS, METRICS
 from netsvm.report.results import Results
@@ -70,7 +70,7 @@ def class_blocks(results: Results, view: View) -> Iterator[Block]:
     ]
     yield Block(
         "ROC curve and calibration",
-        f"From each patient's mean score in the test folds, for the class “{view.label}”. The "
+        f"From each patient's mean score in the test folds, for the class “{view.meaning}”. The "
         "nearer a ROC curve is to the top left, the better. Probabilities can be taken at face "
         "value if the fifths of the patients lie on the diagonal (bars: 95% intervals).",
         view.of_class,
@@ -169,9 +169,11 @@ def _tuning(results: Results, view: View, rows: pd.DataFrame) -> tuple[pd.DataFr
     means = rows.groupby(names, as_index=False)[["inner_score", "chosen"]].mean()
     best = means.loc[means["inner_score"].idxmax()]
     warnings = [
-        f"The best {name}, {best[name]:g}, is at the edge of its grid. A wider grid might do better."
+        f"The best {name}, {best[name]:g}, is at the edge of its grid. A wider one might do better."
         for name in names
-        if means[name].nunique() > 1 and best[name] in (means[name].min(), means[name].max())
+        if best[name] in (means[name].min(), means[name].max())
+        # At small C the curve is flat, and a wider grid would change nothing.
+        and best["inner_score"] > means["inner_score"][means[name] != best[name]].max() + 1e-4
     ]
     others = [name for name in names if name != axis and means[name].nunique() > 1]
     table = {

@@ -9,13 +9,17 @@ import pandas as pd
 
 
 class View(NamedTuple):
-    """One choice in the page's menu: a model, and with several classes one of them."""
+    """One choice in the page's menu: a model, and with several classes one of them.
+
+    `meaning` words the class for a reader, to whom a bare "1" says nothing.
+    """
 
     cohort: str
     network: str
     model: str
     label: str
     number: int | None
+    meaning: str
 
     @property
     def case(self) -> dict[str, str]:
@@ -63,7 +67,9 @@ def number(value: Any, form: str = ".2f") -> str:
     return "–" if pd.isna(value) else format(value, form)
 
 
-def interval(estimate: Any, low: Any, high: Any, form: str = ".2f") -> str:
+def interval(*ends: Any, form: str = ".2f") -> str:
+    """Format an estimate with its low and high ends."""
+    estimate, low, high = ends
     return "–" if pd.isna(estimate) else f"{estimate:{form}} ({low:{form}} to {high:{form}})"
 
 

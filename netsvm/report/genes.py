@@ -19,8 +19,8 @@ MEASURES = ["weight", "score", "rank", "degree", "frequency", "t"]
 def sides(view: View) -> tuple[str, str]:
     """Say what a positive and a negative weight pull towards."""
     if not view.label:
-        return "higher outcome", "lower outcome"
-    return f"towards “{view.label}”", f"away from “{view.label}”"
+        return f"higher {view.meaning}", f"lower {view.meaning}"
+    return f"towards {view.meaning}", f"away from {view.meaning}"
 
 
 def network_picture(results: Results, view: View) -> Picture:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from netsvm.config.inputs import CohortSpec
-from netsvm.config.models import KERNEL_KEYS, LOSS_GRIDS, GraphKernelSpec, ModelSpec
+from netsvm.config.models import GraphKernelSpec, ModelSpec
 from netsvm.config.run import Config
 from netsvm.evaluation.external import BOOTSTRAPS
+from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
 from netsvm.report.plots.style import METRICS
 from netsvm.report.results import Results
 from netsvm.report.stability import PERTURBATIONS
@@ -24,7 +25,8 @@ def methods(results: Results) -> str:
     config, versions = results.config, results.provenance["versions"]
     sentences = [
         f"Data were analysed with netsvm {versions['netsvm']} (Python {versions['python']}, "
-        f"scikit-learn {versions['scikit-learn']}, Snakemake {versions['snakemake']}; seed {config.seed}).",
+        f"scikit-learn {versions['scikit-learn']}, Snakemake {versions['snakemake']}; "
+        f"seed {config.seed}).",
         *(_cohort(results, name, spec) for name, spec in config.cohorts.items()),
         *(_network(results, name) for name in config.networks),
         *(_model(name, results.variants[name].spec) for name in config.models),
@@ -34,7 +36,8 @@ def methods(results: Results) -> str:
     ]
     if len(results.rows("gene_weights")):
         sentences.append(
-            "Genes were ranked by their weight over the standard deviation of their smoothed expression."
+            "Genes were ranked by their weight over the standard deviation of their smoothed "
+            "expression."
         )
     if config.gene_sets and len(results.rows("gene_sets")):
         sentences.append(
@@ -76,8 +79,9 @@ def _network(results: Results, name: str) -> str:
     source += ["largest component"] * spec.largest_component
     outside = "kept unsmoothed" if spec.keep_outside_genes else "left out"
     return (
-        f"The network {name} ({_listed(source)}) had {len(network):,} genes and {network.n_edges:,} "
-        f"edges; its unmeasured genes stayed in the graph, and measured genes outside it were {outside}."
+        f"The network {name} ({_listed(source)}) had {len(network):,} genes and "
+        f"{network.n_edges:,} edges; its unmeasured genes stayed in the graph, and measured genes "
+        f"outside it were {outside}."
     )
 
 
@@ -94,7 +98,7 @@ def _graph_kernel(spec: GraphKernelSpec) -> str:
 
 
 def _model(name: str, spec: ModelSpec) -> str:
-    names = [*LOSS_GRIDS[spec.estimator], *KERNEL_KEYS.get(spec.kernel, [])]
+    names = [*LOSS_PARAMETERS[spec.estimator], *KERNEL_PARAMETERS.get(spec.kernel, ())]
     settings = [f"{spec.kernel} kernel"]
     settings += [f"{key} = {_listed(getattr(spec, key))}" for key in names if getattr(spec, key)]
     settings += [f"{spec.random_features} random features"] if spec.random_features else []
@@ -103,7 +107,8 @@ def _model(name: str, spec: ModelSpec) -> str:
         parts.append(f"smoothed by {_graph_kernel(spec.graph_kernel)}")
     if spec.select:
         parts.append(
-            f"on up to {spec.select.size} genes chosen by {spec.select.selector} ({spec.select.ensemble})"
+            f"on up to {spec.select.size} genes chosen by {spec.select.selector} "
+            f"({spec.select.ensemble})"
         )
     if spec.sources != ["expression"]:
         weights = {"equal": "equal weights", "alignment": "weights from U-centred kernel alignment"}
@@ -117,7 +122,8 @@ def _model(name: str, spec: ModelSpec) -> str:
 
 def _validation(results: Results) -> list[str]:
     validation, controls = results.config.validation, results.config.controls
-    outer = f"{validation.repeats} repeat(s) of stratified {validation.folds}-fold cross-validation"
+    outer = f"stratified {validation.folds}-fold cross-validation"
+    outer += f", repeated {validation.repeats} times" * (validation.repeats > 1)
     inner = f"{validation.inner_folds} inner folds"
     if validation.leave_one_batch_out:
         outer, inner = (
@@ -126,8 +132,8 @@ def _validation(results: Results) -> list[str]:
         )
     sentences = [
         f"Performance was estimated by {outer}, with imputation, scaling and any gene selection "
-        f"fitted in the training fold. Parameters were tuned for {METRICS[results.metric]} on {inner}, taking the "
-        "most regularised model within one standard error of the best.",
+        f"fitted in the training fold. Parameters were tuned for {METRICS[results.metric]} on "
+        f"{inner}, taking the most regularised model within one standard error of the best.",
         "Intervals and paired tests used Nadeau and Bengio's corrected resampled t.",
     ]
     if any(variant.twin for variant in results.variants.values()):

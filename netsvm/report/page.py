@@ -1,6 +1,7 @@
 """Assembles report.html, and writes the figures that it shows."""
 
 import base64
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -27,30 +28,6 @@ class Section(NamedTuple):
     blocks: list[Block]
 
 
-class Gallery:
-    """Draws each picture once. Past the page's budget, it is linked and not embedded."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.left = folder, FIGURE_BYTES
-        self._svg: dict[str, str] = {}
-
-    def embed(self, picture: Picture) -> dict[str, Any]:
-        if picture.file not in self._svg:
-            folder, _, name = picture.file.rpartition("/")
-            self._svg[picture.file] = save_figure(picture.numbers, self.folder / folder, name)
-        svg, content = self._svg[picture.file], {}
-        if "neighbours" in picture.numbers:
-            nodes = picture.numbers[["gene", *genes.MEASURES, "neighbours"]]
-            content = {"inline": svg[svg.index("<svg") :], "nodes": _rows(nodes)}
-        else:
-            content = {"data": base64.b64encode(svg.encode()).decode()}
-        size = len(str(content))
-        if size > self.left:
-            return {}
-        self.left -= size
-        return content
-
-
 def render(results: Results, figures: Path, methods: str) -> str:
     """Give the page, and write every figure under `figures`."""
     views = _views(results)
@@ -66,14 +43,14 @@ def render(results: Results, figures: Path, methods: str) -> str:
         undefined=jinja2.StrictUndefined,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    limit = GENE_ROWS // max(len(with_genes), 1)
+    sections, limit = _sections(results, views, with_genes), GENE_ROWS // max(len(with_genes), 1)
     return environment.get_template("report.html").render(
         results=results,
         answers=verdicts.answers(results),
         warnings=verdicts.input_warnings(results),
-        sections=_sections(results, views, with_genes),
+        sections=sections,
         views=[_menu_entry(results, view, limit) for view in views],
-        gallery=Gallery(figures),
+        gallery=_gallery(sections, figures),
         methods=methods,
     )
 
@@ -81,11 +58,12 @@ def render(results: Results, figures: Path, methods: str) -> str:
 def _views(results: Results) -> list[View]:
     views = []
     for cohort, network, model in results.rows("models")[["cohort", "network", "model"]].to_numpy():
-        classes = results.classes[results.config.pools().get(cohort, [cohort])[0]]
-        if len(classes) > 2:
-            views += [View(cohort, network, model, name, n) for n, name in enumerate(classes, 1)]
-        else:
-            views.append(View(cohort, network, model, classes[-1] if classes else "", None))
+        member = results.config.pools().get(cohort, [cohort])[0]
+        classes, outcome = results.classes[member], results.config.cohorts[member].outcome
+        shown = enumerate(classes, 1) if len(classes) > 2 else [(None, "".join(classes[-1:]))]
+        for number, label in shown:
+            meaning = " = ".join(filter(None, [outcome.column, label]))
+            views.append(View(cohort, network, model, label, number, meaning))
     return views
 
 
@@ -114,6 +92,30 @@ def _sections(results: Results, views: list[View], with_genes: list[View]) -> li
     }
     sections = [Section(*names, list(blocks)) for names, blocks in parts.items()]
     return [section for section in sections if section.blocks]
+
+
+def _gallery(sections: list[Section], folder: Path) -> dict[str, dict[str, Any]]:
+    """Draw each picture once. Past the page's budget, it is linked and not embedded.
+
+    The networks have the first claim, since only the page makes them interactive.
+    """
+    pictures = [p for section in sections for block in section.blocks for p in block.pictures]
+    uses, gallery, left = Counter(picture.file for picture in pictures), {}, FIGURE_BYTES
+    distinct = {picture.file: picture for picture in pictures}.values()
+    for picture in sorted(distinct, key=lambda picture: "neighbours" not in picture.numbers):
+        content = _embedded(picture, folder)
+        size = len(str(content)) * uses[picture.file]
+        gallery[picture.file], left = (content, left - size) if size <= left else ({}, left)
+    return gallery
+
+
+def _embedded(picture: Picture, folder: Path) -> dict[str, Any]:
+    within, _, name = picture.file.rpartition("/")
+    svg = save_figure(picture.numbers, folder / within, name)
+    if "neighbours" not in picture.numbers:
+        return {"data": base64.b64encode(svg.encode()).decode()}
+    nodes = picture.numbers[["gene", *genes.MEASURES, "neighbours"]]
+    return {"inline": svg[svg.index("<svg") :], "nodes": _rows(nodes)}
 
 
 def _menu_entry(results: Results, view: View, limit: int) -> dict[str, Any]:

@@ -10,9 +10,9 @@ from netsvm.report.results import Results
 
 _HAZARDS = {
     "hazard_ratio": "Hazard ratio, high against low",
-    "adjusted_hazard_ratio": "Adjusted",
+    "adjusted_hazard_ratio": "Adjusted hazard ratio, high against low",
     "hazard_ratio_per_sd": "Hazard ratio per SD",
-    "adjusted_hazard_ratio_per_sd": "Adjusted, per SD",
+    "adjusted_hazard_ratio_per_sd": "Adjusted hazard ratio per SD",
 }
 
 
@@ -30,8 +30,8 @@ def transfer_blocks(results: Results, case: dict[str, str]) -> Iterator[Block]:
             "Model": row.model,
             "Measure": METRICS[row.metric],
             "Estimate": interval(row.estimate, row.low, row.high),
-            "Less its twin": interval(
-                row.difference, row.difference_low, row.difference_high, "+.3f"
+            "Gain over no network": interval(
+                row.difference, row.difference_low, row.difference_high, form="+z.3f"
             ),
             "Weight measured": number(row.weight_covered, ".0%"),
             "Note": number(row.note, ""),
@@ -73,7 +73,7 @@ def survival_blocks(results: Results, view: View) -> Iterator[Block]:
         "their intervals and p-values are too narrow; other cohorts are the real test.",
         view.of_model,
         [Picture(view.file("survival"), curves)],
-        _without_blanks(pd.DataFrame(rows)),
+        _without_blanks(pd.DataFrame(rows)).set_index("Cohort").T.reset_index(names=""),
     )
 
 
@@ -94,8 +94,8 @@ def _measures(rows: pd.DataFrame) -> dict[str, str]:
     cells = {
         "Patients (events)": f"{first['patients']:.0f} ({first['events']:.0f})",
         "C-index": interval(*first[["estimate", "low", "high"]]),
-        "Less its twin": interval(
-            *first[["difference", "difference_low", "difference_high"]], "+.3f"
+        "Gain over no network": interval(
+            *first[["difference", "difference_low", "difference_high"]], form="+z.3f"
         ),
         "Log-rank p": p_value(rows.loc["log_rank", "p_value"]),
     }

@@ -80,7 +80,7 @@ def _comparison_table(results: Results, rows: pd.DataFrame, baseline: str) -> pd
                 "Model": row.model,
                 METRICS[row.metric]: _estimate(results, row, row.model),
                 baseline: _estimate(results, row, row.baseline),
-                "Difference": interval(row.difference, row.low, row.high, "+.3f"),
+                "Difference": interval(row.difference, row.low, row.high, form="+z.3f"),
                 "p, adjusted": p_value(row.p_adjusted),
                 **(against if row.question == "network" else {}),
                 "Verdict": row.verdict,
@@ -130,7 +130,7 @@ def _stability(results: Results) -> Answer:
         results.rows("stability_verdicts"),
     )
     if rows.empty:
-        return Answer(question, "not assessed", ["Add a stability section to the config to ask."])
+        return Answer(question, "not assessed", ["To ask, add “stability: {}” to the config."])
     first, cells = rows.iloc[0], []
     sentences = [
         f"The overlap is the share of {first['size']} genes common to signatures from "
@@ -142,14 +142,15 @@ def _stability(results: Results) -> Answer:
         permuted = results.rows("controls", **owner, metric="overlap", control="permuted")
         if (permuted["p_value"] > permuted["smallest_p"].clip(lower=LEVEL)).any():
             sentences.append(
-                f"In {row.cohort} on {row.network}, the overlap is near chance: permuted labels give about as much."
+                f"In {row.cohort} on {row.network}, the overlap is near chance: permuted "
+                "labels give about as much."
             )
         cells.append(
             {
                 **_whose(results, row),
                 "Overlap": number(row.overlap),
-                "Gain over no network": number(row.overlap - row.overlap_twin, "+.2f"),
-                "Gain over shuffles": number(row.overlap - row.overlap_shuffled, "+.2f"),
+                "Gain over no network": number(row.overlap - row.overlap_twin, "+z.2f"),
+                "Gain over shuffles": number(row.overlap - row.overlap_shuffled, "+z.2f"),
                 "On permuted labels": number(row.overlap_permuted),
                 "p, shuffles": p_value(row.p_value),
                 "Verdict": row.verdict,
@@ -172,7 +173,7 @@ def _external(results: Results) -> Answer:
             if pd.isna(row.estimate)
             else interval(row.estimate, row.low, row.high),
             "Gain over no network": interval(
-                row.difference, row.difference_low, row.difference_high, "+.3f"
+                row.difference, row.difference_low, row.difference_high, form="+z.3f"
             ),
         }
         for row in rows.itertuples()

@@ -31,8 +31,9 @@ class Rankings:
 
     def signature(self, size: int, ensemble: str = "single") -> Ints:
         """Give the best genes in order; fewer than `size` if the selector never reached more."""
-        merit = self._single
-        if ensemble != "single":
+        if ensemble == "single":
+            merit = self._single
+        else:
             rank, reached = self._resampled
             merit = np.where(reached, ENSEMBLES[ensemble](rank, size), np.nan)
         order = np.argsort(ranks(merit, stream(self.seed, "ties", ensemble)))

@@ -4,6 +4,7 @@ import argparse
 import json
 import logging
 import os
+import resource
 import sys
 import time
 import traceback
@@ -36,8 +37,14 @@ def main() -> int:
         Guard(options.results).record(cause, users)
         logging.getLogger("netsvm").error("failed: %s", cause.removeprefix(f"{options.label}: "))
         return 2 if users else 1
-    logging.getLogger("netsvm").info("done in %.0f s", time.monotonic() - started)
+    seconds = time.monotonic() - started
+    logging.getLogger("netsvm").info("done in %.0f s, %.0f MB", seconds, _peak_megabytes())
     return 0
+
+
+def _peak_megabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 
 
 def _limit_threads(threads: str) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from netsvm.arrays import Floats, Ints
-from netsvm.config.models import KERNEL_KEYS, LOSS_GRIDS, GraphKernelSpec, ModelSpec
+from netsvm.config.models import GraphKernelSpec, ModelSpec
 from netsvm.errors import NetsvmError
 from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.recipe import Recipe, Selection
@@ -21,7 +21,7 @@ from netsvm.io import work
 from netsvm.io.identifiers import match_names, read_identifiers
 from netsvm.models.sample_kernels import SampleKernel
 from netsvm.models.solution import Loss
-from netsvm.names import EXPRESSION
+from netsvm.names import EXPRESSION, KERNEL_PARAMETERS, LOSS_PARAMETERS
 
 Grids = dict[str, list[Smoother]]
 
@@ -88,8 +88,8 @@ class Task(BaseModel):
 def make_recipe(spec: ModelSpec, networks: Grids) -> Recipe:
     """Translate a model whose grids are filled in."""
     weight: Any = None if spec.is_regression else "balanced"
-    losses = _points(spec, list(LOSS_GRIDS[spec.estimator]))
-    kernels = _points(spec, KERNEL_KEYS.get(spec.kernel, []))
+    losses = _points(spec, LOSS_PARAMETERS[spec.estimator])
+    kernels = _points(spec, KERNEL_PARAMETERS.get(spec.kernel, ()))
     return Recipe(
         losses=[Loss(spec.estimator, class_weight=weight, **point) for point in losses],
         networks=networks,
@@ -104,6 +104,6 @@ def make_recipe(spec: ModelSpec, networks: Grids) -> Recipe:
     )
 
 
-def _points(spec: ModelSpec, names: list[str]) -> list[dict[str, Any]]:
+def _points(spec: ModelSpec, names: tuple[str, ...]) -> list[dict[str, Any]]:
     grids = {name: getattr(spec, name) for name in names if getattr(spec, name)}
     return [dict(zip(grids, point, strict=True)) for point in product(*grids.values())]

@@ -1,3 +1,4 @@
+import os
 import shlex
 import sys
 
@@ -14,7 +15,12 @@ except NetsvmError as error:
     sys.exit(2)
 
 guard = Guard(plan.output)
-PYTHON = sys.executable
+# As a parameter of the rules, another path to the same interpreter would rerun everything.
+os.environ["NETSVM_PYTHON"] = sys.executable
+
+
+envvars:
+    "NETSVM_PYTHON",
 
 
 wildcard_constraints:
@@ -24,6 +30,11 @@ wildcard_constraints:
     control="[a-z_]+",
     perturbation="[a-z]+",
     span=r"\d+-\d+",
+
+
+def is_worth_reading(record):
+    """Steps report themselves, so Snakemake's lines on each one's scheduling are noise."""
+    return not str(record.msg).startswith(("Select jobs", "Execute ", "Finished jobid"))
 
 
 def reads(job):
@@ -51,4 +62,7 @@ def minutes(job):
     )
 
 
-STEP = "{PYTHON:q} -m netsvm.steps --output={output[0]:q} --log={log:q} --threads={threads} {params.call}"
+STEP = (
+    '"$NETSVM_PYTHON" -m netsvm.steps --output={output.result:q} --log={log:q} '
+    "--threads={threads} {params.call}"
+)

@@ -3,7 +3,7 @@ rule kernel:
     input:
         reads(plan.kernel),
     output:
-        plan.pattern("kernel"),
+        result=plan.pattern("kernel"),
     log:
         plan.log_pattern("kernel"),
     conda:
@@ -23,7 +23,7 @@ rule cross_validate:
     input:
         reads(plan.cross_validate),
     output:
-        plan.pattern("cross_validate"),
+        result=plan.pattern("cross_validate"),
     log:
         plan.log_pattern("cross_validate"),
     conda:
@@ -43,7 +43,7 @@ rule control:
     input:
         reads(plan.control),
     output:
-        plan.pattern("control"),
+        result=plan.pattern("control"),
     log:
         plan.log_pattern("control"),
     conda:
@@ -63,8 +63,8 @@ rule fit:
     input:
         reads(plan.fit),
     output:
-        plan.pattern("fit"),
-        plan.model_pattern,
+        result=plan.pattern("fit"),
+        model=plan.model_pattern,
     log:
         plan.log_pattern("fit"),
     conda:
@@ -84,7 +84,7 @@ rule gene_sets:
     input:
         reads(plan.gene_sets),
     output:
-        plan.pattern("gene_sets"),
+        result=plan.pattern("gene_sets"),
     log:
         plan.log_pattern("gene_sets"),
     conda:
@@ -104,7 +104,7 @@ rule survival:
     input:
         reads(plan.survival),
     output:
-        plan.pattern("survival"),
+        result=plan.pattern("survival"),
     log:
         plan.log_pattern("survival"),
     conda:
@@ -124,7 +124,7 @@ rule transfer:
     input:
         reads(plan.transfer),
     output:
-        plan.pattern("transfer"),
+        result=plan.pattern("transfer"),
     log:
         plan.log_pattern("transfer"),
     conda:

@@ -3,7 +3,7 @@ rule download:
     input:
         reads(plan.download),
     output:
-        f"{plan.cache}/{{file}}",
+        result=f"{plan.cache}/{{file}}",
     log:
         f"{plan.output}/logs/downloads/{{file}}.log",
     wildcard_constraints:
@@ -26,7 +26,7 @@ rule cohort:
     input:
         reads(plan.cohort),
     output:
-        plan.pattern("cohort"),
+        result=plan.pattern("cohort"),
     log:
         plan.log_pattern("cohort"),
     conda:
@@ -46,7 +46,7 @@ rule network:
     input:
         reads(plan.network),
     output:
-        plan.pattern("network"),
+        result=plan.pattern("network"),
     log:
         plan.log_pattern("network"),
     conda:
@@ -66,7 +66,7 @@ rule align:
     input:
         reads(plan.align),
     output:
-        plan.pattern("align"),
+        result=plan.pattern("align"),
     log:
         plan.log_pattern("align"),
     conda:
@@ -86,7 +86,7 @@ rule shared_patients:
     input:
         reads(plan.shared_patients),
     output:
-        plan.pattern("shared_patients"),
+        result=plan.pattern("shared_patients"),
     log:
         plan.log_pattern("shared_patients"),
     conda:
@@ -106,7 +106,7 @@ rule pool:
     input:
         reads(plan.pool),
     output:
-        plan.pattern("pool"),
+        result=plan.pattern("pool"),
     log:
         plan.log_pattern("pool"),
     conda:

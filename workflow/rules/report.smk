@@ -3,9 +3,9 @@ rule summarize:
     input:
         reads(plan.summarize),
     output:
-        plan.pattern("summarize"),
-        f"{plan.output}/provenance.json",
-        plan.table_files(),
+        result=plan.pattern("summarize"),
+        provenance=f"{plan.output}/provenance.json",
+        tables=plan.table_files(),
     log:
         plan.log_pattern("summarize"),
     conda:
@@ -25,7 +25,7 @@ rule report:
     input:
         reads(plan.report),
     output:
-        page=f"{plan.output}/report.html",
+        result=f"{plan.output}/report.html",
         figures=directory(f"{plan.output}/figures"),
         methods=f"{plan.output}/methods.txt",
     log:

@@ -3,7 +3,7 @@ rule stability:
     input:
         reads(plan.stability),
     output:
-        plan.pattern("stability"),
+        result=plan.pattern("stability"),
     log:
         plan.log_pattern("stability"),
     conda:
@@ -23,7 +23,7 @@ rule stability_control:
     input:
         reads(plan.stability_control),
     output:
-        plan.pattern("stability_control"),
+        result=plan.pattern("stability_control"),
     log:
         plan.log_pattern("stability_control"),
     conda:

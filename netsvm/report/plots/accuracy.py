@@ -32,7 +32,7 @@ def intervals(figure: Figure, table: pd.DataFrame) -> None:
         if reference is not None:
             axes.axvline(reference, color=GREY, linestyle=":", linewidth=1)
         axes.set_xlabel(METRICS[metric] + ("" if value == "estimate" else ", difference"))
-        axes.locator_params(axis="x", nbins=5)
+        axes.locator_params(axis="x", nbins=4 if value == "estimate" else 3)
     label_rows(row[0], labels, longest=60)
 
 
