@@ -1,0 +1,104 @@
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import netsvm
+from netsvm import NetsvmError, NetsvmWarning, load_model, save_model
+from netsvm.io.model_file import FORMAT_VERSION
+from tests.reference import random_expression, random_network
+
+KEPT = Path(__file__).with_name("models")
+NETWORK = random_network(0)
+X, NEW = random_expression(NETWORK, 0), random_expression(NETWORK, 0, samples=30) * 0.9 + 0.1
+ESTIMATORS = [
+    (netsvm.NetworkSVC(NETWORK), list("ab" * 15)),
+    (netsvm.NetworkSVC(NETWORK, "diffusion", kernel="rbf"), list("abc" * 10)),
+    (netsvm.NetworkSVC(NETWORK, "pseudoinverse", kernel="laplace"), [0, 1] * 15),
+    (netsvm.NetworkSVC(NETWORK, kernel="rbf", random_features=50), [False, True] * 15),
+    (netsvm.NetworkLogisticRegression(NETWORK), [3, 5, 7] * 10),
+    (netsvm.NetworkSVR(NETWORK, kernel="poly"), np.arange(30.0)),
+    (netsvm.NetworkRidge(NETWORK), np.arange(30.0)),
+    (netsvm.NetworkSVDD(NETWORK), None),
+]
+
+
+@pytest.fixture
+def path(tmp_path):
+    save_model(netsvm.NetworkSVC(NETWORK).fit(X, [0, 1] * 15), tmp_path / "model.netsvm")
+    return tmp_path / "model.netsvm"
+
+
+@pytest.mark.parametrize(("estimator", "y"), ESTIMATORS, ids=range(len(ESTIMATORS)))
+def test_a_reloaded_model_decides_alike_in_any_gene_order_and_alone(estimator, y, path):
+    save_model(estimator.fit(X, y), path)
+    model = load_model(path)
+    expected = getattr(estimator, "decision_function", estimator.predict)(NEW)
+    assert model.decision_function(NEW.iloc[:, ::-1]) == pytest.approx(expected, abs=1e-8)
+    assert model.decision_function(NEW[4:5]) == pytest.approx(expected[4:5], abs=1e-8)
+    assert model.predict(NEW).tolist() == pytest.approx(estimator.predict(NEW).tolist())
+    pd.testing.assert_frame_equal(model.gene_weights(), estimator.gene_weights())
+    with zipfile.ZipFile(path) as archive:
+        for name in set(archive.namelist()) - {"model.json"}:
+            np.load(archive.open(name), allow_pickle=False)
+
+
+def test_missing_genes_count_as_average_until_they_carry_half_the_weight(path):
+    model = load_model(path)
+    weight = (model.gene_weights()["weight"].abs() * X.std()).sort_values()
+    few, most = weight.index[:3], weight.index[3:]
+    with pytest.warns(NetsvmWarning, match="count as average"):
+        table = model.score_table(NEW.drop(columns=few))
+    assert table["decision"].to_numpy() == pytest.approx(
+        model.decision_function(NEW.assign(**X[few].mean()))
+    )
+    assert table["weight_missing"].to_numpy() == pytest.approx(weight[few].sum() / weight.sum())
+    with pytest.raises(NetsvmError, match="--allow-missing"):
+        model.predict(NEW.drop(columns=most))
+
+
+def test_another_scale_gets_a_warning_or_is_standardised(path):
+    model = load_model(path)
+    with pytest.warns(NetsvmWarning, match="times as far from the training means"):
+        model.predict(100 * X + 5)
+    standardised = model.decision_function(100 * X + 5, standardize=True)
+    assert standardised == pytest.approx(model.decision_function(X))
+
+
+def test_a_damaged_file_never_gives_another_answer(path):
+    whole, expected, refused = path.read_bytes(), load_model(path).decision_function(X), 0
+    flips = (
+        whole[:at] + bytes([whole[at] ^ 16]) + whole[at + 1 :] for at in range(0, len(whole), 13)
+    )
+    for damaged in (b"", b"text", whole[:-30], *flips):
+        path.write_bytes(damaged)
+        try:
+            assert load_model(path).decision_function(X).tolist() == expected.tolist()
+        except NetsvmError:
+            refused += 1
+    assert refused > 100
+
+
+def test_a_newer_format_asks_for_an_upgrade(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("model.json", json.dumps({"version": FORMAT_VERSION + 1}))
+    with pytest.raises(NetsvmError, match="Upgrade netsvm"):
+        load_model(path)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("name", ["mixed", "gaussian", "fourier"])
+def test_files_of_every_format_still_give_their_answers(version, name):
+    """The files were saved when their format was new, and are never made again."""
+    folder = KEPT / f"v{version}"
+    patients, expected = (
+        pd.read_csv(folder / file, sep="\t", index_col=0) for file in ("new.tsv", f"{name}.tsv")
+    )
+    model = load_model(folder / f"{name}.netsvm")
+    table = model.score_table(patients[model.genes], samples=patients)
+    pd.testing.assert_frame_equal(table, expected, check_dtype=False, atol=1e-8)
+    assert list(model.gene_weights().index) == model.genes
+    assert model.provenance["versions"]["netsvm"]
