@@ -36,6 +36,7 @@ THREE = np.digitize(NUMBER, [-1, 1])
         netsvm.NetworkRidge(),
         netsvm.NetworkSVDD(),
         netsvm.NetworkTransformer(),
+        netsvm.GeneSelector(size=2),
     ]
 )
 def test_scikit_learn_checks(estimator, check):

@@ -1,0 +1,183 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from netsvm import Diffusion, NetsvmError
+from netsvm.evaluation import enrichment
+from netsvm.evaluation.dataset import Dataset
+from netsvm.evaluation.nested import cross_validate
+from netsvm.evaluation.recipe import Selection
+from netsvm.evaluation.splits import Scheme
+from netsvm.evaluation.training import Training, calibrate, choose
+from netsvm.graph.smoother import Smoother
+from netsvm.models.alignment import alignment_weights, u_centre
+from netsvm.models.sample_kernels import SampleKernel
+from netsvm.simulate import simulate_world
+from tests.evaluation.cases import GENES, PLAIN, SMOOTH, dataset, outcomes_only, recipe
+from tests.project import WORLD
+from tests.reference import dense_kernel
+
+SCHEME = Scheme(seed=1, folds=3, inner_folds=2)
+
+
+class FixedFolds(Scheme):
+    """One outer split that does not depend on the labels, so that a test can change them."""
+
+    def outer(self, data, repeat):
+        return [(np.arange(20, len(data)), np.arange(20))]
+
+
+def test_a_fold_equals_a_dense_computation_with_scikit_learn():
+    data = dataset().labelled()
+    tables = cross_validate(recipe(SMOOTH[1:], [3]), data, SCHEME, [1])
+    kernel = dense_kernel(SMOOTH[1].kernel, WORLD.network)[np.ix_(PLAIN.nodes, PLAIN.nodes)]
+    for fold, (train, test) in enumerate(SCHEME.outer(data, 1), start=1):
+        X = StandardScaler().fit(data.expression.iloc[train]).transform(data.expression)
+        gram = X @ kernel @ X[train].T
+        gram /= gram[train].diagonal().mean()
+        svm = SVC(kernel="precomputed", C=3, class_weight="balanced", tol=1e-7)
+        expected = svm.fit(gram[train], data.y[train]).decision_function(gram)
+        found = tables["predictions"].query(f"fold == {fold}")["decision"].to_numpy()
+        assert np.ptp(found - expected[test] / expected[train].std()) < 1e-3
+        score = tables["scores"].query(f"fold == {fold} and metric == 'auc'")["value"].item()
+        weights = data.censoring_weights()[test]
+        assert score == pytest.approx(roc_auc_score(data.y[test], found, sample_weight=weights))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"selection": Selection("network_ttest", 10, "frequency", 3)},
+        {"kernels": [SampleKernel("rbf")]},
+        {"covariates": ["age", "er"], "weights": "alignment"},
+        {"supplied": ["made"], "weights": "alignment"},
+    ],
+    ids=str,
+)
+def test_nothing_of_a_test_fold_reaches_what_is_fitted(options):
+    """Half the fold is scored; the other half's values and all its outcomes are changed."""
+    rng, data = np.random.default_rng(0), dataset(size=80)
+    data.expression.iloc[::3, ::5] = np.nan
+
+    def run(expression, clinical, samples):
+        features = expression.fillna(0).iloc[:, :5]
+        tables = {"expression": expression, "clinical": clinical, "made": features @ features.T}
+        changed = Dataset(tables, samples, data.classes)
+        return cross_validate(recipe(**options), changed, FixedFolds(inner_folds=2), [1])
+
+    before = run(data.expression, data.tables["clinical"], data.samples)
+    expression, clinical = data.expression.copy(), data.tables["clinical"].copy()
+    expression.iloc[10:20] = rng.normal(50, 30, (10, len(GENES)))
+    clinical.iloc[10:20] = [200, "unheard of"]
+    samples = data.samples.copy()
+    outcomes = [samples.columns.get_loc(name) for name in ("label", "time", "event")]
+    samples.iloc[:20, outcomes] = np.tile([[1, 1, 1], [0, 9, 0]], (10, 1))
+    after = run(expression, clinical, samples)
+    for name in ("tuning", "mixture", "top_genes"):
+        pd.testing.assert_frame_equal(before[name], after[name])
+    scored = [t["predictions"][["decision", "probability"]].to_numpy() for t in (before, after)]
+    assert scored[0][:10] == pytest.approx(scored[1][:10], abs=1e-12)
+    assert not np.allclose(scored[0][10:], scored[1][10:])
+
+
+@pytest.mark.parametrize("selection", [None, Selection("ttest", 10)], ids=["all", "select"])
+def test_pure_noise_stays_at_chance(selection):
+    """Choosing ten genes outside the folds would give an AUC near 0.8 here."""
+    model = recipe([PLAIN, *SMOOTH], [1e-3, 0.1, 1, 10, 1e3], selection=selection)
+    tables = [cross_validate(model, dataset(seed, signal=0), SCHEME, [1]) for seed in range(16)]
+    scores = pd.concat(t["scores"] for t in tables).query("metric == 'auc'")["value"]
+    inner = pd.concat(t["tuning"] for t in tables).query("chosen")["inner_score"]
+    assert scores.mean() == pytest.approx(0.5, abs=0.06)
+    assert inner.mean() < 0.68
+
+
+def test_the_true_network_recovers_more_planted_genes():
+    world = simulate_world()
+    data = dataset("simulated_a", 240, 0.16, world)
+    nodes = world.network.positions(data.expression.columns)
+    planted = world.genes.query("measured and effect != 0").index
+
+    def recovered(kernel):
+        model = recipe([Smoother(nodes, world.network, kernel)])
+        weights = Training(model, data, Scheme()).fit(3).model.weights
+        return (weights.loc[planted, "rank"] <= len(planted)).mean()
+
+    assert recovered(Diffusion(1, normalized=True)) > recovered(None) + 0.2
+
+
+def test_results_do_not_depend_on_how_repeats_are_divided():
+    together = cross_validate(recipe(), dataset(), SCHEME, [1, 2])["predictions"]
+    alone = cross_validate(recipe(), dataset(), SCHEME, [2])["predictions"]
+    pd.testing.assert_frame_equal(together.query("repeat == 2").reset_index(drop=True), alone)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_folds_are_stratified_and_keep_patients_together(seed):
+    rng = np.random.default_rng(seed)
+    patient = np.repeat(np.arange(40), rng.integers(1, 4, 40))
+    data = outcomes_only(label=patient < 10, patient=patient.astype(str))
+    splits = Scheme(seed).outer(data, 1)
+    assert sorted(np.concatenate([test for _, test in splits])) == list(range(len(patient)))
+    for train, test in splits:
+        assert not set(patient[train]) & set(patient[test])
+        assert (np.unique(patient[test]) < 10).sum() == 2
+    assert list(splits[0][1]) != list(Scheme(seed).outer(data, 2)[0][1])
+    permuted = data.permuted(rng).samples
+    assert (permuted.groupby("patient")["label"].nunique() == 1).all()
+    assert permuted["label"].sum() == data.samples["label"].sum()
+
+
+def test_impossible_folds_are_refused():
+    with pytest.raises(NetsvmError, match="'poor' has 3 patient"):
+        Scheme().outer(outcomes_only(label=np.arange(30) < 3), 1)
+    batches = outcomes_only(label=np.arange(30) < 10, batch=["x"] * 20 + ["y"] * 10)
+    with pytest.raises(NetsvmError, match="batch 'y' has no sample of the class 'poor'"):
+        Scheme(by_batch=True).outer(batches, 1)
+
+
+def test_tuning_takes_the_smallest_cost_within_a_standard_error():
+    scores = np.array([[0.6, 0.6, 0.6], [0.7, 0.7, 0.7], [0.6, 0.75, 0.9]])
+    assert choose(scores, np.array([0.1, 1, 10])) == 1
+    scores[2] = 0.75
+    assert choose(scores, np.array([0.1, 1, 10])) == 2
+
+
+def test_calibration_finds_the_true_probabilities():
+    rng = np.random.default_rng(0)
+    decision = rng.normal(size=(20_000, 1))
+    truth = 1 / (1 + np.exp(1 - 2 * decision[:, 0]))
+    thresholds, calibration = calibrate(decision, rng.binomial(1, truth), np.ones(len(truth)))
+    assert calibration(decision - thresholds)[:, 1] == pytest.approx(truth, abs=0.02)
+
+
+def test_a_tiny_cost_still_predicts_both_classes():
+    tables = cross_validate(recipe(costs=[1e-4]), dataset(size=120), SCHEME, [1])
+    assert tables["scores"].query("metric == 'balanced_accuracy'")["value"].mean() > 0.7
+
+
+def test_alignment_ignores_the_diagonal_that_noise_lives_on():
+    rng = np.random.default_rng(0)
+    y, noise = rng.integers(2, size=(200, 1)).astype(float), rng.normal(size=(200, 2000))
+    signal = y + rng.normal(size=(200, 3))
+    assert alignment_weights([signal @ signal.T, noise @ noise.T], y)[1] < 0.1
+    centred = u_centre(signal @ signal.T + np.diag(noise[:, 0]) + noise[:, :1] + noise[:, 0])
+    assert centred == pytest.approx(u_centre(signal @ signal.T))
+
+
+def test_gene_sets_find_planted_modules_and_not_smoothed_noise():
+    sets = [list(part.index) for _, part in WORLD.genes.groupby("module")]
+
+    def judged(data):
+        training = Training(recipe(SMOOTH[1:], [0.1]), data, SCHEME)
+        scores = enrichment.refitted_scores(training, training.fit(2), 99)
+        return enrichment.judge_sets(scores, enrichment.membership(sets, GENES), ["poor"], 0)
+
+    real = judged(dataset(size=200, signal=0.3))
+    assert set(real["z"].abs().nlargest(3).index) == {0, 1, 2}
+    assert list(np.sign(real["z"][:3])) == [1, -1, 1]
+    noise = pd.concat(judged(dataset(seed, signal=0)) for seed in range(12))
+    assert 0.005 < (noise["p_value"] <= 0.05).mean() < 0.11

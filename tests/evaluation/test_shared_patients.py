@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+
+from netsvm import read_expression
+from netsvm.evaluation.shared_patients import matching_samples
+from netsvm.io.probes import collapse_probes, read_probes
+
+
+def tumours(rng, count, subtypes):
+    """Tumours of one subtype correlate at about 0.5, which a threshold would take for pairs."""
+    values = subtypes[np.arange(count) % len(subtypes)] + rng.normal(size=(count, 500))
+    return pd.DataFrame(values).rename(index=str, columns=str)
+
+
+def test_remeasured_tumours_are_found_and_subtypes_are_not():
+    rng = np.random.default_rng(0)
+    subtypes = rng.normal(size=(4, 500))
+    first, second = tumours(rng, 60, subtypes), tumours(rng, 40, subtypes)
+    assert matching_samples(first, second).empty
+    assert matching_samples(first).empty
+    second.iloc[:10] = first.iloc[20:30].to_numpy() + rng.normal(0, 0.4, (10, 500))
+    found = matching_samples(first, 3 * second + rng.normal(0, 5, 500))
+    assert list(zip(found["sample"], found["other_sample"], strict=True)) == [
+        (str(row + 20), str(row)) for row in range(10)
+    ]
+    assert len(matching_samples(pd.concat([first, second[:3].add_prefix("b", axis=0)]))) == 3
+
+
+def test_the_patients_that_nki_and_van_t_veer_share(real_data):
+    def cohort(name):
+        folder = real_data / "cohorts" / name
+        probes = read_probes(folder / "features.tsv", gene_column="symbol")
+        return collapse_probes(read_expression(folder / "expression.tsv.gz"), probes)
+
+    nki = cohort("nki295")
+    sheet = pd.read_csv(real_data / "cohorts/vantveer78/samples.tsv", sep="\t", index_col=0)
+    truth = set(sheet["nki295_sample"].dropna().items())
+    found = matching_samples(nki, cohort("vantveer78"))
+    pairs = set(zip(found["other_sample"], found["sample"], strict=True))
+    assert len(truth) == 61
+    assert pairs <= truth
+    assert len(pairs) >= 50
+    assert matching_samples(nki, cohort("sotiriou2003")).empty

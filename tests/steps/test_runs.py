@@ -1,0 +1,217 @@
+"""Whole configs, from files to tables."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import r2_score, roc_auc_score
+
+from netsvm import NetsvmError, load_model, read_expression
+from netsvm.report.columns import COLUMNS
+from tests.project import WORLD, one, run_jobs, small_config, write_cohort
+
+SMOOTH = {"graph_kernel": {"name": "diffusion", "normalized": True}}
+
+
+def test_every_kind_of_classifier_runs_saves_and_transfers(tmp_path):
+    models = {
+        "logistic": {**SMOOTH, "estimator": "logistic"},
+        "hard": {**SMOOTH, "C": float("inf")},
+        "cubic": {**SMOOTH, "kernel": "poly", "coef0": 1},
+        "laplace": {"graph_kernel": "pseudoinverse", "kernel": "laplace", "gamma": [0.5, 1]},
+        "fourier": {**SMOOTH, "kernel": "rbf", "random_features": 300},
+        "min": {"kernel": "min"},
+        "sphere": {**SMOOTH, "estimator": "svdd", "kernel": "rbf", "nu": 0.5},
+        "short": {**SMOOTH, "select": {"selector": "network_ttest", "size": 20}},
+    }
+
+    def positive(expression, sheet):
+        expression += 5
+
+    cohorts = {name: write_cohort(tmp_path, name, 120, positive) for name in "ab"}
+    cohorts["b"]["role"] = "test"
+    controls = {"shuffles": 0, "random_signatures": 2}
+    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, models=models, controls=controls))
+    for table in ("performance", "transfer"):
+        aucs = tables[table].query("metric == 'auc'").set_index("model")["estimate"]
+        assert set(models) < set(aucs.index)
+        assert aucs[~aucs.index.str.startswith("sphere")].min() > 0.7
+    kinds = tables["gene_weights"].groupby("model")["weight_type"].agg(["first", "size"])
+    assert kinds.loc["cubic", "first"] == "mean gradient"
+    assert kinds.loc["short"].tolist() == ["coefficient", 20]
+    assert set(tables["controls"]["control"]) == {"random_signature"}
+    for name, columns in COLUMNS.items():
+        assert set(columns.split()) - {"..."} <= set(tables[name].columns)
+
+
+def test_several_classes(tmp_path):
+    def subtypes(expression, sheet):
+        sheet["subtype"] = np.resize(["basal", "luminal/A", "=other"], len(sheet))
+        for module, name in enumerate(sheet["subtype"][:3], start=4):
+            genes = expression.columns.intersection(WORLD.genes.query(f"module == {module}").index)
+            expression.loc[sheet["subtype"] == name, genes] += 1.5
+
+    outcome = {"outcome": {"column": "subtype"}}
+    cohorts = {name: write_cohort(tmp_path, name, edit=subtypes) | outcome for name in "ab"}
+    cohorts["b"]["role"] = "test"
+    tables = run_jobs(small_config(tmp_path, cohorts=cohorts), "report")
+    assert (tables["predictions"]["label"] == tables["predictions"]["predicted"]).mean() > 0.9
+    assert one(tables["transfer"], "estimate", model="smooth") > 0.95
+    top = tables["gene_weights"].query("model == 'smooth' and rank == 1").set_index("class")["gene"]
+    assert dict(top.map(WORLD.genes["module"])) == {"basal": 4, "luminal/A": 5, "'=other": 6}
+
+
+def test_a_regression_is_in_the_outcomes_own_unit(tmp_path):
+    def response(expression, sheet):
+        genes = expression.columns.intersection(WORLD.genes.query("module == 0").index)
+        sheet["dose"] = 1000 + 50 * expression[genes].mean(axis=1)
+
+    outcome = {"outcome": {"column": "dose", "continuous": True}}
+    cohorts = {name: write_cohort(tmp_path, name, edit=response) | outcome for name in "ab"}
+    cohorts["b"]["role"] = "test"
+    models = {name: {**SMOOTH, "estimator": name} for name in ("svr", "ridge")}
+    models["ridge"] |= {"kernel": "poly", "degree": 1}
+    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, models=models), "report")
+    for name in models:
+        folds = tables["predictions"].query(f"model == '{name}'").groupby("fold")
+        r2 = np.mean([r2_score(fold["label"], fold["decision"]) for _, fold in folds])
+        assert one(tables["performance"], "estimate", model=name, metric="r2") == pytest.approx(r2)
+        assert min(r2, one(tables["transfer"], "estimate", model=name)) > 0.75
+
+
+def test_sources_are_mixed_by_their_worth(tmp_path):
+    def gaps(expression, sheet):
+        sheet.loc[sheet.index[::7], ["age", "er"]] = np.nan
+
+    cohort = write_cohort(tmp_path, "a", 120, gaps)
+    samples = pd.read_csv(cohort["samples"], sep="\t", index_col=0).index
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 500)), samples).add_prefix("f")
+    noise.T.to_csv(tmp_path / "noise.csv")
+    (noise @ noise.T).iloc[::-1, ::-1].to_csv(tmp_path / "kernel.csv")
+    cohort |= {"matrices": {"noise": str(tmp_path / "noise.csv")}}
+    cohort |= {"kernels": {"made": str(tmp_path / "kernel.csv")}}
+    sources = {"covariates": ["age", "er", "grade"], "categorical": "grade", "matrices": "noise"}
+    models = {
+        "all": {**SMOOTH, **sources, "kernels": "made", "networks": "two", "weights": "alignment"},
+        "given": {**sources, "weights": {"expression": 6, "clinical": 3, "noise": 1}},
+    }
+    config = small_config(tmp_path, cohorts={"a": cohort}, models=models)
+    config["networks"]["two"] = config["networks"]["net"]
+    tables = run_jobs(config, "report")
+    weights = tables["kernel_weights"].query("network == 'net'").set_index(["model", "source"])
+    assert weights.loc["given", "weight"].tolist() == [0.6, 0.3, 0.1]
+    learned = weights.loc["all", "weight"]
+    assert learned[["noise", "made"]].max() < 0.1 < learned["expression"] == learned["two"]
+    gain = one(
+        tables["comparisons"].query("network == 'net' and metric == 'auc'"),
+        "difference",
+        model="all",
+        baseline="clinical_only",
+    )
+    assert gain > 0.1
+    model = load_model(tmp_path / "results/models/a/net/all.netsvm")
+    sheet = pd.read_csv(cohort["samples"], sep="\t", index_col=0)
+    with pytest.raises(NetsvmError, match="supplied kernel 'made'"):
+        model.predict(
+            read_expression(cohort["expression"]), samples=sheet, matrices={"noise": noise}
+        )
+
+
+def test_training_cohorts_are_pooled_left_out_and_compared(tmp_path):
+    cohorts = {name: write_cohort(tmp_path, name, shift=1.0) for name in "abc"}
+    stability = {"size": [30, 10], "pairs": 2, "perturbations": ["hard", "soft", "between"]}
+    controls = {"shuffles": 2, "rewirings": 1}
+    config = small_config(tmp_path, cohorts=cohorts, stability=stability, controls=controls)
+    tables = run_jobs(config, "report")
+    transfer = tables["transfer"].query("model == 'smooth' and metric == 'c_index'")
+    assert list(transfer[transfer["train"] == "pooled without b"]["cohort"]) == ["b"]
+    assert len(transfer) == 6 + 3
+    assert transfer["estimate"].min() > 0.7
+    sizes = tables["models"].query("model == 'smooth'").set_index("cohort")["samples"]
+    assert sizes["pooled"] == sizes[["a", "b", "c"]].sum()
+    between = tables["stability"].query("perturbation == 'between' and size == 30")
+    assert set(between["cohort"]) == {"a vs b", "a vs c", "b vs c"}
+    assert between.query("selector == 'network_ttest'")["overlap"].min() > 0.5
+    assert set(tables["controls"]["control"]) == {
+        "shuffled",
+        "rewired",
+        "permuted",
+        "random_signature",
+    }
+
+
+def test_a_test_cohorts_labels_change_no_prediction(tmp_path):
+    def scramble(expression, sheet):
+        sheet[["years", "relapse"]] = sheet[["years", "relapse"]].to_numpy()[::-1]
+        sheet.loc[sheet.index[:9], "years"] = np.nan
+
+    results = []
+    for folder, options in {tmp_path / "x": {}, tmp_path / "y": {"edit": scramble}}.items():
+        folder.mkdir()
+        test = write_cohort(folder, "b", shift=1.0, **options) | {"role": "test"}
+        cohorts = {"a": write_cohort(folder, "a"), "b": test}
+        results.append(run_jobs(small_config(folder, cohorts=cohorts)))
+    columns = ["sample", "decision", "probability", "predicted"]
+    pd.testing.assert_frame_equal(*(tables["external_predictions"][columns] for tables in results))
+    aucs = [one(tables["transfer"], "estimate", model="smooth", metric="auc") for tables in results]
+    assert aucs[0] > aucs[1] + 0.2
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_shared_patients_are_left_out_of_external_figures(tmp_path, keep):
+    outcome = {"outcome": {"column": "relapse", "positive": 1}}
+    cohorts = {"a": write_cohort(tmp_path, "a", signal=0.3) | outcome}
+
+    def share(expression, sheet):
+        expression.iloc[:12] = read_expression(cohorts["a"]["expression"]).to_numpy()[:12]
+
+    cohorts["b"] = write_cohort(tmp_path, "b", 60, share, signal=0.3) | outcome | {"role": "test"}
+    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, keep_shared_patients=keep))
+    assert len(tables["shared_patients"]) == 12
+    rows = slice(0 if keep else 12, None)
+    decision = tables["external_predictions"].query("model == 'smooth'")["decision"]
+    truth = pd.read_csv(cohorts["b"]["samples"], sep="\t")["relapse"]
+    expected = roc_auc_score(truth[rows], decision[rows])
+    assert one(tables["transfer"], "estimate", model="smooth") == pytest.approx(expected)
+
+
+def test_batches_can_be_the_folds(tmp_path):
+    def centres(expression, sheet):
+        sheet["centre"] = np.resize(list("xyzw"), len(sheet))
+
+    cohort = write_cohort(tmp_path, "a", 120, centres) | {"batch": "centre"}
+    config = small_config(tmp_path, cohorts={"a": cohort}, validation={"leave_one_batch_out": True})
+    predictions = run_jobs(config)["predictions"].query("model == 'smooth'").sort_values("sample")
+    assert predictions["fold"].tolist() == [2, 3, 4, 1] * 30
+
+
+def test_the_order_of_rows_and_columns_decides_nothing(tmp_path):
+    config = small_config(tmp_path)
+    first = run_jobs(config)
+    for path in [*(config["cohorts"]["a"][k] for k in ("expression", "samples")), "network.tsv"]:
+        table = pd.read_csv(tmp_path / Path(path), sep="\t", index_col=0, dtype=str)[::-1]
+        table = table.iloc[:, ::-1] if "expression" in Path(path).name else table
+        table.to_csv(tmp_path / Path(path), sep="\t")
+    second = run_jobs(config | {"output": str(tmp_path / "again")})
+    for name in ("predictions", "gene_weights"):
+        pd.testing.assert_frame_equal(first[name], second[name])
+
+
+def test_nki_on_string(real_data, tmp_path):
+    folder = real_data / "cohorts" / "nki295"
+    cohort = {
+        "expression": str(folder / "expression.tsv.gz"),
+        "probes": {"path": str(folder / "features.tsv"), "gene_column": "symbol"},
+        "samples": str(folder / "samples.tsv"),
+        "outcome": {"column": "dmfs_5y", "positive": 1},
+    }
+    networks = {"string": str(real_data / "networks" / "string_v12_700_notextmining.tsv.gz")}
+    tables = run_jobs(
+        small_config(
+            tmp_path, cohorts={"nki": cohort}, networks=networks, validation={"repeats": 2}
+        )
+    )
+    assert tables["models"][["samples", "genes"]].drop_duplicates().values.tolist() == [[285, 1985]]
+    assert tables["performance"].query("metric == 'auc'")["estimate"].between(0.68, 0.75).all()
+    assert set(tables["comparisons"]["verdict"]) == {"no difference shown"}

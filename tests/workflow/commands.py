@@ -1,0 +1,17 @@
+"""Running the real commands."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+NETSVM = (sys.executable, "-m", "netsvm")
+SNAKEMAKE = (sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile")
+
+
+def call(folder, *command, code=0):
+    """Give all that a command printed, if it exits with `code`."""
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    result = subprocess.run(command, cwd=folder, check=False, **output)
+    assert result.returncode == code, result.stdout
+    return result.stdout

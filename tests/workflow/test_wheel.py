@@ -1,0 +1,21 @@
+import sys
+
+import yaml
+
+from tests.project import one, read_tables
+from tests.workflow.commands import ROOT, call
+
+
+def test_the_wheel_runs_the_example_in_a_clean_environment(tmp_path):
+    call(tmp_path, sys.executable, "-m", "build", "--outdir", "dist", ROOT)
+    call(tmp_path, sys.executable, "-m", "venv", "clean")
+    call(tmp_path, "clean/bin/pip", "install", "--quiet", *tmp_path.glob("dist/*.whl"))
+    netsvm, demo = tmp_path / "clean/bin/netsvm", tmp_path / "demo"
+    call(tmp_path, netsvm, "init", "demo")
+    config = yaml.safe_load((demo / "config.yaml").read_text())
+    config["controls"]["shuffles"], config["stability"]["pairs"] = 0, 2  # For time.
+    (demo / "config.yaml").write_text(yaml.safe_dump(config))
+    call(demo, netsvm, "run", "config.yaml")
+    comparisons = read_tables(demo / "results/simulated")["comparisons"]
+    assert one(comparisons, "low", metric="auc") > 0
+    assert "SIM-" in (demo / "results/simulated/report.html").read_text(encoding="utf-8")
