@@ -1,0 +1,58 @@
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+import netsvm
+from netsvm.config.run import parse_config
+from netsvm.launch import start_project
+from netsvm.report.columns import COLUMNS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    start_project(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    assert names["model"].gene_weights()["rank"].max() == names["X"].shape[1]
+
+
+def test_the_tutorials_config_is_valid():
+    first, controls, other = map(yaml.safe_load, blocks("docs/tutorial.md", "yaml"))
+    config = parse_config(first | controls | {"cohorts": first["cohorts"] | other["cohorts"]})
+    assert config.training_cohorts == ["mine"]
+
+
+def test_every_export_and_table_is_documented():
+    api, outputs = ((ROOT / "docs" / n).read_text("utf-8") for n in ("python.md", "outputs.md"))
+    assert [name for name in netsvm.__all__ if name not in api] == []
+    names = {*COLUMNS, *" ".join(COLUMNS.values()).split()} - {"..."}
+    assert {name for name in names if not re.search(rf"`{name}`", outputs)} == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for file, heading in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+def test_the_example_draws_its_boundaries(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["boundaries.py", str(tmp_path / "picture.svg")])
+    names = runpy.run_path(str(ROOT / "examples/boundaries.py"), run_name="__main__")
+    assert names["KERNELS"]["Gaussian"].score(names["X"], names["y"]) > 0.95
+    assert (tmp_path / "picture.svg").exists()
