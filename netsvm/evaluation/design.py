@@ -7,7 +7,7 @@ that is learned from labels, so each inner fold builds its own.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
@@ -153,9 +153,11 @@ class Problem:
         self.primal = sources[0].space.primal
         self.shares = ratio(mixture, np.array([source.space.variance for source in sources]))
         self.gains = np.sqrt(self.shares) if self.primal else self.shares
-        parts = [g * s.space.restricted(rows) for g, s in zip(self.gains, sources, strict=True)]
+        parts = [source.space.restricted(rows) for source in sources]
+        for part, gain in zip(parts, self.gains, strict=True):
+            part *= gain
         self._ends = np.cumsum([part.shape[1] for part in parts])
-        self.matrix = np.hstack(parts) if self.primal else np.sum(parts, axis=0)
+        self.matrix = reduce(partial(np.append, axis=1) if self.primal else np.add, parts)
 
     def solve(self, loss: Loss) -> Solution:
         """Solve, with higher decisions for the positive class: outside the sphere, for svdd."""

@@ -27,9 +27,10 @@ def matching_samples(first: pd.DataFrame, second: pd.DataFrame | None = None) ->
     genes = first.columns.intersection(second.columns).sort_values()
     variability = first[genes].var().rank() + second[genes].var().rank()
     genes = variability.nlargest(MOST_GENES).index
-    left, right = _profiles(first[genes]), _profiles(second[genes])
-    partner, best, runner_up = _best_matches(left, right, within)
-    back, _, other_runner_up = _best_matches(right, left, within)
+    left = _profiles(first[genes])
+    right = left if within else _profiles(second[genes])
+    partner, best, runner_up = forth = _best_matches(left, right, within)
+    back, _, other_runner_up = forth if within else _best_matches(right, left, within)
     rows, runner_up = np.arange(len(first)), np.maximum(runner_up, other_runner_up[partner])
     found = (back[partner] == rows) & (np.arctanh(best) - np.arctanh(runner_up) >= LEAD)
     if within:
@@ -45,12 +46,12 @@ def _profiles(expression: pd.DataFrame) -> Floats:
 
 
 def _best_matches(left: Floats, right: Floats, within: bool) -> tuple[Ints, Floats, Floats]:
-    partners, tops = [], []
-    for rows in np.array_split(np.arange(len(left)), len(left) // 1000 + 1):
-        correlation = np.clip(left[rows] @ right.T, -0.9999, 0.9999)
+    partner, best, runner_up = np.empty(len(left), dtype=int), *np.empty((2, len(left)))
+    for rows in np.array_split(np.arange(len(left)), len(left) // 500 + 1):
+        correlation, line = left[rows] @ right.T, np.arange(len(rows))
         if within:
-            correlation[np.arange(len(rows)), rows] = -0.9999
-        partners.append(correlation.argmax(axis=1))
-        tops.append(np.partition(correlation, -2, axis=1)[:, -2:])
-    runner_up, best = np.vstack(tops).T
-    return np.concatenate(partners), best, runner_up
+            correlation[line, rows] = -1
+        partner[rows], best[rows] = correlation.argmax(axis=1), correlation.max(axis=1)
+        correlation[line, partner[rows]] = -1
+        runner_up[rows] = correlation.max(axis=1)
+    return partner, best.clip(-0.9999, 0.9999), runner_up.clip(-0.9999, 0.9999)

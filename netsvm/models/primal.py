@@ -1,4 +1,4 @@
-"""Solving on explicit, centred features, with the same losses and a free intercept."""
+"""Solving on explicit features, with the same losses and a free intercept."""
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -27,8 +27,9 @@ def epsilon_insensitive(features: Floats, y: Floats, weights: Floats, loss: Loss
 
 def logistic(features: Floats, y: Ints, weights: Floats, loss: Loss) -> Solution:
     solver = LogisticRegression(C=loss.C, solver="newton-cg", tol=loss.tol / 100, max_iter=1000)
-    solver.fit(features, y, sample_weight=weights)
-    return Solution(solver.coef_, solver.intercept_)
+    means = features.mean(axis=0)
+    solver.fit(features - means, y, sample_weight=weights)
+    return Solution(solver.coef_, solver.intercept_ - solver.coef_ @ means)
 
 
 def squared(features: Floats, y: Floats, weights: Floats, loss: Loss) -> Solution:
@@ -51,11 +52,11 @@ def _with_free_intercept(
     lies on the loss's slope adds a linear term, which turns the cost into (b - anchor)²/2s².
     The anchor follows b until the two meet, where the cost and its gradient vanish.
     """
-    size = len(features)
-    mean_square = np.einsum("ij,ij->", features, features) / size
-    constant = np.sqrt(max(mean_square, 30 * scale / (solver.C * size)))
+    size, means = len(features), features.mean(axis=0)
     design = np.zeros((size + 1, features.shape[1] + 1))
-    design[:size, :-1], design[:, -1] = features, constant
+    np.subtract(features, means, out=design[:size, :-1])
+    constant = np.sqrt(max(np.vdot(design, design), 30 * scale / solver.C) / size)
+    design[:, -1] = constant
     solver.set_params(dual=True, fit_intercept=False, max_iter=MAX_EPOCHS, random_state=0)
     anchor, stride, last_gap = 0.0, 1.0, 0.0
     for _ in range(MAX_ROUNDS):
@@ -67,7 +68,7 @@ def _with_free_intercept(
         coef = np.atleast_2d(solver.coef_)
         gap = coef[0, -1] * constant - anchor
         if abs(gap) <= tol * scale:
-            return Solution(coef[:, :-1], coef[:, -1] * constant)
+            return Solution(coef[:, :-1], coef[:, -1] * constant - coef[:, :-1] @ means)
         # Where the objective is nearly flat in b, equal steps would crawl.
         stride = 2 * stride if gap * last_gap > last_gap**2 / 2 else 1.0
         anchor, last_gap = anchor + stride * gap, gap

@@ -34,18 +34,18 @@ def solve(matrix: Floats, y: Floats | Ints, loss: Loss, in_primal: bool = False)
     with converging():
         if loss.name == "svdd":
             return _sphere(matrix, y, loss)
-        means = matrix.mean(axis=0)
-        centred = matrix - means if in_primal else centre(matrix)
-        solver = SOLVERS[loss.name][in_primal]
+        given, solver = matrix if in_primal else centre(matrix), SOLVERS[loss.name][in_primal]
         targets = list(one_against_rest(y).T) if loss.name == "svc" else [y]
         solution = Solution.stack(
-            [solver(centred, target, _weights(target, y, loss), loss) for target in targets]
+            [solver(given, target, _weights(target, y, loss), loss) for target in targets]
         )
+    if in_primal:
+        return solution
     coef = solution.coef
-    if not in_primal and loss.name in ("logistic", "ridge"):
+    if loss.name in ("logistic", "ridge"):
         # On the uncentred Gram matrix the coefficients must sum to 0, as libsvm's already do.
         coef = coef - coef.mean(axis=1, keepdims=True)
-    return Solution(coef, solution.intercept - coef @ means)
+    return Solution(coef, solution.intercept - coef @ matrix.mean(axis=0))
 
 
 def one_against_rest(y: Floats | Ints, classes: int | None = None) -> Ints:
