@@ -49,8 +49,8 @@ def stability_blocks(results: Results) -> Iterator[Block]:
         yield Block(
             "Accuracy against stability",
             "Each signature's AUC, from its own genes' unsmoothed values, in patients who did not "
-            "choose it. Top right is best. Random genes often predict nearly as well as chosen "
-            "ones, so accuracy alone says little about which genes matter.",
+            "choose it. Top right is best, but mind the range of the axis: random genes often "
+            "predict nearly as well, so accuracy alone says little about which genes matter.",
             scope,
             [Picture(file("stability_auc"), first)],
         )

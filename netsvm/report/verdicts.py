@@ -168,6 +168,7 @@ def _external(results: Results) -> Answer:
             "Trained on": row.train,
             **_whose(results, row),
             "Model": row.model,
+            "Patients": number(row.patients, ".0f"),
             "Measure": METRICS[row.metric],
             "Estimate": row.note
             if pd.isna(row.estimate)
@@ -179,5 +180,6 @@ def _external(results: Results) -> Answer:
         for row in rows.itertuples()
     ]
     above = (rows["low"] > rows["metric"].map(CHANCE)).sum()
-    verdict = f"above chance in {above} of {len(rows)}"
+    tested = rows["estimate"].count()
+    verdict = f"above chance in {above} of {tested}" if tested else "not assessed"
     return Answer("Do the models hold in other cohorts?", verdict, [], pd.DataFrame(cells))
