@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import warnings
 from pathlib import Path
@@ -106,6 +107,9 @@ def predict(
     identifiers: Annotated[
         Path | None, Option(help="A table of gene names, such as HGNC's.")
     ] = None,
+    sample_column: Annotated[
+        str | None, Option(help="The column of --samples that names the samples.")
+    ] = None,
     samples: Annotated[Path | None, Option(help="The covariates, if the model uses any.")] = None,
     matrix: Annotated[
         list[str] | None, Option(metavar="NAME=FILE", help="Another matrix that the model uses.")
@@ -117,26 +121,31 @@ def predict(
     matrices = {
         name: Path(file) for name, _, file in (text.partition("=") for text in matrix or [])
     }
+    if Path() in matrices.values():
+        raise NetsvmError("--matrix takes NAME=FILE, with the matrix's name in the config.")
+    if output.is_dir() or output.suffix.casefold() in (".xlsx", ".xls", ".csv"):
+        raise NetsvmError(f"--output must name a tab-separated file, such as scores.tsv: {output}")
     read = [model, expression, probes, identifiers, samples, *matrices.values()]
     if output.resolve() in [path.resolve() for path in read if path]:
         raise NetsvmError(f"{output} is one of the inputs. Choose another --output.")
-    data = step.NewData(
-        expression, transform, genes_in, sheet, probes, gene_column, identifiers, samples, matrices
-    )
+    reading = (transform, genes_in, sheet, probes, gene_column, identifiers)
+    data = step.NewData(expression, *reading, samples, sample_column, matrices)
     account = Account()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", NetsvmWarning)
-        step.predict(
-            model,
-            data,
-            output,
-            account,
-            standardize=standardize,
-            allow_missing=allow_missing,
-            explain=explain,
-        )
+        options = {"standardize": standardize, "allow_missing": allow_missing}
+        try:
+            step.predict(model, data, output, account, explain=explain, **options)
+        except NetsvmError as error:
+            raise NetsvmError(_as_flags(str(error))) from None
     account.warnings += [str(warning.message) for warning in caught]
-    print(*_lines(account), sep="\n", file=sys.stderr)
+    print(*map(_as_flags, _lines(account)), sep="\n", file=sys.stderr)
+
+
+def _as_flags(text: str) -> str:
+    """Word the readers' remedies for `netsvm predict`, which has flags and no config."""
+    keys = r"`(transform|probes|identifiers|genes_in|gene_column|sample_column|sheet):?( \w+)?`"
+    return re.sub(keys, lambda found: f"--{found[1].replace('_', '-')}{found[2] or ''}", text)
 
 
 def _lines(account: Account) -> list[str]:
@@ -151,7 +160,7 @@ def _inputs_are_news(settings: Config, config: Path) -> bool:
     files, last = [config, *plan.files(settings).values()], plan.output / "provenance.json"
     if not all(path.exists() for path in [*files, last]):
         return True
-    return max(path.stat().st_mtime for path in files) > last.stat().st_mtime
+    return max(path.stat().st_ctime for path in files) > last.stat().st_ctime
 
 
 def main() -> None:

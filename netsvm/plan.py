@@ -7,7 +7,8 @@ setting reruns the jobs that use it and no others, and no result can go stale un
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from itertools import combinations, product
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from netsvm.config.inputs import sources
 from netsvm.config.models import GraphKernelSpec
 from netsvm.config.run import Config
 from netsvm.io.downloads import is_remote, local_path
+from netsvm.io.provenance import checksums
 from netsvm.report.columns import COLUMNS
 
 Job = dict[str, Any]
@@ -56,6 +58,7 @@ class Plan:
         self.downloads = {
             str(path): source for source, path in self.files(config).items() if is_remote(source)
         }
+        self.own_files = set(inputs(self.files(config))) - set(self.downloads)
         self.cohort_pairs = {
             f"{a} vs {b}": [a, b] for a, b in combinations(config.training_cohorts, 2)
         }
@@ -309,9 +312,20 @@ def inputs(job: object) -> list[str]:
     return list(dict.fromkeys(path for part in parts for path in inputs(part)))
 
 
-def as_text(job: Job) -> str:
-    """Write a job for its step. The version is in it, so that an upgrade reruns everything."""
-    return json.dumps({"version": __version__, "arguments": to_jsonable_python(job)})
+def as_text(job: Job, watched: Collection[str] = ()) -> str:
+    """Write a job for its step, with what else must make it rerun.
+
+    That is netsvm's version, and the contents of the `watched` files among its inputs: Snakemake
+    goes by dates, and a corrected file that is moved or unpacked into place may be older.
+    """
+    contents = [_checksum(path) for path in inputs(job) if path in watched]
+    arguments = to_jsonable_python(job)
+    return json.dumps({"version": __version__, "contents": contents, "arguments": arguments})
+
+
+@cache
+def _checksum(path: str) -> str:
+    return checksums({path: Path(path)})[path] if Path(path).is_file() else ""
 
 
 def _numbers(span: str) -> list[int]:

@@ -64,6 +64,10 @@ def duplicate_samples(expression, sheet):
     expression.index = ["twice", "twice", *expression.index[2:]]
 
 
+def no_variation(expression, sheet):
+    expression[:] = 0
+
+
 def infinite_value(expression, sheet):
     expression.iloc[3, 3] = np.inf
 
@@ -75,10 +79,13 @@ def infinite_value(expression, sheet):
         (one_class, "a_samples.tsv", "one class"),
         (two_events, "a_samples.tsv", "too few for one in each of 3 folds"),
         (duplicate_samples, "a_expression.tsv", "'twice'"),
+        (no_variation, "a_expression.tsv", "varies"),
         (infinite_value, "a_expression.tsv", "infinite"),
     ],
 )
-def test_bad_input_stops_a_run_before_any_job(netsvm, tmp_path, edit, file, cause):
+def test_bad_input_gets_one_message_with_the_file_and_the_cause(
+    netsvm, tmp_path, edit, file, cause
+):
     config = small_config(tmp_path, cohorts={"a": write_cohort(tmp_path, "a", edit=edit)})
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     code, text = netsvm("check", tmp_path / "config.yaml")
@@ -133,3 +140,47 @@ def test_predict_asks_for_covariates_and_spares_its_inputs(netsvm, study, tmp_pa
     assert (code, "'age', 'er' (--samples)" in text) == (2, True)
     assert netsvm(*command, "-o", tmp_path / "o", "--samples", study / "new_samples.tsv")[0] == 0
     assert "is one of the inputs" in netsvm(*command, "-o", command[2])[1]
+
+
+def test_predict_doubts_covariates_in_another_unit_or_coding(netsvm, study, tmp_path):
+    sheet = pd.read_csv(study / "new_samples.tsv", sep="\t")
+    sheet.assign(age=365 * sheet["age"], er=["pos", None] * 10).to_csv(tmp_path / "s.csv")
+    command = ("predict", study / "results/models/a/net/mixed.netsvm", study / "new_expression.tsv")
+    text = netsvm(*command, "-o", tmp_path / "o", "--samples", tmp_path / "s.csv")[1]
+    for doubt in ("age lies up to", "er has 'pos', where", "er is missing in 10 of 20"):
+        assert doubt in text
+
+
+def test_predict_weighs_a_second_matrix_and_doubts_a_partial_library(netsvm, tmp_path):
+    def counts(expression, sheet):
+        extra = pd.DataFrame({"useful": sheet["years"] < 5, "idle": np.arange(80) % 2}) + 0.0
+        extra.T.to_csv(tmp_path / "extra.csv")
+        extra[["idle"]].T.rename(index=str.upper, columns=str.upper).to_csv(tmp_path / "idle.csv")
+        expression[:] = (2**expression).round()
+        expression.iloc[:, :60].T.to_csv(tmp_path / "panel.csv")
+
+    cohort = write_cohort(tmp_path, "a", edit=counts)
+    whole = cohort["expression"]
+    cohort["expression"] = {"path": whole, "transform": "log_cpm"}
+    cohort["matrices"] = {"extra": str(tmp_path / "extra.csv")}
+    models = {"m": {"matrices": "extra", "weights": {"expression": 1, "extra": 99}}}
+    run_jobs(small_config(tmp_path, cohorts={"a": cohort}, models=models))
+    command = ("predict", tmp_path / "results/models/a/net/m.netsvm", "-o", tmp_path / "o")
+    code, text = netsvm(*command, whole, "--matrix", f"extra={tmp_path / 'idle.csv'}")
+    assert (code, "Missing genes carry up to" in text) == (2, True)
+    text = netsvm(*command, tmp_path / "panel.csv", "--matrix", f"extra={tmp_path / 'extra.csv'}")
+    assert "Counts per million were taken over 60 rows" in text[1]
+
+
+def test_check_foresees_what_would_spoil_a_validation(netsvm, tmp_path):
+    def unlike(expression, sheet):
+        sheet["grade"], sheet["patient_id"] = "G" + sheet["grade"].astype(str), np.arange(80) // 2
+
+    cohorts = {"a": write_cohort(tmp_path, "a"), "b": write_cohort(tmp_path, "b", edit=unlike)}
+    cohorts["a"]["outcome"] = {"column": "er", "positive": "negative"}
+    cohorts["b"] |= {"role": "test", "outcome": {"column": "er", "positive": "positive"}}
+    config = small_config(tmp_path, cohorts=cohorts, models={"m": {"covariates": "grade"}})
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    text = netsvm("check", tmp_path / "config.yaml")[1]
+    for doubt in ("Its positive class is", "with grade cannot be scored", "`group: patient_id`"):
+        assert doubt in text

@@ -96,11 +96,21 @@ class Outcome(Section):
             )
         return self
 
+    def refuse_among(self, covariates: list[str]) -> None:
+        own = {_letters(name) for name in (self.column, self.time, self.event) if name}
+        for name in covariates:
+            if _letters(name) in own:
+                raise ValueError(f"{name} is the outcome, so it cannot be a covariate too.")
+
     @property
     def task(self) -> Literal["two classes", "several classes", "continuous"]:
         if self.continuous:
             return "continuous"
         return "two classes" if self.positive or self.time else "several classes"
+
+
+def _letters(column: str) -> str:
+    return "".join(filter(str.isalnum, column.casefold()))
 
 
 class CohortSpec(Section):

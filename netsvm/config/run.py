@@ -1,5 +1,6 @@
 """The whole config: what must hold across its sections, and how it is loaded."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
@@ -106,6 +107,7 @@ class Config(Section):
         for network in model.networks:
             require_choice(network, self.networks, "network")
         for name in self.training_cohorts:
+            self.cohorts[name].outcome.refuse_among(model.covariates)
             for matrix in model.matrices:
                 require_choice(matrix, self.cohorts[name].matrices, f"matrix of cohort {name}:")
             for kernel in model.kernels:
@@ -116,6 +118,7 @@ class Config(Section):
             tables = ["expression", "clinical", *cohort.matrices, *cohort.kernels]
             if len(set(tables)) < len(tables):
                 raise ValueError(f"cohorts.{name}: these need distinct names: {', '.join(tables)}.")
+            cohort.outcome.refuse_among(cohort.adjust_for)
             if cohort.adjust_for and not cohort.outcome.time:
                 raise ValueError(
                     f"cohorts.{name}: adjust_for needs an outcome with time and event."
@@ -147,13 +150,21 @@ def load_config(path: str | Path) -> Config:
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, of which YAML would silently keep the last."""
+    """Refuses what YAML would silently misread: a repeated key, 010 as 8, a key `no` as false."""
+
+    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+        node = super().compose_scalar_node(anchor)
+        if node.tag.endswith(":int") and not re.fullmatch(r"[-+]?(0|[1-9][\d_]*)", node.value):
+            raise yaml.MarkedYAMLError(f"put {node.value} in quotes", node.start_mark)
+        return node
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node, seen = super().compose_mapping_node(anchor), set()
         for key, _ in node.value:
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(f"the key {key.value!r} occurs twice", key.start_mark)
+            if key.tag.endswith(":bool"):
+                raise yaml.MarkedYAMLError(f"put the key {key.value} in quotes", key.start_mark)
             seen.add(str(key.value))
         return node
 

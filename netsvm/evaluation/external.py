@@ -22,7 +22,7 @@ FEWEST_IN_CLASS = 5
 
 
 def one_per_patient(data: Dataset, decision: Floats) -> tuple[Dataset, Floats]:
-    """Average the decisions of a patient's samples that have the same outcome."""
+    """Average the rows of `decision` over a patient's samples that have the same outcome."""
     keys = data.samples.groupby(["patient", "label", "time", "event"], dropna=False, sort=False)
     unit = keys.ngroup().to_numpy()
     means = pd.DataFrame(decision).groupby(unit).mean().to_numpy()
@@ -56,9 +56,14 @@ class Judge:
         rows = [_row(name, partial(self._interval, name, decision, twin)) for name in metrics]
         if "c_index" in metrics:
             rows += self._survival_rows(decision[:, 0])
-        return pd.DataFrame(rows).assign(
-            patients=len(self.data), events=self.event.sum() if "c_index" in metrics else np.nan
-        )
+        return pd.DataFrame([self._sizes(str(row["metric"])) | row for row in rows])
+
+    def _sizes(self, metric: str) -> dict[str, object]:
+        """Count those whom a metric rests on: the AUC goes without the patients censored early."""
+        if metric not in ("auc", "r2"):
+            return {"patients": len(self.data), "events": self.event.sum()}
+        y = self.data.labelled().y
+        return {"patients": len(y), "events": y.sum() if len(self.data.classes) == 2 else np.nan}
 
     def curves(self, decision: Floats) -> pd.DataFrame:
         """Give Kaplan-Meier curves for the two sides of the model's own threshold."""
@@ -98,8 +103,9 @@ class Judge:
         estimate = survival.hazard_ratio(
             exposure[known], self.time[known], self.event[known], covariates[known]
         )
+        sizes = {"patients": known.sum(), "events": self.event[known].sum()}
         note = f"adjusted for {', '.join(self.adjust_for)}, in the {known.sum()} patients with all"
-        return {**estimate._asdict(), "note": note}
+        return {**estimate._asdict(), **sizes, "note": note}
 
 
 def _percentiles(values: Floats) -> tuple[float, float, float]:

@@ -7,12 +7,13 @@ many true pairs do. But only a true pair is far ahead of each side's next best m
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats, Ints, ratio
+from netsvm.arrays import Floats, Ints, Mask, ratio
 from netsvm.models.preprocessing import standardized
 
 LEAD = 0.6
 """How far a pair's correlation must exceed the runner-up's, on Fisher's z scale."""
 MOST_GENES, FEWEST_GENES, FEWEST_SAMPLES = 2000, 100, 10
+LARGEST_GROUP = 8
 COLUMNS = ["sample", "other_sample", "correlation", "runner_up"]
 
 
@@ -21,22 +22,47 @@ def can_compare(first: pd.DataFrame, second: pd.DataFrame) -> bool:
     return len(genes) >= FEWEST_GENES and min(len(first), len(second)) >= FEWEST_SAMPLES
 
 
-def matching_samples(first: pd.DataFrame, second: pd.DataFrame | None = None) -> pd.DataFrame:
-    """List the mutual best matches that stand out, between two cohorts or within one."""
-    within, second = second is None, first if second is None else second
+def matching_samples(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """List the mutual best matches between two cohorts that stand out."""
+    genes = _variable_genes(first, second)
+    left, right = _profiles(first[genes]), _profiles(second[genes])
+    (partner, near), (back, other_near) = _nearest(left, right, 2), _nearest(right, left, 2)
+    partner, best = partner[:, 0], near[:, 0]
+    runner_up = np.maximum(near[:, 1], other_near[partner, 1])
+    found = (back[partner, 0] == np.arange(len(first))) & _leads(best, runner_up)
+    return _table(first.index, second.index[partner], best, runner_up)[found]
+
+
+def replicates(expression: pd.DataFrame) -> pd.DataFrame:
+    """Find closed groups of samples that stand out from all others, within one cohort.
+
+    Each later sample of a group is listed with the group's first.
+    """
+    profiles = _profiles(expression[_variable_genes(expression, expression)])
+    nearest, near = _nearest(profiles, profiles, min(LARGEST_GROUP, len(profiles) // 3) + 1)
+    # A sample is its own best match, so its group ends at the last wide gap after that.
+    gaps = _leads(near[:, :-1], near[:, 1:])
+    sizes = (gaps * np.arange(1, gaps.shape[1] + 1)).max(axis=1, initial=1)
+    groups = [sorted(row[:size]) for row, size in zip(nearest, sizes, strict=True)]
+    first = np.array([group[0] for group in groups])
+    closed = np.array([all(groups[member] == group for member in group) for group in groups])
+    rows = np.arange(len(profiles))
+    correlation = np.einsum("ij,ij->i", profiles, profiles[first])
+    table = _table(expression.index[first], expression.index, correlation, near[rows, sizes])
+    return table[closed & (first < rows)]
+
+
+def _table(*columns: object) -> pd.DataFrame:
+    return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
+
+
+def _leads(best: Floats, runner_up: Floats) -> Mask:
+    return np.arctanh(best) - np.arctanh(runner_up) >= LEAD
+
+
+def _variable_genes(first: pd.DataFrame, second: pd.DataFrame) -> pd.Index:
     genes = first.columns.intersection(second.columns).sort_values()
-    variability = first[genes].var().rank() + second[genes].var().rank()
-    genes = variability.nlargest(MOST_GENES).index
-    left = _profiles(first[genes])
-    right = left if within else _profiles(second[genes])
-    partner, best, runner_up = forth = _best_matches(left, right, within)
-    back, _, other_runner_up = forth if within else _best_matches(right, left, within)
-    rows, runner_up = np.arange(len(first)), np.maximum(runner_up, other_runner_up[partner])
-    found = (back[partner] == rows) & (np.arctanh(best) - np.arctanh(runner_up) >= LEAD)
-    if within:
-        found &= rows < partner
-    columns = (first.index, second.index[partner], best, runner_up)
-    return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))[found]
+    return (first[genes].var().rank() + second[genes].var().rank()).nlargest(MOST_GENES).index
 
 
 def _profiles(expression: pd.DataFrame) -> Floats:
@@ -45,13 +71,13 @@ def _profiles(expression: pd.DataFrame) -> Floats:
     return ratio(values, np.linalg.norm(values, axis=1, keepdims=True))
 
 
-def _best_matches(left: Floats, right: Floats, within: bool) -> tuple[Ints, Floats, Floats]:
-    partner, best, runner_up = np.empty(len(left), dtype=int), *np.empty((2, len(left)))
+def _nearest(left: Floats, right: Floats, count: int) -> tuple[Ints, Floats]:
+    """Give each left profile's best matches on the right, and their correlations, best first."""
+    nearest, near = np.empty((len(left), count), dtype=int), np.empty((len(left), count))
     for rows in np.array_split(np.arange(len(left)), len(left) // 500 + 1):
         correlation, line = left[rows] @ right.T, np.arange(len(rows))
-        if within:
-            correlation[line, rows] = -1
-        partner[rows], best[rows] = correlation.argmax(axis=1), correlation.max(axis=1)
-        correlation[line, partner[rows]] = -1
-        runner_up[rows] = correlation.max(axis=1)
-    return partner, best.clip(-0.9999, 0.9999), runner_up.clip(-0.9999, 0.9999)
+        for place in range(count):
+            best = correlation.argmax(axis=1)
+            nearest[rows, place], near[rows, place] = best, correlation[line, best]
+            correlation[line, best] = -np.inf
+    return nearest, near.clip(-0.9999, 0.9999)

@@ -4,18 +4,22 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import ratio
+from netsvm.evaluation.external import one_per_patient
 from netsvm.evaluation.training import Fit, Training
 from netsvm.models.solve import one_against_rest
 from netsvm.signatures.filters import slope_t, welch_t
 
 
 def with_own_t(fit: Fit, training: Training) -> pd.DataFrame:
-    """Add each gene's own t statistic: its neighbours can lift a gene that has no signal."""
-    values = fit.problem.sources[0].space.values
+    """Add each gene's own t statistic: its neighbours can lift a gene that has no signal.
+
+    A patient's samples are averaged, since they are not independent evidence.
+    """
+    patients, values = one_per_patient(training.data, fit.problem.sources[0].space.values)
     if training.classes:
-        t = np.hstack([welch_t(values, positive) for positive in one_against_rest(training.y).T])
+        t = np.hstack([welch_t(values, positive) for positive in one_against_rest(patients.y).T])
     else:
-        t = slope_t(values, training.y)
+        t = slope_t(values, patients.y)
     return fit.model.weights.assign(t=t)
 
 

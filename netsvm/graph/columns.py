@@ -8,7 +8,7 @@ import pandas as pd
 
 from netsvm.arrays import Ints
 from netsvm.errors import NetsvmError, NetsvmWarning, examples
-from netsvm.graph.network import GeneNetwork
+from netsvm.graph.network import GeneNetwork, gene_names
 
 
 def locate_columns(
@@ -23,17 +23,28 @@ def locate_columns(
                 'call set_output(transform="pandas").'
             )
         return np.arange(count)
-    names = pd.Index([str(name) for name in columns], dtype=object)
-    if names.has_duplicates:
-        raise NetsvmError(f"Genes occur in several columns: {examples(names[names.duplicated()])}.")
+    names = _distinct(columns)
     nodes = np.asarray(network.genes.get_indexer(names))
     outside = names[nodes < 0]
     if len(outside) == count:
+        lost = " scikit-learn drops column names that are not strings." * (names[0] == "x0")
         raise NetsvmError(
             f"The expression ({examples(names, 3)}) and the network "
-            f"({examples(network.genes, 3)}) have no genes in common."
+            f"({examples(network.genes, 3)}) have no genes in common.{lost}"
         )
     if warn and len(outside):
         message = f"{len(outside):,} of {count:,} genes are not in the network and are left out"
         warnings.warn(f"{message}: {examples(outside)}.", NetsvmWarning, stacklevel=4)
     return nodes
+
+
+def with_gene_names(X: pd.DataFrame) -> pd.DataFrame:
+    """Give the columns distinct names as text; scikit-learn would match numbers by position."""
+    return X.set_axis(_distinct(X.columns), axis=1)
+
+
+def _distinct(columns: Iterable[object]) -> pd.Index:
+    names = pd.Index(gene_names(columns), dtype=object)
+    if names.has_duplicates:
+        raise NetsvmError(f"Genes occur in several columns: {examples(names[names.duplicated()])}.")
+    return names

@@ -26,7 +26,7 @@ class GeneNetwork:
     ----------
     genes : iterable of str, length n
         Distinct names, in the order of the adjacency matrix.
-    adjacency : array or sparse matrix of shape (n, n)
+    adjacency : array, sparse matrix or DataFrame (matched by name) of shape (n, n)
         Symmetric, finite and non-negative. The diagonal is ignored, as L = D - A ignores it.
 
     Examples
@@ -36,7 +36,9 @@ class GeneNetwork:
     """
 
     def __init__(self, genes: Iterable[object], adjacency: Any) -> None:
-        self.genes = pd.Index([str(gene) for gene in genes], dtype=object, name="gene")
+        self.genes = pd.Index(gene_names(genes), dtype=object, name="gene")
+        if isinstance(adjacency, pd.DataFrame):
+            adjacency = _in_order(adjacency, self.genes)
         matrix = sparse.csr_array(adjacency, dtype=np.float64)
         if self.genes.empty:
             raise NetsvmError("The network has no genes.")
@@ -64,7 +66,7 @@ class GeneNetwork:
 
         Direction and self loops are dropped. A repeated pair keeps its largest weight.
         """
-        first, second = [str(gene) for gene in sources], [str(gene) for gene in targets]
+        first, second = gene_names(sources), gene_names(targets)
         if len(first) != len(second):
             raise NetsvmError(f"There are {len(first)} sources but {len(second)} targets.")
         codes, genes = pd.factorize(np.array(first + second, dtype=object), sort=True)
@@ -155,7 +157,7 @@ class GeneNetwork:
 
     def positions(self, genes: Iterable[str]) -> Ints:
         """Find genes that must all be in the network."""
-        names = pd.Index([str(gene) for gene in genes], dtype=object)
+        names = pd.Index(gene_names(genes), dtype=object)
         nodes = self.genes.get_indexer(names)
         if (nodes < 0).any():
             raise NetsvmError(f"The network does not have {examples(names[nodes < 0])}.")
@@ -173,6 +175,28 @@ class GeneNetwork:
 
     def __getstate__(self) -> dict[str, Any]:
         return {"genes": self.genes, "adjacency": self.adjacency}
+
+
+def gene_names(genes: Iterable[object]) -> list[str]:
+    """Give names as text, alike for the Entrez identifier 2099, 2099.0 and "2099"."""
+    return [gene if type(gene) is str else _as_name(gene) for gene in genes]
+
+
+def _as_name(gene: object) -> str:
+    if pd.isna(gene) is True:
+        raise NetsvmError(
+            "A gene's name is missing. If pandas read a gene called NA, use keep_default_na=False."
+        )
+    return str(int(gene) if isinstance(gene, float) and gene.is_integer() else gene)
+
+
+def _in_order(adjacency: pd.DataFrame, genes: pd.Index) -> np.ndarray:
+    named = adjacency.set_axis(gene_names(adjacency.index)).set_axis(
+        gene_names(adjacency.columns), axis=1
+    )
+    if not set(named.index) == set(named.columns) == set(genes):
+        raise NetsvmError("The rows and columns of the adjacency must be named by the genes.")
+    return np.asarray(named.loc[genes, genes])
 
 
 def _check_weights(genes: pd.Index, sources: Ints, targets: Ints, weights: Floats) -> None:

@@ -8,6 +8,7 @@ from netsvm.io.edges import UNWEIGHTED, Edges, Request, read_edges, weight_posit
 from netsvm.io.headers import counts_rows
 from netsvm.io.tables import Table, name_key, open_table
 
+_NO_GENE = {"-", "--", "---", "?", ".", "#N/A", "<NA>"}
 _WEIGHTS = ("weight", "weights", "edge_weight", "combined_score", "score", "confidence")
 _END_PAIRS = (
     ("source_genesymbol", "target_genesymbol"),
@@ -39,7 +40,13 @@ def read_edge_list(request: Request) -> Edges:
         weight = weight_position(table, request, third)
     _check_ends(table, ends)
     _account_for_columns(table, ends, weight, request)
-    return read_edges(table, ends, weight)
+    edges = read_edges(table, ends, weight)
+    if gaps := _NO_GENE.intersection(edges.genes):
+        raise NetsvmError(
+            f"{table.path}: {examples(sorted(gaps))} stands for a missing gene, and would join "
+            "unrelated ones. Remove those rows."
+        )
+    return edges
 
 
 def _has_header(table: Table) -> bool:

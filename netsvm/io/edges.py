@@ -93,6 +93,8 @@ def _encode(table: Table, block: Block, ends: tuple[int, int], positions: dict[s
             f"{table.path}, line {block.lines[row]}, column {table.header[ends[end]]!r}: the gene "
             "is missing. Name both ends of the edge, or remove the row."
         )
+    # pandas writes a column of Entrez identifiers as 2099.0 if it once had a gap.
+    names = [name[:-2] if name[-2:] == ".0" and name[:-2].isdecimal() else name for name in names]
     known = np.array([positions.setdefault(name, len(positions)) for name in names], dtype=np.int32)
     return known[codes].reshape(-1, 2)
 

@@ -15,7 +15,9 @@ _KINDS = {
     "sample names": r"TCGA[-.].*|GSM\d+",
     "gene symbols": r"[A-Z][A-Za-z\d.@|_-]*",
 }
-_VERSIONED = re.compile(r"(ENS[A-Z]*[GTP]\d{11})\.\d+|(\d+)\.0|([^|?]+)\|\d+", re.IGNORECASE)
+_VERSIONED = re.compile(
+    r"(ENS[A-Z]*[GTP]\d{11})\.\d+|(\d+)\.0|([^|?]+)\|\d+|(\S+) \(\d+\)", re.IGNORECASE
+)
 
 _MONTHS = {"feb": 2, "mar": 3, "mrz": 3, "mär": 3, "apr": 4, "sep": 9, "sept": 9}
 _MONTHS |= {"oct": 10, "okt": 10, "nov": 11, "dec": 12, "dez": 12}
@@ -39,7 +41,7 @@ def kind_of(names: Iterable[str]) -> str:
 
 
 def plain(name: str) -> str:
-    """Drop letter case, an Ensembl version, and the number in TCGA's 'TP53|7157'.
+    """Drop letter case, an Ensembl version, and the number in 'TP53|7157' or 'TP53 (7157)'.
 
     >>> plain("ENSG00000141510.17"), plain("Tp53|7157"), plain("AC004556.1")
     ('ensg00000141510', 'tp53', 'ac004556.1')

@@ -55,8 +55,9 @@ def repeated_patients(names: Iterable[str]) -> list[str]:
 
 
 def spelling(name: str) -> str:
-    """Give what is left of a name after R's `make.names` and a spreadsheet's loss of zeros."""
+    """Give what is left of a name after R's `make.names` and a passage through numbers."""
     text = re.sub(r"[^\w]", ".", re.sub(r"^X(?=[\d\W_])", "", name.strip())).casefold()
+    text = re.sub(r"^(\d+)\.0$", r"\1", text)  # As pandas writes a column that had a gap.
     return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 

@@ -10,11 +10,11 @@ from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.columns import Value, as_numbers, as_text, column, has_value, source, typed
 from netsvm.io.files import accounting, choose, existing, extension
-from netsvm.io.headers import counts_rows
 from netsvm.io.matrices import labels
+from netsvm.io.sample_column import find_sample_column
 from netsvm.io.sample_formats import FORMATS, Request, detect_format
 from netsvm.io.sample_names import SampleMatch, match_samples, repeated_patients
-from netsvm.io.tables import WORKBOOKS, find_column, name_key
+from netsvm.io.tables import WORKBOOKS, find_column
 
 __all__ = [
     "FORMATS",
@@ -25,8 +25,6 @@ __all__ = [
     "join_samples",
     "read_samples",
 ]
-
-_SAMPLE_COLUMNS = ("sample", "sampleid", "samplename")
 
 
 def read_samples(
@@ -67,29 +65,10 @@ def read_samples(
     with accounting(account) as account:
         cells = reader(Request(file, sheet, names, account))
         if sample_column is None:
-            position = _find_sample_column(cells, names, file, account)
+            position = find_sample_column(cells, names, file, account)
         else:
             position = find_column(list(cells.columns), sample_column, str(file))
         return _typed_table(_named_rows(cells, position, file, account), position, file, account)
-
-
-def _find_sample_column(cells: pd.DataFrame, names: list[str], path: Path, account: Account) -> int:
-    keys = [name_key(name) for name in cells.columns]
-    numbered = keys[0] in ("", "#") and len(keys) > 1 and counts_rows(list(cells.iloc[:, 0]))
-    order = sorted(
-        range(len(keys)), key=lambda i: (keys[i] not in _SAMPLE_COLUMNS, numbered and i == 0)
-    )
-    best, most = order[0], 0
-    for position in order if names else []:
-        matched = len(match_samples(names, list(cells.iloc[:, position].unique())).pairs)
-        # Another column must do clearly better: ages or row numbers can pass for numbered samples.
-        if matched > 2 * most:
-            best, most = position, matched
-        if 2 * most >= min(len(names), len(cells)):
-            break
-    if best:
-        account.note(f"{path.name}: the sample names are those in column {cells.columns[best]!r}.")
-    return best
 
 
 def _named_rows(cells: pd.DataFrame, position: int, path: Path, account: Account) -> pd.DataFrame:

@@ -81,7 +81,7 @@ def _refuse_negative(frame: pd.DataFrame, path: Path, transform: str) -> None:
 def _warn_of_second_logarithm(values: Floats, path: Path, transform: str, account: Account) -> None:
     account.warn(
         f"The values of {path.name} reach only {np.nanmax(values):.3g} and may be logarithms "
-        f"already. If so, remove `transform: {transform}`."
+        f"already. If so, set the transform to none, not {transform}."
     )
 
 

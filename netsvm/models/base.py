@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError
-from netsvm.graph.columns import locate_columns
+from netsvm.graph.columns import locate_columns, with_gene_names
 from netsvm.graph.kernels import KERNELS, GraphKernel
 from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother
@@ -58,6 +58,11 @@ _RULES: dict[str, Rule] = {
 _OPTIONAL = ("gamma", "random_features")
 
 
+def _check_order(X: pd.DataFrame, y: object) -> None:
+    if isinstance(y, pd.Series) and set(y.index) == set(X.index) and not y.index.equals(X.index):
+        raise NetsvmError("X and y have the same samples in different orders. Use y.loc[X.index].")
+
+
 class NetworkEstimator(BaseEstimator):
     """An estimator whose columns are genes, matched by name to a network."""
 
@@ -81,8 +86,10 @@ class NetworkEstimator(BaseEstimator):
     def _fit_input(self, X: Any, y: Any = "no_validation", **checks: Any) -> Any:
         """Validate the training data, and learn its genes."""
         self._check_parameters()
-        if self.network is not None and isinstance(X, pd.DataFrame):
-            X = X.rename(columns=str)
+        if isinstance(X, pd.DataFrame):
+            _check_order(X, y)
+            if self.network is not None or not isinstance(X.columns, pd.RangeIndex):
+                X = with_gene_names(X)
         checked = validate_data(self, X, y, dtype=np.float64, **checks)
         unnamed = [f"x{column}" for column in range(self.n_features_in_)]
         names = unnamed if self.network is None else self.network.genes
@@ -105,7 +112,7 @@ class NetworkEstimator(BaseEstimator):
         check_is_fitted(self)
         named = hasattr(self, "feature_names_in_")
         if isinstance(X, pd.DataFrame) and (named or self.network is not None):
-            X = X.rename(columns=str)
+            X = with_gene_names(X)
             if set(self._genes) <= set(X.columns):
                 X = X[self._genes] if named else X[self._genes].to_numpy()
             elif not named:

@@ -13,13 +13,13 @@ from scipy.special import expit, softmax
 
 from netsvm.arrays import Floats, ratio
 from netsvm.errors import NetsvmError, NetsvmWarning, examples
-from netsvm.models.preprocessing import CovariateEncoder, Scaler
+from netsvm.graph.columns import with_gene_names
+from netsvm.models.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, Scaler
 from netsvm.models.terms import KernelTerm, LinearTerm, Term
 from netsvm.names import CLINICAL, EXPRESSION
 
 Task = Literal["classification", "regression", "outlier"]
 MOST_MISSING = 0.5
-FEWEST_TO_STANDARDIZE = 10
 
 
 @dataclass(frozen=True)
@@ -122,18 +122,30 @@ class Model:
         """Give decision, probability, class and weight_missing, indexed by sample."""
         table = self.describe(self.decision_function(X, **options).reshape(len(X), -1))
         table.index = X.index.rename("sample")
-        table.insert(3, "weight_missing", self.weight_missing(X))
+        tables = self._tables(X, options.get("samples"), options.get("matrices") or {})
+        table.insert(3, "weight_missing", self.weight_missing(tables))
         return table
 
-    def weight_missing(self, X: pd.DataFrame) -> Floats:
-        """Give, for each sample, the share of Σ|weight| that its missing genes carry."""
-        if not self.genes:
-            return np.zeros(len(X))
-        scaler = self.views[EXPRESSION].encoder
-        assert isinstance(scaler, Scaler)
-        weight = self.weights["weight"].abs().groupby(level=0).sum().reindex(self.genes).to_numpy()
-        weight = weight if scaler.standardize else weight * scaler.sd
-        return ratio(X.reindex(columns=self.genes).isna().to_numpy() @ weight, weight.sum())
+    def weight_missing(self, tables: Mapping[str, pd.DataFrame]) -> Floats:
+        """Give each sample's share of Σ|weight| on missing genes, and on other matrices' gaps."""
+        missing, total = np.zeros(len(next(iter(tables.values())))), 0.0
+        for name, view in self.views.items():
+            scaler = view.encoder
+            if not isinstance(scaler, Scaler):
+                continue
+            if name == EXPRESSION:
+                by_gene = self.weights["weight"].abs().groupby(level=0).sum()
+                weight = by_gene.reindex(scaler.features).to_numpy()
+            else:
+                weight = sum(abs(t.coef).sum(0) for t in view.terms if isinstance(t, LinearTerm))
+            weight = weight if scaler.standardize else weight * scaler.sd
+            missing += tables[name].reindex(columns=scaler.features).isna().to_numpy() @ weight
+            total += weight.sum()
+        return ratio(missing, total)
+
+    def covariate_doubts(self, tables: Mapping[str, pd.DataFrame]) -> list[str]:
+        encoder = self.views[CLINICAL].encoder if CLINICAL in self.views else None
+        return encoder.doubts(tables[CLINICAL]) if isinstance(encoder, CovariateEncoder) else []
 
     def contributions(self, X: pd.DataFrame, *, standardize: bool = False) -> Floats:
         """Give weight × (value - training mean), of shape (samples, outputs, genes)."""
@@ -141,7 +153,7 @@ class Model:
         terms = [term for term in view.terms if isinstance(term, LinearTerm)] if view else []
         if view is None or len(terms) < len(view.terms):
             raise NetsvmError("Only a linear model's decision splits into contributions of genes.")
-        tables = {EXPRESSION: X}
+        tables = {EXPRESSION: with_gene_names(X)}
         values = view.encoder((self.harmonize(tables) if standardize else tables)[EXPRESSION])
         centred = values - view.encoder(pd.DataFrame(index=[0]))
         return centred[:, None, :] * np.sum([term.coef for term in terms], axis=0)
@@ -191,7 +203,9 @@ class Model:
     ) -> dict[str, pd.DataFrame]:
         if not isinstance(X, pd.DataFrame):
             raise NetsvmError("A saved model matches genes by name, so it needs a DataFrame.")
-        given = {**matrices, EXPRESSION: X, CLINICAL: samples}
+        X = with_gene_names(X)
+        given = {name: with_gene_names(table) for name, table in matrices.items()}
+        given |= {EXPRESSION: X, CLINICAL: samples}
         tables = {}
         for name, view in self.views.items():
             if view.supplied_kernel:
@@ -213,23 +227,17 @@ class Model:
         return tables
 
     def _check_coverage(self, tables: Mapping[str, pd.DataFrame], allow_missing: bool) -> None:
-        for name, table in tables.items():
-            encoder = self.views[name].encoder
-            if isinstance(encoder, CovariateEncoder):
-                for covariate, values in encoder.unknown_categories(table).items():
-                    _warn(f"{covariate} has {examples(values)}, unseen in training: as average.")
-                continue
-            gaps = table.reindex(columns=encoder.features).isna().to_numpy()
-            share = self.weight_missing(table) if name == EXPRESSION else gaps.mean(axis=1)
-            what = "the model's weight" if name == EXPRESSION else f"the features of {name}"
-            fact = f"Missing genes carry up to {share.max():.0%} of {what}"
-            if share.max() > MOST_MISSING and not allow_missing:
-                raise NetsvmError(
-                    f"{fact}, in {examples(table.index[share > MOST_MISSING], 3)}. Check the gene "
-                    "names (--probes, --identifiers), or go on with --allow-missing."
-                )
-            if gaps.any():
-                _warn(f"{fact}. They count as average.")
+        for text in self.covariate_doubts(tables):
+            _warn(text)
+        share, samples = self.weight_missing(tables), next(iter(tables.values())).index
+        fact = f"Missing genes carry up to {share.max():.1%} of the model's weight"
+        if share.max() > MOST_MISSING and not allow_missing:
+            raise NetsvmError(
+                f"{fact}, in {examples(samples[share > MOST_MISSING], 3)}. Check the gene names "
+                "(--probes, --identifiers), or go on with --allow-missing."
+            )
+        if share.any():
+            _warn(f"{fact}. They count as average.")
 
     def _check_scale(self, tables: Mapping[str, pd.DataFrame], standardize: bool) -> None:
         for name, table in tables.items():

@@ -11,6 +11,9 @@ import pandas as pd
 from netsvm.arrays import Floats, Ints, ratio, spread
 from netsvm.errors import NetsvmError, examples
 
+FARTHEST_COVARIATE = 5
+FEWEST_TO_STANDARDIZE = 10
+
 
 @dataclass(frozen=True)
 class Scaler:
@@ -76,13 +79,30 @@ class CovariateEncoder:
         values = _expand(table, self.features, self.levels).to_numpy(dtype=float)
         return np.nan_to_num(ratio(values - self.mean, self.sd))
 
-    def unknown_categories(self, table: pd.DataFrame) -> dict[str, list[str]]:
-        """List, by covariate, the categories that training never saw."""
-        unknown = {
-            name: sorted(set(_categories(_covariate(table, name)).dropna()) - set(levels))
-            for name, levels in self.levels.items()
-        }
-        return {name: values for name, values in unknown.items() if values}
+    def doubts(self, table: pd.DataFrame) -> list[str]:
+        """Say where other patients' covariates are unlike the training ones."""
+        found, encoded = [], self(table)
+        owners = _expand(table, self.features, self.levels).columns
+        for name in self.features:
+            column = _covariate(table, name)
+            unknown = sorted(set(_categories(column).dropna()) - set(self.levels.get(name, [])))
+            distance = np.abs(encoded[:, owners == name]).max(initial=0)
+            if name in self.levels and unknown:
+                found.append(
+                    f"The covariate {name} has {examples(unknown)}, where training had "
+                    f"{examples(self.levels[name])}. Those count as average: code it alike."
+                )
+            elif name not in self.levels and distance > FARTHEST_COVARIATE:
+                found.append(
+                    f"The covariate {name} lies up to {distance:.0f} standard deviations from its "
+                    "training mean, so the scores extrapolate. Check its unit."
+                )
+            if column.isna().any():
+                found.append(
+                    f"The covariate {name} is missing in {column.isna().sum():,} of "
+                    f"{len(column):,} samples, and counts as average there."
+                )
+        return found
 
 
 def _expand(table: pd.DataFrame, names: list[str], levels: dict[str, list[str]]) -> pd.DataFrame:

@@ -23,7 +23,7 @@ def case_blocks(results: Results, case: dict[str, str]) -> Iterator[Block]:
     yield Block(
         "All models",
         "Means over the test folds, with 95% intervals that allow for the folds' overlap. "
-        "Baselines are grey, and the dotted line is chance.",
+        "Baselines are grey, and a dotted line is chance.",
         case,
         [Picture(f"{folder}/performance", rows)],
     )

@@ -111,6 +111,7 @@ def gene_set_blocks(results: Results, view: View) -> Iterator[Block]:
             "against refits of this model on permuted labels.",
             view.of_class,
             [Picture(f"{view.file('gene_sets')}.{collection}", pd.concat(ends))],
+            warnings=_too_few_refits(results, rows),
         )
     rows = results.rows("signatures", **view.of_class)
     if len(rows):
@@ -125,6 +126,14 @@ def gene_set_blocks(results: Results, view: View) -> Iterator[Block]:
             "How many of each signature's genes are among this model's top ones. p is unadjusted."
         )
         yield Block("Published signatures", text, view.of_class, table=pd.DataFrame(shown))
+
+
+def _too_few_refits(results: Results, sets: pd.DataFrame) -> list[str]:
+    assert results.config.gene_sets is not None
+    floor = 1 / (1 + results.config.gene_sets.permutations)
+    stuck = (sets["p_value"] < 1.5 * floor) & (sets["q_value"] > 0.05)
+    text = "Some sets beat every refit and still do not pass. Raise gene_sets: permutations."
+    return [text] if stuck.any() else []
 
 
 def _induced(network: GeneNetwork, names: list[str]) -> nx.Graph:

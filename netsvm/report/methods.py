@@ -56,7 +56,8 @@ def _cohort(results: Results, name: str, spec: CohortSpec) -> str:
     outcome, samples = spec.outcome, results.outcomes[name]
     what = f"the outcome {outcome.column}"
     if outcome.time:
-        what = f"the outcome {outcome.event} by {outcome.time} = {outcome.horizon:g}"
+        what = f"a known outcome ({outcome.event}) at a horizon of {outcome.horizon:g}"
+        what += f" ({outcome.time})"
     details = [f"{samples['label'].count():,} samples with {what}"]
     if outcome.task == "two classes":
         details.append(f"{samples['label'].sum():,.0f} of them positive")
@@ -146,9 +147,16 @@ def _validation(results: Results) -> list[str]:
     if len(results.rows("survival")):
         sentences.append(
             "Metrics at the horizon and probabilities were weighted by the inverse probability of "
-            f"censoring. Harrell's C used all patients, with {BOOTSTRAPS:,} bootstraps, and hazard "
-            "ratios came from Cox models."
+            f"censoring. Harrell's C used all patients, with {BOOTSTRAPS:,} bootstraps. Risk "
+            "groups were split at the threshold learned in training, and compared by the log-rank "
+            "test and Cox models."
         )
+        sentences += [
+            f"In {name}, hazard ratios were also adjusted for {_listed(spec.adjust_for)}, in the "
+            "patients who had them all."
+            for name, spec in results.config.cohorts.items()
+            if spec.adjust_for
+        ]
     return sentences
 
 
@@ -156,21 +164,31 @@ def _stability(config: Config) -> list[str]:
     spec = config.stability
     if spec is None:
         return []
+    nulls = f" and {config.controls.shuffles} shuffled networks held fixed over the pairs"
     pairs = "" if spec.primary.perturbation == "between" else f"{spec.pairs} pairs of "
     return [
         f"Stability was the overlap of {spec.size[0]}-gene signatures from {pairs}"
         f"{PERTURBATIONS[spec.primary.perturbation]}, for the selector {spec.primary.selector} "
-        f"({spec.primary.ensemble}) with {_graph_kernel(spec.graph_kernel)}, against its twin and "
-        f"{config.controls.shuffles} shuffled networks held fixed over the pairs."
+        f"({spec.primary.ensemble}) with {_graph_kernel(spec.graph_kernel)}, against its twin"
+        f"{nulls * bool(config.controls.shuffles)}."
     ]
 
 
 def _other_cohorts(results: Results) -> list[str]:
     if results.rows("transfer").empty:
         return []
-    shared = "kept" if results.config.keep_shared_patients else "left out"
-    return [
-        "Final models were applied to the other cohorts, each standardised on its own without its "
-        f"labels; {len(results.rows('shared_patients'))} pair(s) of samples were matched as the "
-        f"same patient by expression, and any such patients were {shared}."
+    config, found = results.config, len(results.rows("shared_patients"))
+    fate = "kept in" if config.keep_shared_patients else "left out of"
+    shared = f"{found}, which were {fate} the external figures" if found else "none"
+    sentences = [
+        "Final models were applied to the other cohorts, with each one's expression standardised "
+        "on its own, without its labels.",
+        f"A search for repeated tumours by their expression, which can miss some, found {shared}.",
     ]
+    if config.pools():
+        left_out = ", and with each one left out in turn" * (len(config.pools()) > 1)
+        sentences.append(
+            f"Models were also trained on {_listed(config.training_cohorts)} pooled on their "
+            f"common genes{left_out}, with tuning across cohorts."
+        )
+    return sentences

@@ -29,6 +29,7 @@ def transfer_blocks(results: Results, case: dict[str, str]) -> Iterator[Block]:
             "Cohort": row.cohort,
             "Model": row.model,
             "Measure": METRICS[row.metric],
+            "Patients (events)": _patients(row.patients, row.events),
             "Estimate": interval(row.estimate, row.low, row.high),
             "Gain over no network": interval(
                 row.difference, row.difference_low, row.difference_high, form="+z.3f"
@@ -41,9 +42,9 @@ def transfer_blocks(results: Results, case: dict[str, str]) -> Iterator[Block]:
     ]
     yield Block(
         f"Models of {case['cohort']} in other cohorts",
-        "The final models, unchanged, on cohorts that they never saw. Each cohort is standardised "
-        "on its own, and genes that it lacks count as average. Intervals are from a bootstrap of "
-        "its patients. The C-index uses all patients; the AUC only those with a known class.",
+        "The final models, unchanged, on cohorts that they never saw. Each cohort's expression is "
+        "standardised on its own, and genes that it lacks count as average. Intervals are from a "
+        "bootstrap. The C-index uses all patients; the AUC only those with a known class.",
         case,
         [Picture("{cohort}/{network}/transfer".format(**case), rows)],
         _without_blanks(pd.DataFrame(shown)),
@@ -92,7 +93,7 @@ def shared_blocks(results: Results) -> Iterator[Block]:
 def _measures(rows: pd.DataFrame) -> dict[str, str]:
     first = rows.loc["c_index"]
     cells = {
-        "Patients (events)": f"{first['patients']:.0f} ({first['events']:.0f})",
+        "Patients (events)": _patients(first["patients"], first["events"]),
         "C-index": interval(*first[["estimate", "low", "high"]]),
         "Gain over no network": interval(
             *first[["difference", "difference_low", "difference_high"]], form="+z.3f"
@@ -102,6 +103,10 @@ def _measures(rows: pd.DataFrame) -> dict[str, str]:
     for metric in rows.index.intersection(list(_HAZARDS)):
         cells[_HAZARDS[metric]] = interval(*rows.loc[metric, ["estimate", "low", "high"]])
     return cells | {"Note": "; ".join(rows["note"].dropna().unique()) or "–"}
+
+
+def _patients(patients: float, events: float) -> str:
+    return number(patients, ".0f") + ("" if pd.isna(events) else f" ({events:.0f})")
 
 
 def _without_blanks(table: pd.DataFrame) -> pd.DataFrame:

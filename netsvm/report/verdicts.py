@@ -23,7 +23,7 @@ def answers(results: Results) -> list[Answer]:
     found = [_accuracy(results), _stability(results)]
     if len(clinical := where(clinical, model=list(results.config.models))):
         table = _comparison_table(results, clinical, "Covariates alone")
-        question = "Does the rest add to the clinical covariates?"
+        question = "Do the molecular data add to the clinical covariates?"
         found.append(Answer(question, _overall(clinical), list(clinical["reason"].unique()), table))
     if len(results.rows("transfer")):
         found.append(_external(results))
@@ -95,7 +95,7 @@ def _accuracy(results: Results) -> Answer:
     own = results.rows("performance", metric=metric, model=list(results.config.models))
     chance = [
         f"In {cohort}, no model predicts clearly better than chance, so read no gene list from it."
-        for cohort, part in own.groupby("cohort", sort=False)
+        for cohort, part in results.rows("performance", metric=metric).groupby("cohort", sort=False)
         if (part["low"] <= CHANCE[metric]).all()
     ]
     if rows.empty:
@@ -136,6 +136,7 @@ def _stability(results: Results) -> Answer:
         f"The overlap is the share of {first['size']} genes common to signatures from "
         f"{PERTURBATIONS[first['perturbation']]}: {first['selector']} against {first['twin']}.",
         *rows["reason"].unique(),
+        "This is about that selector; a model's own genes have their frequency in the gene table.",
     ]
     for row in rows.itertuples():
         owner = {"cohort": row.cohort, "network": row.network, "selector": row.selector}

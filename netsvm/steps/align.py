@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from netsvm.account import Account
+from netsvm.errors import NetsvmError
 from netsvm.io import work
 from netsvm.io.identifiers import IdentifierMap, align_genes, read_identifiers
 from netsvm.io.work import Product
@@ -21,12 +22,14 @@ def align(
 ) -> Product:
     account, data, graph = Account(), cohort.value, network.value
     expression = data.expression
-    expression.attrs["source"] = cohort.provenance["cohort"]["expression"]["path"]
+    source = expression.attrs["source"] = cohort.provenance["cohort"]["expression"]["path"]
     target = f"the network {network.provenance['network']['path']}"
     expression = align_genes(
         expression, list(graph.genes), identifiers, target=target, account=account
     )
     inside = expression.columns.isin(graph.genes)
+    if len(expression) > 1 and not (expression.max() > expression.min())[inside].any():
+        raise NetsvmError(f"{source}: no gene on {target} varies.")
     if keep_outside:
         account.note(f"{(~inside).sum():,} genes outside the network are kept, unsmoothed.")
     else:

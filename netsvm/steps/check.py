@@ -10,6 +10,7 @@ from netsvm.account import Account
 from netsvm.arrays import stream
 from netsvm.config.run import Config
 from netsvm.errors import NetsvmError, examples
+from netsvm.evaluation.cautions import compare_cohorts
 from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.splits import Scheme, assign_folds
 from netsvm.evaluation.stability import FOLDS
@@ -24,10 +25,15 @@ from netsvm.steps.gene_sets import analysed_sets
 from netsvm.steps.headings import heading
 from netsvm.steps.shared_patients import find_shared
 
+MOST_CATEGORIES = 15
+
 
 def check(config: Config) -> Iterator[tuple[str, Account]]:
     """Yield each heading and its account, and raise at the first fault."""
     plan = Plan(config)
+    nearest = next(path for path in (plan.output, *plan.output.parents) if path.exists())
+    if not nearest.is_dir():
+        raise NetsvmError(f"output: {nearest} is a file, so it cannot hold the results.")
     files = {source: fetch(source, plan.cache) for source in plan.files(config)}
     identifiers = read_identifiers(files[config.identifiers.path]) if config.identifiers else None
     cohorts, networks = {}, {}
@@ -55,7 +61,21 @@ def check(config: Config) -> Iterator[tuple[str, Account]]:
                 analysed_sets(config.gene_sets, files, genes, identifiers, account)
                 yield heading("gene_sets", names), account
     datasets = {name: part.value for name, part in cohorts.items()}
+    yield from _transfers(config, datasets)
     yield heading("shared_patients", {}), find_shared(datasets, identifiers).account
+
+
+def _transfers(config: Config, cohorts: dict[str, Dataset]) -> Iterator[tuple[str, Account]]:
+    for train, test in product(config.training_cohorts, cohorts):
+        if train != test:
+            doubts = [
+                text
+                for spec in config.models.values()
+                for text in compare_cohorts(
+                    cohorts[train], cohorts[test], spec.covariates, spec.categorical
+                )
+            ]
+            yield f"{test}, for models of {train}", Account(warnings=list(dict.fromkeys(doubts)))
 
 
 @contextmanager
@@ -98,9 +118,10 @@ def _check_covariates(data: Dataset, names: list[str], categorical: list[str]) -
         text = values[pd.to_numeric(values, errors="coerce").isna()]
         if values.empty:
             raise NetsvmError(f"the covariate {name} has no values.")
-        if 0 < len(text) < len(values) / 2 and name not in categorical:
+        stray, free = 0 < len(text) < len(values) / 2, text.nunique() > MOST_CATEGORIES
+        if (stray or free) and name not in categorical:
             raise NetsvmError(
-                f"the covariate {name} holds numbers, but also {examples(text.unique(), 3)}. "
+                f"the covariate {name} seems to be a number, but has {examples(text.unique(), 3)}. "
                 "Mend those cells, or list it under the model's categorical."
             )
 

@@ -36,6 +36,7 @@ def run(name: str, spec: CohortSpec, files: dict[str, Path]) -> Product:
     account.leave_out("sample", unknown, "the outcome is missing")
     caution(data.with_outcome(), account)
     provenance = {"inputs": checksums(files), "cohort": spec.model_dump(mode="json")}
+    provenance["features"] = {name: table.shape[1] for name, table in tables.items()}
     return Product(data, account=account, provenance=provenance)
 
 
@@ -116,6 +117,9 @@ def _outcome(
             sheet, spec.time, spec.event, event_values=spec.event_values
         )
         follow_up = follow_up.where(follow_up.notna().all(axis=1), axis=0)
+        if spec.event_values:
+            censored = as_text(column(sheet, spec.event))[follow_up["event"] == 0].unique()
+            account.note(f"In {spec.event}, {examples(censored, 12)} count as censored.")
         label = outcomes.horizon_labels(follow_up, spec.horizon)
         return ["event-free", "event"], {**follow_up, "label": label, "horizon": spec.horizon}
     assert spec.column is not None

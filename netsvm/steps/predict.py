@@ -1,5 +1,6 @@
 """Score new patients with a saved model."""
 
+import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.account import Account
+from netsvm.errors import NetsvmError, NetsvmWarning
 from netsvm.io.expression import read_expression
 from netsvm.io.identifiers import align_genes, read_identifiers
 from netsvm.io.model_file import load_model
@@ -14,6 +16,9 @@ from netsvm.io.probes import collapse_probes, read_probes
 from netsvm.io.results import write_table
 from netsvm.io.samples import join_samples, read_samples
 from netsvm.models.model import Model, predicted_class
+from netsvm.names import CLINICAL, EXPRESSION
+
+FEWEST_FOR_CPM = 0.9
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class NewData:
     gene_column: str | None = None
     identifiers: Path | None = None
     samples: Path | None = None
+    sample_column: str | None = None
     matrices: dict[str, Path] = field(default_factory=dict)
 
 
@@ -42,17 +48,20 @@ def predict(
     explain: int = 0,
 ) -> None:
     model = load_model(model_file)
-    cohort = model.provenance.get("cohort", {})
-    X = _expression(model, data, cohort, account)
+    if "pool" in model.provenance and not standardize:
+        account.warn(
+            "This model was trained on several cohorts, each standardised on its own. Unless "
+            "these values are such z-scores too, give a whole cohort with --standardize."
+        )
+    X = _expression(model, data, account)
     names, samples, matrices = list(X.index), None, {}
     if data.samples:
-        sheet = read_samples(data.samples, sample_names=names, account=account)
+        sheet = read_samples(
+            data.samples, sample_column=data.sample_column, sample_names=names, account=account
+        )
         samples = join_samples(X, sheet, account=Account())[1]
     for name, path in data.matrices.items():
-        transform = cohort.get("matrices", {}).get(name, {}).get("transform", "none")
-        matrices[name] = read_expression(
-            path, transform=transform, sample_names=names, check_scale=False, account=account
-        )
+        matrices[name] = _matrix(model, name, path, X, account)
     options = {"samples": samples, "matrices": matrices, "allow_missing": allow_missing}
     table = model.score_table(X, standardize=standardize, **options)
     if explain:
@@ -67,7 +76,13 @@ def predict(
     )
 
 
-def _expression(model: Model, data: NewData, cohort: dict, account: Account) -> pd.DataFrame:
+def _training_cohort(model: Model) -> dict:
+    """Give the cohort's config. A pool has none: each of its cohorts was standardised."""
+    return dict(model.provenance.get("cohort", {}))
+
+
+def _expression(model: Model, data: NewData, account: Account) -> pd.DataFrame:
+    cohort = _training_cohort(model)
     transform = data.transform or cohort.get("expression", {}).get("transform", "none")
     if transform != "none" and not data.transform:
         account.note(f"Applying {transform}, as in training; --transform none turns that off.")
@@ -82,10 +97,37 @@ def _expression(model: Model, data: NewData, cohort: dict, account: Account) -> 
         probes = read_probes(data.probes, gene_column=data.gene_column, account=account)
         how = (cohort.get("probes") or {}).get("collapse", "mean")
         X = collapse_probes(X, probes, how=how, account=account)
+    _check_library(model, EXPRESSION, X, transform)
     if not model.genes:
         return X
     table = read_identifiers(data.identifiers, account=account) if data.identifiers else None
     return align_genes(X, model.genes, table, target="the model", account=account)
+
+
+def _matrix(model: Model, name: str, path: Path, X: pd.DataFrame, account: Account) -> pd.DataFrame:
+    trained = _training_cohort(model).get("matrices", {})
+    if name not in model.views.keys() - {EXPRESSION, CLINICAL}:
+        raise NetsvmError(f"The model uses no matrix called {name!r}.")
+    transform = trained.get(name, {}).get("transform", "none")
+    table = read_expression(
+        path, transform=transform, sample_names=list(X.index), check_scale=False, account=account
+    )
+    _check_library(model, name, table, transform)
+    features = model.views[name].encoder.features
+    table = align_genes(table, features, target=f"the model's {name}", account=account)
+    return join_samples(X, table, account=Account())[1]
+
+
+def _check_library(model: Model, name: str, table: pd.DataFrame, transform: str) -> None:
+    trained = model.provenance.get("features", {}).get(name, 0)
+    if transform == "log_cpm" and table.shape[1] < FEWEST_FOR_CPM * trained:
+        warnings.warn(
+            f"Counts per million were taken over {table.shape[1]:,} rows of the {name}, and in "
+            f"training over {trained:,}. If the missing rows held counts, all scores are off: give "
+            "the whole table.",
+            NetsvmWarning,
+            stacklevel=2,
+        )
 
 
 def _largest(genes: list[str], contributions: np.ndarray, count: int) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from netsvm.account import Account
 from netsvm.errors import examples
 from netsvm.evaluation.dataset import Dataset
-from netsvm.evaluation.shared_patients import COLUMNS, can_compare, matching_samples
+from netsvm.evaluation.shared_patients import COLUMNS, can_compare, matching_samples, replicates
 from netsvm.io import work
 from netsvm.io.identifiers import IdentifierMap, match_names, read_identifiers
 from netsvm.io.work import Product
@@ -48,7 +48,7 @@ def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) 
 def _within(name: str, data: Dataset, account: Account) -> pd.DataFrame:
     if not can_compare(data.expression, data.expression):
         return pd.DataFrame(columns=COLUMNS)
-    pairs, patient = matching_samples(data.expression), data.samples["patient"]
+    pairs, patient = replicates(data.expression), data.samples["patient"]
     apart = pairs[patient[pairs["sample"]].to_numpy() != patient[pairs["other_sample"]].to_numpy()]
     if len(apart):
         account.warn(

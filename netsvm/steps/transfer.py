@@ -1,5 +1,6 @@
 """Apply one training cohort's final models to every other cohort."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,8 @@ from netsvm.evaluation.pooling import independent_rows
 from netsvm.io import work
 from netsvm.io.model_file import load_model
 from netsvm.io.work import Product
-from netsvm.models.model import FEWEST_TO_STANDARDIZE, MOST_MISSING, Model
-from netsvm.models.preprocessing import CovariateEncoder
-from netsvm.names import CLINICAL
+from netsvm.models.model import MOST_MISSING, Model
+from netsvm.models.preprocessing import FEWEST_TO_STANDARDIZE
 from netsvm.steps.progress import Progress
 
 
@@ -38,12 +38,17 @@ def run(
         rows = independent_rows(data, name, trained_on, pairs)
         lost = data.samples.index[np.setdiff1d(data.outcome_rows, rows)]
         account.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
-        validation = _Validation(name, data, rows, account)
-        decisions = {key: validation.decide(key, model) for key, model in loaded.items()}
+        validation = _Validation(data, rows)
+        decisions = {key: validation.decide(model) for key, model in loaded.items()}
+        doubts = defaultdict(list)
         for key, model in loaded.items():
             twin = decisions.get(twins[key] or "")
             tables = validation.judge(model, decisions[key], twin, adjust_for[name], seed)
             results.append({k: table.assign(cohort=name, model=key) for k, table in tables.items()})
+            for text in validation.doubts(model, decisions[key], tables["transfer"]):
+                doubts[text].append(key)
+        for text, keys in doubts.items():
+            account.warn(f"{name}, with {', '.join(keys)}: {text}")
         advance()
     return Product(tables=concatenate(results), account=account)
 
@@ -51,30 +56,18 @@ def run(
 class _Validation:
     """One test cohort. All its samples standardise it; `rows` are those that count."""
 
-    def __init__(self, name: str, data: Dataset, rows: Ints, account: Account) -> None:
-        self.name, self.data, self.rows, self.account = name, data, rows, account
-        self.counted = data.take(rows)
+    def __init__(self, data: Dataset, rows: Ints) -> None:
+        self.data, self.rows, self.counted = data, rows, data.take(rows)
         self.metrics = ["auc" if data.classes else "r2"]
         self.metrics += ["c_index"] * data.with_outcome().has_follow_up
 
-    def decide(self, key: str, model: Model) -> Floats | str:
+    def decide(self, model: Model) -> Floats | str:
         """Give every sample's decision, or the reason that there is none."""
         try:
             self._check(model)
-            decision = model.evaluate(model.harmonize(self.data.tables))
+            return model.evaluate(model.harmonize(self.data.tables))
         except NetsvmError as reason:
             return str(reason)
-        covered = self._covered(model)
-        if covered < MOST_MISSING:
-            self.account.warn(f"{self.name} measures only {covered:.0%} of the weight of {key}.")
-        encoder = model.views[CLINICAL].encoder if CLINICAL in model.views else None
-        if isinstance(encoder, CovariateEncoder):
-            for covariate in encoder.unknown_categories(self.data.tables[CLINICAL]):
-                self.account.warn(
-                    f"In {self.name}, {covariate} has categories that training never saw. They "
-                    "count as average; code the covariate alike in all cohorts."
-                )
-        return decision
 
     def judge(
         self, model: Model, decision: Floats | str, twin: object, adjust_for: list[str], seed: int
@@ -103,8 +96,18 @@ class _Validation:
             tables |= {"survival": table[table["metric"] != "auc"], "curves": judge.curves(mean)}
         return tables
 
+    def doubts(self, model: Model, decision: Floats | str, table: pd.DataFrame) -> list[str]:
+        if isinstance(decision, str):
+            return [f"Not scored: {decision}"]
+        found = model.covariate_doubts(self.data.tables)
+        if self._covered(model) < MOST_MISSING:
+            found.append("The genes that it measures carry under half of the model's weight.")
+        if self.data.classes and "high" in table and (table["high"] < 0.5).any():
+            found.append("The result is clearly worse than chance. Are the classes flipped?")
+        return found
+
     def _covered(self, model: Model) -> float:
-        return float(1 - model.weight_missing(self.data.expression).mean())
+        return float(1 - model.weight_missing(self.data.tables).mean())
 
     def _check(self, model: Model) -> None:
         if len(self.data) < FEWEST_TO_STANDARDIZE:
@@ -112,7 +115,7 @@ class _Validation:
         if not len(self.rows):
             raise NetsvmError("no patient with an outcome is left who was not trained on")
         if len(model.classes) > 2 and model.classes != self.data.classes:
-            raise NetsvmError(f"the cohort's classes are not the model's {model.classes}")
+            raise NetsvmError(f"the cohort needs the model's classes, spelt {model.classes}")
         for name, view in model.views.items():
             if view.supplied_kernel:
                 raise NetsvmError(f"the supplied kernel {name} does not reach other cohorts")

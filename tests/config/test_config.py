@@ -31,6 +31,7 @@ BASE = {
         ({"models": {"m": {"gamma": 1}}}, "gamma does not apply to svc with the linear kernel"),
         ({"models": {"m": {"estimator": "ridge"}}}, "ridge does not suit this outcome"),
         ({"models": {"m": {"kernels": "k"}}}, "unknown kernel of cohort a: 'k'"),
+        ({"models": {"m": {"covariates": "Y"}}}, "Y is the outcome"),
         ({"models": {"../m": {}}}, "cannot be a name"),
         ({"models": {"m": {}, "M": {}}}, "taken twice"),
         ({"models": {**BASE["models"], "no_network": {"C": 5}}}, "a baseline has this name"),
@@ -44,9 +45,17 @@ def test_a_fault_is_named(change, message):
         parse_config(BASE | change)
 
 
-def test_a_repeated_key_is_refused(tmp_path):
-    (tmp_path / "config.yaml").write_text("seed: 1\nseed: 2\n")
-    with pytest.raises(NetsvmError, match="'seed' occurs twice"):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 1\nseed: 2", "'seed' occurs twice"),
+        ("seed: 010", "put 010 in quotes"),
+        ("models: {no: {}}", "put the key no in quotes"),
+    ],
+)
+def test_what_yaml_would_misread_is_refused(tmp_path, text, message):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(NetsvmError, match=message):
         load_config(tmp_path / "config.yaml")
 
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from netsvm import read_expression
-from netsvm.evaluation.shared_patients import matching_samples
+from netsvm.evaluation.shared_patients import matching_samples, replicates
 from netsvm.io.probes import collapse_probes, read_probes
 
 
@@ -17,13 +18,24 @@ def test_remeasured_tumours_are_found_and_subtypes_are_not():
     subtypes = rng.normal(size=(4, 500))
     first, second = tumours(rng, 60, subtypes), tumours(rng, 40, subtypes)
     assert matching_samples(first, second).empty
-    assert matching_samples(first).empty
+    assert replicates(first).empty
     second.iloc[:10] = first.iloc[20:30].to_numpy() + rng.normal(0, 0.4, (10, 500))
     found = matching_samples(first, 3 * second + rng.normal(0, 5, 500))
     assert list(zip(found["sample"], found["other_sample"], strict=True)) == [
         (str(row + 20), str(row)) for row in range(10)
     ]
-    assert len(matching_samples(pd.concat([first, second[:3].add_prefix("b", axis=0)]))) == 3
+
+
+@pytest.mark.parametrize("noise", [0, 0.3])
+@pytest.mark.parametrize("copies", [1, 2, 5])
+def test_replicates_are_found_in_pairs_and_larger_groups(copies, noise):
+    rng = np.random.default_rng(0)
+    cohort = tumours(rng, 60, rng.normal(size=(4, 500)))
+    again = [cohort[:3].add_suffix(f"_{k}", axis=0) for k in range(copies)]
+    found = replicates(pd.concat([cohort, *(a + rng.normal(0, noise, a.shape) for a in again)]))
+    assert dict(zip(found["other_sample"], found["sample"], strict=True)) == {
+        f"{row}_{k}": str(row) for row in range(3) for k in range(copies)
+    }
 
 
 def test_the_patients_that_nki_and_van_t_veer_share(real_data):

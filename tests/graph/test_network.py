@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -60,3 +61,11 @@ def test_a_shuffle_moves_only_measured_genes_and_needs_no_new_solve():
     assert list(null.nodes) != list(nodes)
     assert_array_equal(null.nodes < 0, nodes < 0)
     assert_allclose(null(np.eye(8)), replace(null, dense=None)(np.eye(8)), atol=1e-9)
+
+
+def test_names_decide_and_a_gap_is_no_name():
+    frame = pd.DataFrame([[0, 1, 0], [1, 0, 0], [0, 0, 0]], list("CBA"), list("CBA"))
+    assert GeneNetwork("ABC", frame).edges().to_numpy().tolist() == [["B", "C", 1.0]]
+    assert list(GeneNetwork.from_edges([1, 2], [2.0, 3.0]).genes) == ["1", "2", "3"]
+    with pytest.raises(NetsvmError, match="name is missing"):
+        GeneNetwork.from_edges(["a", "b"], ["b", np.nan])

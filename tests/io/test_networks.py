@@ -127,3 +127,9 @@ def test_graphml_with_numbered_nodes(tmp_path):
 def test_refusals(write, text, name, options, message):
     with pytest.raises(NetsvmError, match=f"{name}.*{message}"):
         read_network(write(text, name), **options)
+
+
+def test_a_dash_is_no_gene_and_a_float_is_the_same_identifier(write):
+    assert list(read_network(write("from,to\n2099,7157.0\n7157,1\n")).degree) == [1, 1, 2]
+    with pytest.raises(NetsvmError, match="'-' stands for a missing gene"):
+        read_network(write("from,to\nA,B\nA,-\n"))

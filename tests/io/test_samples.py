@@ -216,3 +216,18 @@ def test_events_in_doubt_need_event_values(sheet):
 def test_horizon():
     follow_up = pd.DataFrame({"time": [4, 5, 6, 4, 5, 6, np.nan], "event": [1, 1, 1, 0, 0, 0, 1]})
     assert_array_equal(horizon_labels(follow_up, 5), [1, 1, 0, nan, 0, 0, nan])
+
+
+@pytest.mark.parametrize("header", ["No,array", ",id", "batch,sample_number"])
+def test_a_running_number_is_not_taken_for_numbered_samples(write, header):
+    path = write(f"{header},y\n1,3,a\n2,1,b\n3,2,b\n")
+    with pytest.raises(NetsvmError, match="not clear whether column"):
+        read_samples(path, sample_names=["1", "2", "3"])
+
+
+def test_a_column_called_sample_is_not_overruled_by_numbers(write):
+    names = ["1", "2", "3"]
+    table = read_samples(write("No,sample\n1,3.0\n2,1.0\n3,2.0\n"), sample_names=names)
+    assert join_samples(pd.DataFrame(index=names), table)[1]["No"].tolist() == [2, 3, 1]
+    with pytest.raises(NetsvmError, match="'place' or 'sample'"):
+        read_samples(write("sample,place\nP1,3\nP2,1\nP3,2\n"), sample_names=names)

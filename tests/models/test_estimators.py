@@ -214,3 +214,16 @@ def test_a_large_cohort_takes_the_primal_route(monkeypatch):
 def test_bad_parameters_are_named(parameters, message):
     with pytest.raises(NetsvmError, match=message):
         NetworkSVC(**parameters).fit(X, Y)
+
+
+def test_entrez_identifiers_are_names_without_a_network_too():
+    numbered = X.set_axis([7157 + 3**k for k in range(X.shape[1])], axis=1)
+    model, reversed_ = NetworkSVC().fit(numbered, Y), numbered.iloc[:, ::-1]
+    assert_allclose(model.decision_function(reversed_), model.decision_function(numbered))
+    assert_allclose(model.model_.decision_function(reversed_), model.decision_function(numbered))
+    assert list(model.gene_weights().index) == list(map(str, numbered.columns))
+
+
+def test_labels_in_another_order_than_the_samples_are_refused():
+    with pytest.raises(NetsvmError, match="different orders"):
+        NetworkSVC().fit(X, pd.Series(Y)[::-1])

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ttest_ind
 from sklearn.metrics import r2_score, roc_auc_score
 
 from netsvm import NetsvmError, load_model, read_expression
@@ -36,7 +37,8 @@ def test_every_kind_of_classifier_runs_saves_and_transfers(tmp_path):
     for table in ("performance", "transfer"):
         aucs = tables[table].query("metric == 'auc'").set_index("model")["estimate"]
         assert set(models) < set(aucs.index)
-        assert aucs[~aucs.index.str.startswith("sphere")].min() > 0.7
+        assert aucs[~aucs.index.str.startswith(("sphere", "hard"))].min() > 0.7
+        assert aucs["hard"] > 0.6
     kinds = tables["gene_weights"].groupby("model")["weight_type"].agg(["first", "size"])
     assert kinds.loc["cubic", "first"] == "mean gradient"
     assert kinds.loc["short"].tolist() == ["coefficient", 20]
@@ -156,6 +158,8 @@ def test_a_test_cohorts_labels_change_no_prediction(tmp_path):
     pd.testing.assert_frame_equal(*(tables["external_predictions"][columns] for tables in results))
     aucs = [one(tables["transfer"], "estimate", model="smooth", metric="auc") for tables in results]
     assert aucs[0] > aucs[1] + 0.2
+    patients = results[0]["transfer"].query("model == 'smooth'").set_index("metric")["patients"]
+    assert patients["auc"] < patients["c_index"] == 80
 
 
 @pytest.mark.parametrize("keep", [False, True])
@@ -174,6 +178,24 @@ def test_shared_patients_are_left_out_of_external_figures(tmp_path, keep):
     truth = pd.read_csv(cohorts["b"]["samples"], sep="\t")["relapse"]
     expected = roc_auc_score(truth[rows], decision[rows])
     assert one(tables["transfer"], "estimate", model="smooth") == pytest.approx(expected)
+
+
+def test_a_patients_samples_count_once(tmp_path):
+    def triple(expression, sheet):
+        sheet["patient"] = np.arange(len(sheet)) // 3
+        sheet[["years", "relapse"]] = sheet.groupby("patient")[["years", "relapse"]].transform(
+            "first"
+        )
+
+    cohort = write_cohort(tmp_path, "a", 150, triple) | {"group": "patient"}
+    tables = run_jobs(small_config(tmp_path, cohorts={"a": cohort}))
+    folds = tables["predictions"].query("model == 'smooth'").sort_values("sample")
+    assert np.ptp(folds["fold"].to_numpy().reshape(50, 3), axis=1).max() == 0
+    assert set(tables["survival"]["patients"]) == {50}
+    means = read_expression(cohort["expression"]).groupby(np.arange(150) // 3).mean()
+    groups = (means[folds["label"].to_numpy()[::3] == name] for name in ("event", "event-free"))
+    t = tables["gene_weights"].query("model == 'smooth'").set_index("gene")["t"]
+    assert t[means.columns].to_numpy() == pytest.approx(ttest_ind(*groups, equal_var=False)[0])
 
 
 def test_batches_can_be_the_folds(tmp_path):

@@ -48,6 +48,19 @@ def test_a_changed_model_reruns_itself_and_the_summaries_only(finished):
     assert set(re.findall(r"model=(\w+)", text)) == {"smooth"}
 
 
+def test_an_input_replaced_by_an_older_file_is_noticed(finished):
+    folder, _ = finished
+    network = folder / "network.tsv"
+    text, dates = network.read_text(), network.stat()
+    try:
+        network.write_text(text.replace("\t0.5", "\t0.6"))
+        os.utime(network, (0, 0))
+        assert "rule network:" in call(folder, *NETSVM, "run", "config.yaml", "--", "-n")
+    finally:
+        network.write_text(text)
+        os.utime(network, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+
+
 def test_a_killed_run_resumes_on_one_core_to_the_same_tables(finished):
     folder, config = finished
     command = [*NETSVM, "run", save(folder, config | {"output": "killed"}, "killed.yaml"), "-c1"]

@@ -47,7 +47,8 @@ def call(job):
     def arguments(wildcards):
         label = " ".join([job.__name__.replace("_", " "), " / ".join(wildcards)]).strip()
         words = [job.__name__, f"--label={label}", f"--results={plan.output}"]
-        return f"{shlex.join(words)} <<< {shlex.quote(as_text(job(**wildcards)))}"
+        text = as_text(job(**wildcards), plan.own_files)
+        return f"{shlex.join(words)} <<< {shlex.quote(text)}"
 
     return arguments
 

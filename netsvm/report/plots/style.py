@@ -41,7 +41,7 @@ CHANCE = {"auc": 0.5, "balanced_accuracy": 0.5, "c_index": 0.5, "r2": 0.0, "spea
 CONTROLS = {
     "shuffled": "Shuffled networks",
     "rewired": "Rewired networks",
-    "permuted": "Permuted labels",
+    "permuted": "Permuted labels, held fixed",
     "random_signature": "Random signatures",
 }
 
