@@ -74,13 +74,14 @@ def run(
     from netsvm.config.run import load_config
 
     settings = load_config(config)
+    command = launch.workflow_command(config, cores, slurm, extra or [])
     if not launch.is_dry_run(extra or []) and _inputs_are_news(settings, config):
         from netsvm.steps.check import check as accounts
 
         for title, account in accounts(settings):
             for text in account.warnings:
                 print(f"Warning: {title}: {text}", file=sys.stderr)
-    launch.run_workflow(config, cores, slurm, extra or [])
+    launch.become(command)
 
 
 @app.command()

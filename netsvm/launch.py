@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
@@ -27,23 +28,33 @@ def start_project(folder: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def run_workflow(config: Path, cores: str, slurm: bool, extra: list[str]) -> NoReturn:
-    """Become Snakemake, so that signals and the exit code need no forwarding.
+def workflow_command(config: Path, cores: str, slurm: bool, extra: list[str]) -> list[str]:
+    """Give the call of Snakemake.
 
-    Snakemake's own lock outlives a killed run and would block its resumption. The workflow
-    holds a lock that dies with the process instead.
+    Its own lock outlives a killed run and would block the resumption. The workflow holds a lock
+    that dies with the process instead.
     """
+    if cores != "all" and not (cores.isdecimal() and int(cores) > 0):
+        raise NetsvmError(f"--cores must be a number from 1, or all, not {cores!r}.")
+    if slurm and find_spec("snakemake_executor_plugin_slurm") is None:
+        raise NetsvmError("--slurm needs snakemake-executor-plugin-slurm: install the extra slurm.")
     workflow = bundled("workflow")
-    where = ["--profile", str(workflow / "profiles" / "slurm")] if slurm else []
-    dry = is_dry_run(extra) or slurm
-    command = [
+    if slurm:
+        where = ["--profile", str(workflow / "profiles" / "slurm")]
+        where += [] if cores == "all" else ["--local-cores", cores]
+    else:
+        where = [*([] if is_dry_run(extra) else ["--quiet", "rules", "host"]), "--cores", cores]
+    return [
         *(sys.executable, "-m", "snakemake", "--snakefile", str(workflow / "Snakefile")),
-        *("--configfile", str(config), *([] if dry else ["--quiet", "rules", "host"])),
-        *("--local-cores" if slurm else "--cores", cores, *where),
+        *("--configfile", str(config), *where),
         *("--scheduler", "greedy", "--rerun-incomplete", "--nolock", *extra),
     ]
+
+
+def become(command: list[str]) -> NoReturn:
+    """Replace this process, so that signals and the exit code need no forwarding."""
     sys.stdout.flush()
-    os.execv(sys.executable, command)
+    os.execv(command[0], command)
 
 
 def is_dry_run(arguments: list[str]) -> bool:

@@ -47,6 +47,12 @@ def test_init_writes_a_config_that_checks_and_overwrites_nothing(netsvm, tmp_pat
     assert netsvm("init") == (2, "Error: config.yaml exists already. Choose another folder.\n")
 
 
+def test_a_bad_number_of_cores_is_named(netsvm, tmp_path):
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(small_config(tmp_path)))
+    code, text = netsvm("run", tmp_path / "config.yaml", "--cores", "0")
+    assert (code, text) == (2, "Error: --cores must be a number from 1, or all, not '0'.\n")
+
+
 def no_common_genes(expression, sheet):
     expression.columns = [f"ENSG{number:011d}" for number in range(expression.shape[1])]
 
