@@ -24,6 +24,8 @@ FEWEST_IN_CLASS = 5
 def one_per_patient(data: Dataset, decision: Floats) -> tuple[Dataset, Floats]:
     """Average the rows of `decision` over a patient's samples that have the same outcome."""
     keys = data.samples.groupby(["patient", "label", "time", "event"], dropna=False, sort=False)
+    if keys.ngroups == len(data):
+        return data, decision
     unit = keys.ngroup().to_numpy()
     means = pd.DataFrame(decision).groupby(unit).mean().to_numpy()
     return data.take(np.unique(unit, return_index=True)[1]), means
