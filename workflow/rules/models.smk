@@ -8,7 +8,7 @@ rule kernel:
         plan.log_pattern("kernel"),
     conda:
         "../envs/netsvm.yaml"
-    threads: 4 if plan.config.small_jobs else 1
+    threads: 1
     resources:
         mem_mb=memory(plan.kernel),
         runtime=minutes(plan.kernel),
