@@ -117,7 +117,7 @@ def test_zip_archives_must_hold_one_file(tmp_path):
         (b"", "a.tsv", "is empty"),
         (EXPRESSION.encode("utf-16"), "a.tsv", "not UTF-8"),
         ("gène\ta\nb\t1\n".encode("latin-1"), "a.tsv", "not UTF-8"),
-        (gzip.compress(EXPRESSION.encode())[:-6], "a.tsv.gz", "cut off"),
+        (gzip.compress(EXPRESSION.encode(), mtime=0)[:-6], "a.tsv.gz", "cut off"),
         (b"not a workbook", "a.xlsx", "Excel workbook"),
         (b"\xd0\xcf\x11\xe0", "a.xls", "xlsx"),
         (b"source\ttarget\tweight\n1\t2\t1\n3\t4\n", "a.tsv", "line 3.*2 cells"),
