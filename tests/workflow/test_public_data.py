@@ -95,5 +95,7 @@ def test_the_public_config_downloads_trains_and_transfers(address, tmp_path, mon
     monkeypatch.chdir(tmp_path)
     transfer = run_jobs(config)["transfer"].query("model == 'diffusion'")
     assert set(transfer["cohort"]) == {"GSE11121", "GSE25066"}
-    assert set(transfer["patients"]) == {70}
+    for name, rows in transfer.groupby("cohort"):
+        known = WORLD.cohort(name, 70, signal=0.6)[1].query("relapse == 1 or years >= 5")
+        assert rows.set_index("metric")["patients"].to_dict() == {"auc": len(known), "c_index": 70}
     assert transfer["estimate"].min() > 0.7
