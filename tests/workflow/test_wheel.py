@@ -9,7 +9,7 @@ from tests.workflow.commands import ROOT, call
 def test_the_wheel_runs_the_example_in_a_clean_environment(tmp_path):
     call(tmp_path, sys.executable, "-m", "build", "--outdir", "dist", ROOT)
     call(tmp_path, sys.executable, "-m", "venv", "clean")
-    call(tmp_path, "clean/bin/pip", "install", "--no-compile", *tmp_path.glob("dist/*.whl"))
+    call(tmp_path, "clean/bin/pip", "install", "--quiet", *tmp_path.glob("dist/*.whl"))
     netsvm, demo = tmp_path / "clean/bin/netsvm", tmp_path / "demo"
     call(tmp_path, netsvm, "init", "demo")
     config = yaml.safe_load((demo / "config.yaml").read_text())
