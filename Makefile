@@ -8,7 +8,7 @@ run: .venv/installed
 	$(BIN)/netsvm run config/config.yaml --cores $(CORES)
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
