@@ -47,10 +47,10 @@ class Account:
             shown = examples((f"{old} → {new}" for old, new in new_names.items()), 3)
             self.note(f"{_count(len(new_names), kind)} renamed: {reason} ({shown}).")
 
-    def issue_warnings(self) -> None:
+    def issue_warnings(self, stacklevel: int) -> None:
         """Pass the warnings to Python's own, for callers who have no report to read."""
         for text in self.warnings:
-            warnings.warn(text, NetsvmWarning, stacklevel=3)
+            warnings.warn(text, NetsvmWarning, stacklevel=stacklevel + 1)
 
 
 def _count(number: int, noun: str) -> str:

@@ -29,7 +29,7 @@ def accounting(account: Account | None) -> Iterator[Account]:
     own = Account() if account is None else account
     yield own
     if account is None:
-        own.issue_warnings()
+        own.issue_warnings(stacklevel=4)  # Past contextlib and the reader, to its caller.
 
 
 def choose(option: str, value: str, choices: Mapping[str, Choice]) -> Choice:

@@ -63,8 +63,9 @@ def test_string(write, account, min_score):
 
 
 def test_string_without_its_names(write):
-    with pytest.warns(NetsvmWarning, match="`info`"):
+    with pytest.warns(NetsvmWarning, match="`info`") as caught:
         read_network(write(LINKS))
+    assert caught[0].filename == __file__
     with pytest.raises(NetsvmError, match="names none of the proteins"):
         read_network(write(LINKS), info=write(INFO.replace("9.", "8."), "info.txt"))
 
