@@ -70,7 +70,10 @@ def number(value: Any, form: str = ".2f") -> str:
 def interval(*ends: Any, form: str = ".2f") -> str:
     """Format an estimate with its low and high ends."""
     estimate, low, high = ends
-    return "–" if pd.isna(estimate) else f"{estimate:{form}} ({low:{form}} to {high:{form}})"
+    if pd.isna(estimate):
+        return "–"
+    bounds = f"({low:{form}} to {high:{form}})".replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{estimate:{form}} {bounds}"
 
 
 def p_value(value: Any) -> str:
