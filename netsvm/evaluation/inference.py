@@ -75,8 +75,8 @@ def stability_verdict(gain: float, p_shuffled: float | None, shuffles: int) -> t
     Pairs of subsets share patients, so there is no paired test: the shuffles are the test.
     """
     if not gain > 0:
-        return NOT_SHOWN, "The signature is no more stable than without the network."
-    lead = "The signature is more stable than without the network"
+        return NOT_SHOWN, "The overlap is no higher than without the network."
+    lead = "The overlap is higher than without the network"
     return _against_shuffles(lead, p_shuffled, shuffles)
 
 

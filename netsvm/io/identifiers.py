@@ -176,7 +176,7 @@ def _account_for_matches(
 ) -> None:
     for ground, words in list(_GROUNDS.items())[1:]:
         renamed = {name: match.gene for name, match in used.items() if match.ground == ground}
-        account.rename("gene", renamed, f"{words} in {target}")
+        account.rename("gene", renamed, f"{words}, to match {target}")
     surplus = [name for name in matches if name not in used]
     account.leave_out("gene", surplus, f"another column is a surer match for its gene in {target}")
     landed = pd.Index([match.gene for match in used.values()])

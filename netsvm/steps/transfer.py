@@ -48,7 +48,7 @@ def run(
             for text in validation.doubts(model, decisions[key], tables["transfer"]):
                 doubts[text].append(key)
         for text, keys in doubts.items():
-            account.warn(f"{name}, with {', '.join(keys)}: {text}")
+            account.warn(f"Applying {', '.join(keys)} to {name}. {text}")
         advance()
     return Product(tables=concatenate(results), account=account)
 
@@ -101,7 +101,7 @@ class _Validation:
             return [f"Not scored: {decision}"]
         found = model.covariate_doubts(self.data.tables)
         if self._covered(model) < MOST_MISSING:
-            found.append("The genes that it measures carry under half of the model's weight.")
+            found.append("The measured genes carry under half of the model's weight.")
         if self.data.classes and "high" in table and (table["high"] < 0.5).any():
             found.append("The result is clearly worse than chance. Are the classes flipped?")
         return found
