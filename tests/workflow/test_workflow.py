@@ -74,6 +74,20 @@ def test_a_killed_run_resumes_on_one_core_to_the_same_tables(finished):
     assert len(tables(folder / "killed")) > 10
 
 
+def test_ctrl_c_does_not_look_like_a_crash(tmp_path):
+    command = [*NETSVM, "run", save(tmp_path, small_config(tmp_path)), "-c1"]
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    # Tests that a script runs in the background inherit an ignored SIGINT.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, **options) as run:
+        while run.poll() is None and not list(tmp_path.glob("results/logs/**/*.log")):
+            time.sleep(0.05)
+        os.killpg(run.pid, signal.SIGINT)
+        text = run.communicate()[1]
+    assert run.returncode != 0
+    assert not re.search("Traceback|Exception", text), text
+
+
 def test_a_failed_jobs_cause_reaches_the_terminal(tmp_path):
     config = small_config(tmp_path)
     (tmp_path / "network.tsv").write_text("a\tb\tweight\nA\tB\t-1\nB\tC\t1\n")

@@ -33,8 +33,10 @@ wildcard_constraints:
 
 
 def is_worth_reading(record):
-    """Steps report themselves, so Snakemake's lines on each one's scheduling are noise."""
-    return not str(record.msg).startswith(("Select jobs", "Execute ", "Finished jobid"))
+    """Steps report themselves, so Snakemake's lines on scheduling and on Ctrl-C are noise."""
+    text = str(record.msg)
+    scheduling = text.startswith(("Select jobs", "Execute ", "Finished jobid"))
+    return not scheduling and "died with <Signals.SIGINT" not in text
 
 
 def reads(job):
