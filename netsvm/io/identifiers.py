@@ -219,8 +219,17 @@ def _warn_of_poor_overlap(
 
 
 def _both_sides(names: list[str], genes: list[str], target: str) -> str:
+    ours, theirs = kind_of(names), kind_of(genes)
+    advice = (
+        "Probes need `probes`, other kinds of identifier need `identifiers`, and STRING's "
+        "proteins need `info`. Check the organism and `genes_in`."
+    )
+    if ours == theirs == "gene symbols":
+        advice = (
+            "They may cover different genes, or another organism. Old symbols need `identifiers`, "
+            "and if the first names are samples, set `genes_in`."
+        )
     return (
-        f"The expression seems to have {kind_of(names)} ({examples(names, 3)}), and {target} "
-        f"{kind_of(genes)} ({examples(genes, 3)}). Probes need `probes`, other kinds of identifier "
-        "need `identifiers`, and STRING's proteins need `info`. Check the organism and `genes_in`."
+        f"The expression seems to have {ours} ({examples(names, 3)}), and {target} {theirs} "
+        f"({examples(genes, 3)}). {advice}"
     )

@@ -76,6 +76,8 @@ def test_poor_overlap_shows_both_sides(account):
         align_genes(frame(*probes), genes, target="the model")
     align_genes(frame(*probes, "G0"), genes, account=account)
     assert "Only 1 of the 10" in account.warnings[0]
+    align_genes(frame(*(f"H{i}" for i in range(9)), "G0"), genes, account=account)
+    assert ["`probes`" in text for text in account.warnings] == [True, False]
 
 
 def test_other_tables_are_refused(write):
