@@ -102,11 +102,16 @@ class Judge:
             return dict(survival.hazard_ratio(exposure, self.time, self.event)._asdict())
         covariates = covariate_columns(self.data.tables[CLINICAL], self.adjust_for)
         known = covariates.notna().all(axis=1).to_numpy()
+        survival.require_events(self.event[known])
+        varying = covariates.loc[known, covariates[known].nunique() > 1]
+        if varying.empty:
+            raise UnavailableError("no covariate varies among the patients")
         estimate = survival.hazard_ratio(
-            exposure[known], self.time[known], self.event[known], covariates[known]
+            exposure[known], self.time[known], self.event[known], varying
         )
         sizes = {"patients": known.sum(), "events": self.event[known].sum()}
-        note = f"adjusted for {', '.join(self.adjust_for)}, in the {known.sum()} patients with all"
+        note = f"adjusted for {', '.join(varying)}, in {known.sum()} patients with complete data"
+        note += "".join(f"; {name} is constant" for name in covariates if name not in varying)
         return {**estimate._asdict(), **sizes, "note": note}
 
 

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from netsvm.config.inputs import CohortSpec
 from netsvm.config.models import GraphKernelSpec, ModelSpec
-from netsvm.config.run import Config
+from netsvm.config.run import POOL, Config
 from netsvm.evaluation.external import BOOTSTRAPS
 from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
 from netsvm.report.plots.style import METRICS
@@ -33,6 +33,7 @@ def methods(results: Results) -> str:
         *_validation(results),
         *_stability(config),
         *_other_cohorts(results),
+        *_repeated_tumours(results),
     ]
     if len(results.rows("gene_weights")):
         sentences.append(
@@ -66,7 +67,9 @@ def _cohort(results: Results, name: str, spec: CohortSpec) -> str:
     steps = [f"restricted to {key} = {_listed(values)}" for key, values in spec.filter.items()]
     steps += [f"{spec.expression.transform} transform"] * (spec.expression.transform != "none")
     steps += [f"probes collapsed by {spec.probes.collapse}"] if spec.probes else []
-    steps += [f"samples grouped by {spec.group}"] if spec.group else []
+    if spec.group:
+        patients = samples.dropna(subset="label")["patient"].nunique()
+        steps.append(f"the labelled samples came from {patients:,} patients, by {spec.group}")
     role = "training" if spec.role == "train" else "test"
     return (
         f"The {role} cohort {name} had {_listed(details)}{f' ({_listed(steps)})' if steps else ''}."
@@ -137,6 +140,11 @@ def _validation(results: Results) -> list[str]:
         f"{inner}, taking the most regularised model within one standard error of the best.",
         "Intervals and paired tests used Nadeau and Bengio's corrected resampled t.",
     ]
+    if any(spec.group for spec in results.config.cohorts.values()):
+        sentences.append(
+            "A patient's samples stayed in one fold. Cross-validated metrics counted each sample; "
+            "any external and survival measures used a patient's mean score."
+        )
     if any(variant.twin for variant in results.variants.values()):
         nulls = [f"{controls.shuffles} networks with shuffled gene names"] * bool(controls.shuffles)
         nulls += [f"{controls.rewirings} degree-preserving rewirings"] * bool(controls.rewirings)
@@ -151,12 +159,11 @@ def _validation(results: Results) -> list[str]:
             "groups were split at the threshold learned in training, and compared by the log-rank "
             "test and Cox models."
         )
-        sentences += [
-            f"In {name}, hazard ratios were also adjusted for {_listed(spec.adjust_for)}, in the "
-            "patients who had them all."
-            for name, spec in results.config.cohorts.items()
-            if spec.adjust_for
-        ]
+        adjusted = results.rows("survival", metric="adjusted_hazard_ratio_per_sd")
+        sentences += dict.fromkeys(
+            f"In {row.cohort}, hazard ratios were also {row.note}."
+            for row in adjusted.dropna(subset="estimate").itertuples()
+        )
     return sentences
 
 
@@ -175,20 +182,54 @@ def _stability(config: Config) -> list[str]:
 
 
 def _other_cohorts(results: Results) -> list[str]:
-    if results.rows("transfer").empty:
-        return []
-    config, found = results.config, len(results.rows("shared_patients"))
-    fate = "kept in" if config.keep_shared_patients else "left out of"
-    shared = f"{found}, which were {fate} the external figures" if found else "none"
-    sentences = [
-        "Final models were applied to the other cohorts, with each one's expression standardised "
-        "on its own, without its labels.",
-        f"A search for repeated tumours by their expression, which can miss some, found {shared}.",
-    ]
-    if config.pools():
-        left_out = ", and with each one left out in turn" * (len(config.pools()) > 1)
+    config, sentences = results.config, []
+    if len(results.rows("transfer")):
         sentences.append(
-            f"Models were also trained on {_listed(config.training_cohorts)} pooled on their "
-            f"common genes{left_out}, with tuning across cohorts."
+            "Final models were applied to the other cohorts, with each one's expression "
+            "standardised on its own, without its labels."
+        )
+    if config.pools():
+        size = results.rows("models", cohort=POOL)["samples"].max()
+        left_out = ", and with each cohort left out in turn" * (len(config.pools()) > 1)
+        sentences.append(
+            f"Models were also trained on {size:,} samples of {_listed(config.training_cohorts)} "
+            f"pooled on their common genes{left_out}, with tuning across cohorts."
         )
     return sentences
+
+
+def _repeated_tumours(results: Results) -> list[str]:
+    """Say what was found, and then only what was really done about it."""
+    config, pairs = results.config, results.rows("shared_patients")
+    search = "A search for repeated tumours by their expression, which can miss some, found"
+    if pairs.empty:
+        return [f"{search} none."] * (len(config.cohorts) > 1)
+    within = (pairs["cohort"] == pairs["other_cohort"]).sum()
+    counts = {"between cohorts": len(pairs) - within, "within a cohort": within}
+    found = " and ".join(f"{count} pair(s) {kind}" for kind, count in counts.items() if count)
+    sentences = [f"{search} {found}."]
+    for name in config.training_cohorts:
+        own = results.rows("shared_patients", cohort=name, other_cohort=name)
+        patient = results.outcomes[name]["patient"]
+        ends = own[["sample", "other_sample"]].map(patient.get).dropna()
+        if apart := (ends["sample"] != ends["other_sample"]).sum():
+            sentences.append(
+                f"In {name}, cross-validation treated {apart} pair(s) as separate patients."
+            )
+    if len(results.rows("external_predictions")):
+        sentences.append(f"The external figures left out {_left_out(results) or 'none of them'}.")
+    return sentences
+
+
+def _left_out(results: Results) -> str:
+    counts = {
+        case: results.outcomes[case[1]].index.isin(part["sample"]).sum()
+        for case, part in results.rows("external_predictions", counted=False).groupby(
+            ["train", "cohort"], sort=False
+        )
+    }
+    return _listed(
+        f"{count} sample(s) of {cohort} for the models of {train}"
+        for (train, cohort), count in counts.items()
+        if count
+    )

@@ -85,9 +85,9 @@ class _Validation:
         predictions = model.describe(decision).rename(columns={"class": "predicted"})
         used = np.isin(np.arange(len(decision)), self.rows)
         tables = {
-            "transfer": table[table["metric"].isin(self.metrics)].assign(
-                weight_covered=self._covered(model)
-            ),
+            "transfer": table[table["metric"].isin(self.metrics)]
+            .drop(columns="p_value", errors="ignore")
+            .assign(weight_covered=self._covered(model)),
             "external_predictions": predictions.assign(
                 sample=self.data.samples.index, counted=used
             ),

@@ -9,10 +9,16 @@ from scipy.stats import ttest_ind
 from sklearn.metrics import r2_score, roc_auc_score
 
 from netsvm import NetsvmError, load_model, read_expression
+from netsvm.io import work
 from netsvm.report.columns import COLUMNS
+from netsvm.report.methods import methods
 from tests.project import WORLD, one, run_jobs, small_config, write_cohort
 
 SMOOTH = {"graph_kernel": {"name": "diffusion", "normalized": True}}
+
+
+def prose(folder):
+    return methods(work.load(folder / "results/work/summary.pickle").value)
 
 
 def test_every_kind_of_classifier_runs_saves_and_transfers(tmp_path):
@@ -132,6 +138,7 @@ def test_training_cohorts_are_pooled_left_out_and_compared(tmp_path):
     assert transfer["estimate"].min() > 0.7
     sizes = tables["models"].query("model == 'smooth'").set_index("cohort")["samples"]
     assert sizes["pooled"] == sizes[["a", "b", "c"]].sum()
+    assert f"trained on {sizes['pooled']} samples of a, b, c pooled" in prose(tmp_path)
     between = tables["stability"].query("perturbation == 'between' and size == 30")
     assert set(between["cohort"]) == {"a vs b", "a vs c", "b vs c"}
     assert between.query("selector == 'network_ttest'")["overlap"].min() > 0.5
@@ -173,11 +180,37 @@ def test_shared_patients_are_left_out_of_external_figures(tmp_path, keep):
     cohorts["b"] = write_cohort(tmp_path, "b", 60, share, signal=0.3) | outcome | {"role": "test"}
     tables = run_jobs(small_config(tmp_path, cohorts=cohorts, keep_shared_patients=keep))
     assert len(tables["shared_patients"]) == 12
+    fate = "none of them" if keep else "12 sample(s) of b for the models of a"
+    assert f"12 pair(s) between cohorts. The external figures left out {fate}." in prose(tmp_path)
     rows = slice(0 if keep else 12, None)
     decision = tables["external_predictions"].query("model == 'smooth'")["decision"]
     truth = pd.read_csv(cohorts["b"]["samples"], sep="\t")["relapse"]
     expected = roc_auc_score(truth[rows], decision[rows])
     assert one(tables["transfer"], "estimate", model="smooth") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("group", [None, "patient"])
+def test_the_methods_claim_only_what_was_done(tmp_path, group):
+    def repeat(expression, sheet):
+        expression.iloc[1] = expression.iloc[0] + np.linspace(-0.05, 0.05, expression.shape[1])
+        sheet.loc[sheet.index[:2], ["years", "relapse"]] = 1
+        sheet["patient"], sheet["site"] = np.arange(len(sheet)).clip(1), "one"
+
+    cohorts = {
+        "a": write_cohort(tmp_path, "a", edit=repeat, signal=0.3)
+        | {"group": group, "adjust_for": ["age", "site"]},
+        "b": write_cohort(tmp_path, "b", edit=lambda _, sheet: sheet.insert(0, "site", 1))
+        | {"role": "test", "adjust_for": ["site"]},
+    }
+    tables, text = run_jobs(small_config(tmp_path, cohorts=cohorts)), prose(tmp_path)
+    assert "found 1 pair(s) within a cohort." in text
+    assert "left out none of them" in text
+    assert ("treated 1 pair(s) as separate patients" in text) == (group is None)
+    assert ("a patient's mean score" in text) == (group is not None)
+    patients = 79 if group else 80
+    assert f"for age, in {patients} patients with complete data; site is constant." in text
+    assert "In b, hazard ratios" not in text
+    assert set(tables["transfer"]) == set(COLUMNS["transfer"].split())
 
 
 def test_a_patients_samples_count_once(tmp_path):
