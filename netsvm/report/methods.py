@@ -160,10 +160,10 @@ def _validation(results: Results) -> list[str]:
             "test and Cox models."
         )
         adjusted = results.rows("survival", metric="adjusted_hazard_ratio_per_sd")
-        sentences += dict.fromkeys(
-            f"In {row.cohort}, hazard ratios were also {row.note}."
-            for row in adjusted.dropna(subset="estimate").itertuples()
-        )
+        sentences += [
+            f"In {name}, hazard ratios were also {part.loc[part['patients'].idxmax(), 'note']}."
+            for name, part in adjusted.dropna(subset="estimate").groupby("cohort", sort=False)
+        ]
     return sentences
 
 
