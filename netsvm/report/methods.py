@@ -222,14 +222,9 @@ def _repeated_tumours(results: Results) -> list[str]:
 
 
 def _left_out(results: Results) -> str:
-    counts = {
-        case: results.outcomes[case[1]].index.isin(part["sample"]).sum()
-        for case, part in results.rows("external_predictions", counted=False).groupby(
-            ["train", "cohort"], sort=False
-        )
-    }
-    return _listed(
-        f"{count} sample(s) of {cohort} for the models of {train}"
-        for (train, cohort), count in counts.items()
-        if count
-    )
+    """List the samples that have an outcome and still do not count in an external figure."""
+    uncounted, parts = results.rows("external_predictions", counted=False), []
+    for (train, cohort), rows in uncounted.groupby(["train", "cohort"], sort=False):
+        if count := results.outcomes[cohort].index.isin(rows["sample"]).sum():
+            parts.append(f"{count} sample(s) of {cohort} for the models of {train}")
+    return _listed(parts)
