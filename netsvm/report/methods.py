@@ -1,12 +1,14 @@
 """A methods paragraph, written from the run's own settings and versions."""
 
 from collections.abc import Iterable
+from math import comb
 from pathlib import PurePosixPath
 
 from netsvm.config.inputs import CohortSpec
 from netsvm.config.models import GraphKernelSpec, ModelSpec
 from netsvm.config.run import POOL, Config
 from netsvm.evaluation.external import BOOTSTRAPS
+from netsvm.evaluation.shared_patients import UNSEARCHED
 from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
 from netsvm.report.plots.style import METRICS
 from netsvm.report.results import Results
@@ -202,12 +204,15 @@ def _repeated_tumours(results: Results) -> list[str]:
     """Say what was found, and then only what was really done about it."""
     config, pairs = results.config, results.rows("shared_patients")
     search = "A search for repeated tumours by their expression, which can miss some, found"
+    warnings = (text for account in results.accounts.values() for text in account.warnings)
+    skipped = [text for text in warnings if text.endswith(UNSEARCHED)]
     if pairs.empty:
-        return [f"{search} none."] * (len(config.cohorts) > 1)
+        searched = len(skipped) < comb(len(config.cohorts), 2)
+        return [f"{search} none.", *skipped] if searched else skipped
     within = (pairs["cohort"] == pairs["other_cohort"]).sum()
     counts = {"between cohorts": len(pairs) - within, "within a cohort": within}
     found = " and ".join(f"{count} pair(s) {kind}" for kind, count in counts.items() if count)
-    sentences = [f"{search} {found}."]
+    sentences = [f"{search} {found}.", *skipped]
     for name in config.training_cohorts:
         own = results.rows("shared_patients", cohort=name, other_cohort=name)
         patient = results.outcomes[name]["patient"]

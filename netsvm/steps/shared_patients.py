@@ -8,7 +8,13 @@ import pandas as pd
 from netsvm.account import Account
 from netsvm.errors import examples
 from netsvm.evaluation.dataset import Dataset
-from netsvm.evaluation.shared_patients import COLUMNS, can_compare, matching_samples, replicates
+from netsvm.evaluation.shared_patients import (
+    COLUMNS,
+    UNSEARCHED,
+    can_compare,
+    matching_samples,
+    replicates,
+)
 from netsvm.io import work
 from netsvm.io.identifiers import IdentifierMap, match_names, read_identifiers
 from netsvm.io.work import Product
@@ -31,7 +37,7 @@ def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) 
         other = distinct[second].rename(columns=names)
         other = other.loc[:, ~other.columns.duplicated()]
         if not can_compare(distinct[first], other):
-            account.warn(f"{first} and {second} are too small to be searched for shared patients.")
+            account.warn(f"{first} and {second} {UNSEARCHED}")
             continue
         pairs = matching_samples(distinct[first], other)
         found.append(pairs.assign(cohort=first, other_cohort=second))

@@ -213,6 +213,16 @@ def test_the_methods_claim_only_what_was_done(tmp_path, group):
     assert set(tables["transfer"]) == set(COLUMNS["transfer"].split())
 
 
+@pytest.mark.parametrize("sizes", [[8], [40], [8, 40]])
+def test_the_methods_claim_no_search_that_was_skipped(tmp_path, sizes):
+    cohorts = {"a": write_cohort(tmp_path, "a", signal=0.3)}
+    for name, size in zip("bc", sizes, strict=False):
+        cohorts[name] = write_cohort(tmp_path, name, size, signal=0.3) | {"role": "test"}
+    run_jobs(small_config(tmp_path, cohorts=cohorts))
+    assert ("found none" in prose(tmp_path)) == (40 in sizes)
+    assert ("a and b are too small to be searched" in prose(tmp_path)) == (8 in sizes)
+
+
 def test_a_patients_samples_count_once(tmp_path):
     def triple(expression, sheet):
         sheet["patient"] = np.arange(len(sheet)) // 3
