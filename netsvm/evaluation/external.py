@@ -14,7 +14,7 @@ from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.inference import LEVEL
 from netsvm.evaluation.metrics import primary_score
 from netsvm.evaluation.survival import UnavailableError
-from netsvm.models.preprocessing import covariate_columns
+from netsvm.models.preprocessing import covariate_columns, varies
 from netsvm.names import CLINICAL
 
 BOOTSTRAPS = 1000
@@ -103,7 +103,7 @@ class Judge:
         covariates = covariate_columns(self.data.tables[CLINICAL], self.adjust_for)
         known = covariates.notna().all(axis=1).to_numpy()
         survival.require_events(self.event[known])
-        varying = covariates.loc[known, covariates[known].nunique() > 1]
+        varying = covariates.loc[known, covariates[known].apply(varies)]
         if varying.empty:
             raise UnavailableError("no covariate varies among the patients")
         estimate = survival.hazard_ratio(

@@ -128,6 +128,11 @@ def covariate_columns(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame
     return pd.concat([_covariate(table, name) for name in names], axis=1)
 
 
+def varies(covariate: pd.Series) -> bool:
+    """Tell whether a covariate has several values, as the encoder reads them."""
+    return bool(_categories(covariate).nunique() > 1)
+
+
 def _covariate(table: pd.DataFrame, name: str) -> pd.Series:
     alike = [other for other in table.columns if str(other).casefold() == name.casefold()]
     if name not in alike and len(alike) != 1:

@@ -194,7 +194,8 @@ def test_the_methods_claim_only_what_was_done(tmp_path, group):
     def repeat(expression, sheet):
         expression.iloc[1] = expression.iloc[0] + np.linspace(-0.05, 0.05, expression.shape[1])
         sheet.loc[sheet.index[:2], ["years", "relapse"]] = 1
-        sheet["patient"], sheet["site"] = np.arange(len(sheet)).clip(1), "one"
+        sheet["patient"] = np.arange(len(sheet)).clip(1)
+        sheet["site"] = np.resize(["one", "One"], len(sheet))
 
     cohorts = {
         "a": write_cohort(tmp_path, "a", edit=repeat, signal=0.3)
