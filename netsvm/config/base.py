@@ -5,7 +5,16 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 T = TypeVar("T")
 
@@ -27,6 +36,16 @@ class Section(BaseModel):
         for key in data if isinstance(data, dict) else []:
             require_choice(key, cls.valid_keys(data), "key")
         return data
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _no_switch_as_number(cls, given: Any, read: ValidatorFunctionWrapHandler) -> Any:
+        """Keep `shuffles: yes` from meaning one shuffle."""
+        value = read(given)
+        numeric = {type(item) for item in _as_list(value)} <= {int, float}
+        if numeric and any(isinstance(item, bool) for item in _as_list(given)):
+            raise ValueError("this takes a number, not yes or no.")
+        return value
 
     @classmethod
     def valid_keys(cls, data: dict[str, Any]) -> list[str]:
