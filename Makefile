@@ -2,6 +2,9 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
+# uv leaves bytecode to the first import. Unless that is saved, every job compiles SciPy again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint data
 
 run: .venv/installed
@@ -27,5 +30,6 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[dev]"
 	touch $@ .venv/installed

@@ -7,9 +7,10 @@ from tests.workflow.commands import ROOT, call
 
 
 def test_the_wheel_runs_the_example_in_a_clean_environment(tmp_path):
-    call(tmp_path, sys.executable, "-m", "build", "--outdir", "dist", ROOT)
-    call(tmp_path, sys.executable, "-m", "venv", "clean")
-    call(tmp_path, "clean/bin/pip", "install", "--quiet", *tmp_path.glob("dist/*.whl"))
+    uv = (sys.executable, "-m", "uv")
+    call(tmp_path, *uv, "build", "--python", sys.executable, "--out-dir", "dist", ROOT)
+    call(tmp_path, *uv, "venv", "--python", sys.executable, "clean")
+    call(tmp_path, *uv, "pip", "install", "--python", "clean", *tmp_path.glob("dist/*.whl"))
     netsvm, demo = tmp_path / "clean/bin/netsvm", tmp_path / "demo"
     call(tmp_path, netsvm, "init", "demo")
     config = yaml.safe_load((demo / "config.yaml").read_text())
