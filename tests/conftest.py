@@ -5,8 +5,9 @@ import pytest
 
 
 def pytest_collection_modifyitems(items):
-    """Start the slow workflow tests first, so that no worker is left with them at the end."""
-    items.sort(key=lambda item: item.path.parent.name != "workflow")
+    """Start the slow tests of whole runs first, so that no worker is left with them at the end."""
+    slow = {"workflow": 0, "steps": 1}
+    items.sort(key=lambda item: slow.get(item.path.parent.name, len(slow)))
 
 
 @pytest.fixture(scope="session")
