@@ -1,0 +1,50 @@
+"""Every cell that release 0.1.0 wrote is still written. Rows, columns and tables may be added."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.project import run_jobs
+from tests.release.studies import STUDIES
+
+PINNED = Path(__file__).parent / "tables"
+KEYS = {
+    *("train", "cohort", "network", "model", "baseline", "metric", "repeat", "fold", "sample"),
+    *("class", "gene", "source", "selector", "ensemble", "perturbation", "control", "draw"),
+    *("collection", "gene_set", "signature", "module", "kind", "name"),
+}
+TOLERANCE = 1e-6
+
+
+def keyed(table, keys):
+    """Index the rows by their keys, and by their order among rows with equal keys."""
+    names = table[keys].astype(object).fillna("").astype(str)
+    return table.set_index(pd.MultiIndex.from_frame(names.assign(n=names.groupby(keys).cumcount())))
+
+
+def compare(name, old, new):
+    assert set(old.columns) <= set(new.columns), name
+    if old.empty:
+        return
+    keys = [column for column in old.columns if column in KEYS]
+    old = keyed(old, keys)
+    new = keyed(new, keys).loc[old.index]
+    for column in old.columns:
+        where = f"{name}.{column}"
+        if pd.api.types.is_float_dtype(old[column]):
+            reach = TOLERANCE * np.nan_to_num(old[column].abs().max())
+            np.testing.assert_allclose(new[column], old[column], 0, reach, err_msg=where)
+        else:
+            assert new[column].fillna("").tolist() == old[column].fillna("").tolist(), where
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_tables_are_those_of_the_release(study, tmp_path):
+    tables = run_jobs(STUDIES[study](tmp_path))
+    files = sorted((PINNED / study).glob("*.tsv.gz"))
+    assert len(files) == 19
+    for file in files:
+        name = file.name.removesuffix(".tsv.gz")
+        compare(name, pd.read_csv(file, sep="\t"), tables[name])
