@@ -27,7 +27,7 @@ from benchmarks.measure import CORES, require, run_pipeline, timed
 from netsvm import GeneNetwork
 from netsvm.arrays import Floats, ratio
 from netsvm.config.run import Config, parse_config
-from netsvm.evaluation.dataset import Dataset
+from netsvm.data.dataset import Dataset
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import choose
 from netsvm.io import work

@@ -13,9 +13,9 @@ from benchmarks.inputs import simulated
 from benchmarks.measure import CORES, fastest, require, timed
 from netsvm import GeneNetwork
 from netsvm.arrays import Floats, ratio
+from netsvm.data.preprocessing import standardized
 from netsvm.graph import loops
 from netsvm.graph.solvers import Laplacian
-from netsvm.models.preprocessing import standardized
 
 SHIFTS, TIMES, ERROR = (0.1, 1, 10), (0.01, 0.1, 1), 1e-6
 

@@ -13,13 +13,13 @@ from benchmarks.inputs import five_year_labels
 from benchmarks.measure import CORES
 from netsvm import Diffusion, GeneNetwork
 from netsvm.arrays import Floats, stream
+from netsvm.data.dataset import Dataset
 from netsvm.evaluation import inference, stability
-from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.nested import control_recipe, cross_validate
 from netsvm.evaluation.recipe import Recipe
 from netsvm.evaluation.splits import Scheme
 from netsvm.graph.smoother import Smoother
-from netsvm.models.solution import Loss
+from netsvm.learning.solution import Loss
 from netsvm.simulate import simulate_world
 
 SCENARIOS = ("true network", "unrelated network", "pure noise", "scattered genes")

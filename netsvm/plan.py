@@ -21,7 +21,7 @@ from netsvm.config.models import GraphKernelSpec
 from netsvm.config.run import Config
 from netsvm.io.downloads import is_remote, local_path
 from netsvm.io.provenance import checksums
-from netsvm.report.columns import COLUMNS
+from netsvm.report.tables import COLUMNS
 
 Job = dict[str, Any]
 """A step's keyword arguments. Each Path in them is an input of the job."""

@@ -9,7 +9,7 @@ import yaml
 import netsvm
 from netsvm.config.run import parse_config
 from netsvm.launch import start_project
-from netsvm.report.columns import COLUMNS
+from netsvm.report.tables import COLUMNS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]

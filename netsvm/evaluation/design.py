@@ -12,16 +12,16 @@ from functools import cached_property, partial, reduce
 import numpy as np
 
 from netsvm.arrays import Floats, Ints, ratio
+from netsvm.data.dataset import Dataset
+from netsvm.data.preprocessing import CovariateEncoder, Scaler, covariate_columns
 from netsvm.errors import NetsvmError
-from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.recipe import Recipe, Setting
 from netsvm.graph.smoother import Smoother
-from netsvm.models.alignment import alignment_weights
-from netsvm.models.preprocessing import CovariateEncoder, Scaler, covariate_columns
-from netsvm.models.sample_kernels import SampleKernel
-from netsvm.models.solution import Loss, Solution
-from netsvm.models.solve import one_against_rest, solve
-from netsvm.models.spaces import Space, SuppliedSpace, make_space, prefers_primal
+from netsvm.learning.alignment import alignment_weights
+from netsvm.learning.sample_kernels import SampleKernel
+from netsvm.learning.solution import Loss, Solution
+from netsvm.learning.solve import one_against_rest, solve
+from netsvm.learning.sources import Space, SuppliedSpace, make_space, prefers_primal
 from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.signatures.ensembles import Rankings
 from netsvm.signatures.evidence import Evidence, Subset

@@ -14,7 +14,7 @@ from netsvm.arrays import Floats, ratio, stream
 from netsvm.evaluation.design import Problem
 from netsvm.evaluation.nested import TOP_GENES
 from netsvm.evaluation.training import Fit, Training
-from netsvm.models.gene_table import ranks
+from netsvm.learning.gene_table import ranks
 
 
 def refitted_scores(

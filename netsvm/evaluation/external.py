@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, ratio, stream
+from netsvm.data.dataset import Dataset
+from netsvm.data.preprocessing import covariate_columns, varies
 from netsvm.evaluation import survival
-from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.inference import LEVEL
 from netsvm.evaluation.metrics import primary_score
 from netsvm.evaluation.survival import UnavailableError
-from netsvm.models.preprocessing import covariate_columns, varies
 from netsvm.names import CLINICAL
 
 BOOTSTRAPS = 1000

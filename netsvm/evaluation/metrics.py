@@ -5,8 +5,8 @@ from scipy.stats import rankdata
 from sklearn import metrics
 
 from netsvm.arrays import Floats, Ints, ratio
-from netsvm.models.model import predicted_class
-from netsvm.models.solve import one_against_rest
+from netsvm.learning.model import predicted_class
+from netsvm.learning.solve import one_against_rest
 
 RANGES = {
     "auc": (0.0, 1.0),

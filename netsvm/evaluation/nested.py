@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import stream
-from netsvm.evaluation.dataset import Dataset
+from netsvm.data.dataset import Dataset
 from netsvm.evaluation.metrics import all_scores
 from netsvm.evaluation.recipe import Recipe
 from netsvm.evaluation.splits import Scheme, Split

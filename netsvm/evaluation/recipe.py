@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 from netsvm.arrays import Ints
 from netsvm.graph.smoother import Smoother
-from netsvm.models.sample_kernels import SampleKernel
-from netsvm.models.solution import Loss
+from netsvm.learning.sample_kernels import SampleKernel
+from netsvm.learning.solution import Loss
 from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
 
 

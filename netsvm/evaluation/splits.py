@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Ints, stream
+from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError
-from netsvm.evaluation.dataset import Dataset
 
 Split = tuple[Ints, Ints]
 

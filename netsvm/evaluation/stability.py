@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Ints, stream
-from netsvm.evaluation.dataset import Dataset
+from netsvm.data.dataset import Dataset
+from netsvm.data.preprocessing import Scaler, standardized
 from netsvm.evaluation.metrics import auc
 from netsvm.evaluation.nested import random_signature
 from netsvm.evaluation.splits import assign_folds
 from netsvm.graph.nulls import NULLS
 from netsvm.graph.smoother import Smoother
-from netsvm.models.preprocessing import Scaler, standardized
 from netsvm.signatures.agreement import nogueira, overlap
 from netsvm.signatures.ensembles import Rankings
 from netsvm.signatures.evidence import Evidence, Subset

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import stats
 
 from netsvm.arrays import Floats
+from netsvm.data.preprocessing import CovariateEncoder
 from netsvm.errors import NetsvmError
 from netsvm.evaluation.inference import LEVEL, Estimate
-from netsvm.models.preprocessing import CovariateEncoder
 
 FEWEST_EVENTS = 5
 EVENTS_PER_TERM = 3

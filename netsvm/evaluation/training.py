@@ -14,16 +14,16 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from netsvm.arrays import Floats, Ints, ratio, spread, stream
-from netsvm.evaluation.dataset import Dataset
+from netsvm.data.dataset import Dataset
 from netsvm.evaluation.design import Design, Inputs, Problem
 from netsvm.evaluation.metrics import primary_score
 from netsvm.evaluation.recipe import Recipe, Setting
 from netsvm.evaluation.splits import Scheme
-from netsvm.models.gene_table import gene_table
-from netsvm.models.model import Calibration, Model, Task, View
-from netsvm.models.solution import Loss, Solution
-from netsvm.models.solve import one_against_rest
-from netsvm.models.terms import LinearTerm
+from netsvm.learning.gene_table import gene_table
+from netsvm.learning.model import Calibration, Model, Task, View
+from netsvm.learning.solution import Loss, Solution
+from netsvm.learning.solve import one_against_rest
+from netsvm.learning.terms import LinearTerm
 from netsvm.names import EXPRESSION
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from netsvm.arrays import ratio
 from netsvm.evaluation.external import one_per_patient
 from netsvm.evaluation.training import Fit, Training
-from netsvm.models.solve import one_against_rest
+from netsvm.learning.solve import one_against_rest
 from netsvm.signatures.filters import slope_t, welch_t
 
 

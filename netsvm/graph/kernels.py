@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator
 
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError
-from netsvm.graph.columns import locate_columns
+from netsvm.graph.matching import locate_columns
 from netsvm.graph.network import GeneNetwork
 
 if TYPE_CHECKING:

@@ -17,16 +17,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from netsvm.data.preprocessing import CovariateEncoder, Scaler
 from netsvm.errors import NetsvmError
 from netsvm.graph.kernels import KERNELS, GraphKernel
 from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother
 from netsvm.io.atomic import replacing
 from netsvm.io.provenance import versions
-from netsvm.models.model import Calibration, Model, View
-from netsvm.models.preprocessing import CovariateEncoder, Scaler
-from netsvm.models.sample_kernels import SampleKernel
-from netsvm.models.terms import FourierTerm, KernelTerm, LinearTerm
+from netsvm.learning.model import Calibration, Model, View
+from netsvm.learning.sample_kernels import SampleKernel
+from netsvm.learning.terms import FourierTerm, KernelTerm, LinearTerm
 
 FORMAT_VERSION = 1
 _DOCUMENT = "model.json"

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from netsvm.config.inputs import CohortSpec
 from netsvm.config.models import GraphKernelSpec, ModelSpec
 from netsvm.config.run import POOL, Config
+from netsvm.data.shared_patients import UNSEARCHED
 from netsvm.evaluation.external import BOOTSTRAPS
-from netsvm.evaluation.shared_patients import UNSEARCHED
 from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
 from netsvm.report.plots.style import METRICS
 from netsvm.report.results import Results

@@ -9,7 +9,7 @@ import pandas as pd
 from netsvm.account import Account
 from netsvm.config.run import Config, Variant
 from netsvm.graph.network import GeneNetwork
-from netsvm.report.columns import COLUMNS
+from netsvm.report.tables import COLUMNS
 
 
 def laid_out(name: str, table: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from netsvm.arrays import Floats, Ints, stream
-from netsvm.models.gene_table import ranks
+from netsvm.learning.gene_table import ranks
 from netsvm.signatures.evidence import Evidence
 from netsvm.signatures.selectors import SELECTORS
 

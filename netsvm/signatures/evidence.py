@@ -7,8 +7,8 @@ from functools import cached_property
 
 from netsvm.arrays import Floats, Ints
 from netsvm.graph.smoother import Smoother
-from netsvm.models.sample_kernels import SampleKernel
-from netsvm.models.spaces import Space, make_space, prefers_primal
+from netsvm.learning.sample_kernels import SampleKernel
+from netsvm.learning.sources import Space, make_space, prefers_primal
 
 
 class Subset:

@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from netsvm.arrays import Mask
 from netsvm.errors import NetsvmError
+from netsvm.estimators.base import NetworkEstimator, Rule, one_of
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
-from netsvm.models.base import NetworkEstimator, Rule, one_of
 from netsvm.signatures.ensembles import ENSEMBLES, Rankings
 from netsvm.signatures.evidence import Evidence, Subset
 from netsvm.signatures.selectors import SELECTORS

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from netsvm.arrays import Floats, Ints, ratio
-from netsvm.models.spaces import Space
+from netsvm.learning.sources import Space
 from netsvm.signatures import filters, stepwise
 from netsvm.signatures.evidence import Evidence
 

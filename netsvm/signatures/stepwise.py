@@ -10,9 +10,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import enet_path, lars_path
 
 from netsvm.arrays import Floats, Ints, ratio
-from netsvm.models.solution import Loss
-from netsvm.models.solve import solve
-from netsvm.models.spaces import prefers_primal
+from netsvm.learning.solution import Loss
+from netsvm.learning.solve import solve
+from netsvm.learning.sources import prefers_primal
 from netsvm.signatures.evidence import Evidence
 
 RFE_SHARE = 0.2

@@ -9,14 +9,14 @@ import pandas as pd
 from netsvm.account import Account
 from netsvm.arrays import stream
 from netsvm.config.run import Config
+from netsvm.data.cautions import compare_cohorts
+from netsvm.data.dataset import Dataset
+from netsvm.data.preprocessing import covariate_columns
 from netsvm.errors import NetsvmError, examples
-from netsvm.evaluation.cautions import compare_cohorts
-from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.splits import Scheme, assign_folds
 from netsvm.evaluation.stability import FOLDS
 from netsvm.io.downloads import fetch
 from netsvm.io.identifiers import read_identifiers
-from netsvm.models.preprocessing import covariate_columns
 from netsvm.names import CLINICAL
 from netsvm.plan import Plan
 from netsvm.steps import cohort, network

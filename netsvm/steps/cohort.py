@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from netsvm.account import Account
-from netsvm.config.inputs import CohortSpec, Outcome, SampleFile
+from netsvm.config.inputs import CohortSpec, SampleFile
+from netsvm.config.outcome import Outcome
+from netsvm.data.cautions import caution
+from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError, examples
-from netsvm.evaluation.cautions import caution
-from netsvm.evaluation.dataset import Dataset
 from netsvm.io import outcome as outcomes
 from netsvm.io.columns import as_numbers, as_text, column
 from netsvm.io.expression import read_expression
@@ -19,7 +20,7 @@ from netsvm.io.provenance import checksums
 from netsvm.io.sample_kernel import read_sample_kernel
 from netsvm.io.samples import filter_samples, join_samples, read_samples
 from netsvm.io.work import Product
-from netsvm.models.alignment import check_kernel
+from netsvm.learning.alignment import check_kernel
 from netsvm.names import CLINICAL, EXPRESSION
 
 

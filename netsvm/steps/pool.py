@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from netsvm.account import Account
-from netsvm.evaluation.pooling import pool
+from netsvm.data.pooling import pool
 from netsvm.io import work
 from netsvm.io.work import Product
 

@@ -15,7 +15,7 @@ from netsvm.io.model_file import load_model
 from netsvm.io.probes import collapse_probes, read_probes
 from netsvm.io.results import write_table
 from netsvm.io.samples import join_samples, read_samples
-from netsvm.models.model import Model, predicted_class
+from netsvm.learning.model import Model, predicted_class
 from netsvm.names import CLINICAL, EXPRESSION
 
 FEWEST_FOR_CPM = 0.9

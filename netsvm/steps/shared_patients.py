@@ -6,15 +6,15 @@ from pathlib import Path
 import pandas as pd
 
 from netsvm.account import Account
-from netsvm.errors import examples
-from netsvm.evaluation.dataset import Dataset
-from netsvm.evaluation.shared_patients import (
+from netsvm.data.dataset import Dataset
+from netsvm.data.shared_patients import (
     COLUMNS,
     UNSEARCHED,
     can_compare,
     matching_samples,
     replicates,
 )
+from netsvm.errors import examples
 from netsvm.io import work
 from netsvm.io.identifiers import IdentifierMap, match_names, read_identifiers
 from netsvm.io.work import Product

@@ -6,8 +6,8 @@ import pandas as pd
 from pydantic import BaseModel
 
 from netsvm.config.analysis import Stability
-from netsvm.evaluation.dataset import Dataset
-from netsvm.evaluation.pooling import on_common_genes
+from netsvm.data.dataset import Dataset
+from netsvm.data.pooling import on_common_genes
 from netsvm.evaluation.stability import Protocol, real_and_permuted
 from netsvm.graph.smoother import Smoother
 from netsvm.io import work

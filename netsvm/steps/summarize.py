@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from netsvm.account import Account
 from netsvm.config.analysis import TWIN_SELECTORS, Stability
 from netsvm.config.run import Config
+from netsvm.data.dataset import Dataset
 from netsvm.evaluation import summaries
-from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.nested import TOP_GENES, Tables, concatenate
 from netsvm.evaluation.stability import summarize_pairs
 from netsvm.evaluation.summaries import CASE, MODEL
@@ -20,8 +20,8 @@ from netsvm.io.atomic import write_text
 from netsvm.io.provenance import checksums, versions
 from netsvm.io.results import write_table, write_workbook
 from netsvm.io.work import Product
-from netsvm.report.columns import COLUMNS
 from netsvm.report.results import Results, laid_out, where
+from netsvm.report.tables import COLUMNS
 from netsvm.signatures.modules import describe_module, find_modules
 from netsvm.steps.headings import heading
 

@@ -11,16 +11,16 @@ from pydantic import BaseModel
 
 from netsvm.arrays import Floats, Ints
 from netsvm.config.models import GraphKernelSpec, ModelSpec
+from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError
-from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.recipe import Recipe, Selection
 from netsvm.evaluation.splits import Scheme
 from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother
 from netsvm.io import work
 from netsvm.io.identifiers import match_names, read_identifiers
-from netsvm.models.sample_kernels import SampleKernel
-from netsvm.models.solution import Loss
+from netsvm.learning.sample_kernels import SampleKernel
+from netsvm.learning.solution import Loss
 from netsvm.names import EXPRESSION, KERNEL_PARAMETERS, LOSS_PARAMETERS
 
 Grids = dict[str, list[Smoother]]

@@ -8,16 +8,16 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.arrays import Floats, Ints
+from netsvm.data.dataset import Dataset
+from netsvm.data.pooling import independent_rows
+from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE
 from netsvm.errors import NetsvmError
-from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.external import Judge, one_per_patient
 from netsvm.evaluation.nested import Tables, concatenate
-from netsvm.evaluation.pooling import independent_rows
 from netsvm.io import work
 from netsvm.io.model_file import load_model
 from netsvm.io.work import Product
-from netsvm.models.model import MOST_MISSING, Model
-from netsvm.models.preprocessing import FEWEST_TO_STANDARDIZE
+from netsvm.learning.model import MOST_MISSING, Model
 from netsvm.steps.progress import Progress
 
 

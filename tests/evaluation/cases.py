@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from netsvm import Diffusion
-from netsvm.evaluation.dataset import Dataset
+from netsvm.data.dataset import Dataset
 from netsvm.evaluation.recipe import Recipe
 from netsvm.graph.smoother import Smoother
 from netsvm.io.outcome import horizon_labels
-from netsvm.models.solution import Loss
+from netsvm.learning.solution import Loss
 from tests.project import WORLD
 
 GENES = WORLD.genes.index[WORLD.genes["measured"]]

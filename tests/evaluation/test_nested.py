@@ -6,15 +6,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from netsvm import Diffusion, NetsvmError
+from netsvm.data.dataset import Dataset
 from netsvm.evaluation import enrichment
-from netsvm.evaluation.dataset import Dataset
 from netsvm.evaluation.nested import cross_validate
 from netsvm.evaluation.recipe import Selection
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import Training, calibrate, choose
 from netsvm.graph.smoother import Smoother
-from netsvm.models.alignment import alignment_weights, u_centre
-from netsvm.models.sample_kernels import SampleKernel
+from netsvm.learning.alignment import alignment_weights, u_centre
+from netsvm.learning.sample_kernels import SampleKernel
 from netsvm.simulate import simulate_world
 from tests.evaluation.cases import GENES, PLAIN, SMOOTH, dataset, outcomes_only, recipe
 from tests.project import WORLD

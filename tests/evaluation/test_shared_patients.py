@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from netsvm import read_expression
-from netsvm.evaluation.shared_patients import matching_samples, replicates
+from netsvm.data.shared_patients import matching_samples, replicates
 from netsvm.io.probes import collapse_probes, read_probes
 
 

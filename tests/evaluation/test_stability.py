@@ -5,7 +5,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestCentroid
 
-from netsvm.evaluation.dataset import Dataset
+from netsvm.data.dataset import Dataset
 from netsvm.evaluation.stability import (
     Protocol,
     control_draw,

@@ -15,8 +15,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import netsvm
 from netsvm import NetsvmError, NetworkSVC
 from netsvm.graph.smoother import Smoother
-from netsvm.models import spaces
-from netsvm.models.sample_kernels import SampleKernel
+from netsvm.learning import sources as spaces
+from netsvm.learning.sample_kernels import SampleKernel
 from tests.reference import KERNELS, dense_kernel, padded, random_expression, random_network
 
 NETWORK = random_network(0)

@@ -10,8 +10,8 @@ from sklearn.metrics import r2_score, roc_auc_score
 
 from netsvm import NetsvmError, load_model, read_expression
 from netsvm.io import work
-from netsvm.report.columns import COLUMNS
 from netsvm.report.methods import methods
+from netsvm.report.tables import COLUMNS
 from tests.project import WORLD, one, run_jobs, small_config, write_cohort
 
 SMOOTH = {"graph_kernel": {"name": "diffusion", "normalized": True}}

@@ -5,7 +5,9 @@ import sys
 from netsvm import resources as needs
 from netsvm.config.run import parse_config
 from netsvm.errors import NetsvmError
-from netsvm.plan import Plan, as_text, inputs
+from netsvm.plan import Plan
+from netsvm.plan import as_text
+from netsvm.plan import inputs
 from netsvm.steps.guard import Guard
 
 try:

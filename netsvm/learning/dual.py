@@ -13,9 +13,9 @@ from sklearn.svm import SVC, SVR, OneClassSVM
 
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError
-from netsvm.models import primal
-from netsvm.models.factor import factorize
-from netsvm.models.solution import Loss, Solution
+from netsvm.graph.factor import factorize
+from netsvm.learning import primal
+from netsvm.learning.solution import Loss, Solution
 
 
 def _steps(gram: Floats) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from netsvm.arrays import Floats
 from netsvm.graph.smoother import Smoother
-from netsvm.models.sample_kernels import SampleKernel, intersection
+from netsvm.learning.sample_kernels import SampleKernel, intersection
 
 
 @dataclass(frozen=True)

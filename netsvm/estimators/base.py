@@ -14,19 +14,19 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from netsvm.arrays import Floats, Ints
+from netsvm.data.preprocessing import Scaler
 from netsvm.errors import NetsvmError
-from netsvm.graph.columns import locate_columns, with_gene_names
 from netsvm.graph.kernels import KERNELS, GraphKernel
+from netsvm.graph.matching import locate_columns, with_gene_names
 from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother
-from netsvm.models.gene_table import gene_table
-from netsvm.models.model import Calibration, Model, Task, View
-from netsvm.models.preprocessing import Scaler
-from netsvm.models.sample_kernels import KernelName, SampleKernel
-from netsvm.models.solution import Loss, Solution
-from netsvm.models.solve import solve
-from netsvm.models.spaces import Space, make_space, prefers_primal
-from netsvm.models.terms import LinearTerm
+from netsvm.learning.gene_table import gene_table
+from netsvm.learning.model import Calibration, Model, Task, View
+from netsvm.learning.sample_kernels import KernelName, SampleKernel
+from netsvm.learning.solution import Loss, Solution
+from netsvm.learning.solve import solve
+from netsvm.learning.sources import Space, make_space, prefers_primal
+from netsvm.learning.terms import LinearTerm
 from netsvm.names import EXPRESSION
 
 Rule = tuple[str, Callable[[Any], bool]]

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Ints
+from netsvm.data.dataset import Dataset
+from netsvm.data.preprocessing import standardized
 from netsvm.errors import NetsvmError
-from netsvm.evaluation.dataset import Dataset
-from netsvm.models.preprocessing import standardized
 from netsvm.names import CLINICAL
 
 

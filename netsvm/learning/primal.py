@@ -6,7 +6,7 @@ from sklearn.svm import LinearSVC, LinearSVR
 
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import ConvergenceError
-from netsvm.models.solution import Loss, Solution
+from netsvm.learning.solution import Loss, Solution
 
 MAX_EPOCHS = 1_000_000
 MAX_ROUNDS = 100

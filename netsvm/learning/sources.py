@@ -13,11 +13,11 @@ import numpy as np
 from scipy.stats import rankdata
 
 from netsvm.arrays import Floats, Ints, spread
+from netsvm.graph import factor
 from netsvm.graph.smoother import Smoother
-from netsvm.models import factor
-from netsvm.models.sample_kernels import SampleKernel, intersection
-from netsvm.models.solution import Solution
-from netsvm.models.terms import FourierTerm, KernelTerm, LinearTerm, Term
+from netsvm.learning.sample_kernels import SampleKernel, intersection
+from netsvm.learning.solution import Solution
+from netsvm.learning.terms import FourierTerm, KernelTerm, LinearTerm, Term
 
 LARGE_COHORT = 5000
 """Past this many samples, a linear model with fewer genes than samples is solved in the primal."""

@@ -11,9 +11,9 @@ from sklearn.exceptions import ConvergenceWarning
 
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import ConvergenceError
-from netsvm.models import dual, primal
-from netsvm.models.factor import centre
-from netsvm.models.solution import Loss, Solution
+from netsvm.graph.factor import centre
+from netsvm.learning import dual, primal
+from netsvm.learning.solution import Loss, Solution
 
 Solver = Callable[[Floats, Any, Floats, Loss], Solution]
 

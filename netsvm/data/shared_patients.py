@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Ints, Mask, ratio
-from netsvm.models.preprocessing import standardized
+from netsvm.data.preprocessing import standardized
 
 LEAD = 0.6
 """How far a pair's correlation must exceed the runner-up's, on Fisher's z scale."""

@@ -6,11 +6,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from netsvm.arrays import Floats
+from netsvm.estimators.base import KernelMachine
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
-from netsvm.models.base import KernelMachine
-from netsvm.models.sample_kernels import KernelName
-from netsvm.models.solution import Loss
+from netsvm.learning.sample_kernels import KernelName
+from netsvm.learning.solution import Loss
 
 
 class _Regressor(RegressorMixin, KernelMachine):

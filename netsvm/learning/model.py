@@ -12,10 +12,10 @@ import pandas as pd
 from scipy.special import expit, softmax
 
 from netsvm.arrays import Floats, ratio
+from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, Scaler
 from netsvm.errors import NetsvmError, NetsvmWarning, examples
-from netsvm.graph.columns import with_gene_names
-from netsvm.models.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, Scaler
-from netsvm.models.terms import KernelTerm, LinearTerm, Term
+from netsvm.graph.matching import with_gene_names
+from netsvm.learning.terms import KernelTerm, LinearTerm, Term
 from netsvm.names import CLINICAL, EXPRESSION
 
 Task = Literal["classification", "regression", "outlier"]

@@ -5,9 +5,9 @@ import re
 import pandas as pd
 
 from netsvm.account import Account
+from netsvm.data.dataset import Dataset
+from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, covariate_columns
 from netsvm.errors import NetsvmError, examples
-from netsvm.evaluation.dataset import Dataset
-from netsvm.models.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, covariate_columns
 from netsvm.names import CLINICAL
 
 MOST_CENSORED, BATCH_LEVEL = 0.1, 0.05

@@ -14,15 +14,15 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from netsvm.arrays import Floats, Ints, ratio
 from netsvm.errors import NetsvmError, examples
+from netsvm.estimators.base import KernelMachine, Rule
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
-from netsvm.models import dual
-from netsvm.models.base import KernelMachine, Rule
-from netsvm.models.model import Calibration
-from netsvm.models.sample_kernels import KernelName
-from netsvm.models.solution import Loss, LossName, Solution
-from netsvm.models.solve import converging, one_against_rest
-from netsvm.models.spaces import Space
+from netsvm.learning import dual
+from netsvm.learning.model import Calibration
+from netsvm.learning.sample_kernels import KernelName
+from netsvm.learning.solution import Loss, LossName, Solution
+from netsvm.learning.solve import converging, one_against_rest
+from netsvm.learning.sources import Space
 
 
 class _Classifier(ClassifierMixin, KernelMachine):

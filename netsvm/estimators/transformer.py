@@ -8,9 +8,9 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from netsvm.arrays import Floats
+from netsvm.estimators.base import NetworkEstimator
 from netsvm.graph.kernels import GraphKernel, embed
 from netsvm.graph.network import GeneNetwork
-from netsvm.models.base import NetworkEstimator
 
 
 class NetworkTransformer(TransformerMixin, NetworkEstimator):

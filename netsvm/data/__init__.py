@@ -1,0 +1,1 @@
+"""Cohorts in memory: their scaling, pooling, shared patients, and checks on them."""

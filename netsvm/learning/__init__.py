@@ -1,0 +1,1 @@
+"""Losses, kernels between samples, sources of features, the learners and the fitted model."""

@@ -1,1 +1,0 @@
-"""Kernel machines: the scikit-learn estimators and the array functions under them."""

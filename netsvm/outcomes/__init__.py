@@ -1,0 +1,1 @@
+"""What is predicted: two classes, several, a number or follow-up, and the metrics of each."""
