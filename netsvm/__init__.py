@@ -25,8 +25,8 @@ _HOMES = {
     "RegularizedLaplacian": "graph.kernels",
     "load_model": "io.model_file",
     "plot": "report.figures",
-    "read_expression": "io.expression",
-    "read_network": "io.networks",
+    "read_expression": "io.expression.reader",
+    "read_network": "io.networks.reader",
     "save_model": "io.model_file",
 }
 __all__ = list(_HOMES)

@@ -46,7 +46,7 @@ class FormattedFile(File):
 
 
 class ExpressionFile(FormattedFile):
-    reader = "netsvm.io.expression"
+    reader = "netsvm.io.expression.reader"
     genes_in: Literal["rows", "columns"] | None = None
     transform: Literal["none", "log2", "log_cpm"] = "none"
     sheet: str | None = None
@@ -59,13 +59,13 @@ class ProbeFile(File):
 
 
 class SampleFile(FormattedFile):
-    reader = "netsvm.io.samples"
+    reader = "netsvm.io.samples.reader"
     sheet: str | None = None
     sample_column: str | None = None
 
 
 class NetworkSpec(FormattedFile):
-    reader = "netsvm.io.networks"
+    reader = "netsvm.io.networks.reader"
     info: File | None = None
     min_score: Annotated[float, Field(ge=0)] | None = None
     organism: str | None = None

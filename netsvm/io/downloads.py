@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from netsvm.errors import NetsvmError
-from netsvm.io.files import DAMAGE, open_bytes
+from netsvm.io.text.files import DAMAGE, open_bytes
 
 GEO_URL = "https://ftp.ncbi.nlm.nih.gov/geo"
 RETRIES = 3

@@ -8,7 +8,7 @@ import numpy as np
 from netsvm.account import Account
 from netsvm.errors import NetsvmError
 from netsvm.io import work
-from netsvm.io.identifiers import IdentifierMap, align_genes, read_identifiers
+from netsvm.io.names.identifiers import IdentifierMap, align_genes, read_identifiers
 from netsvm.io.work import Product
 
 

@@ -16,7 +16,7 @@ from netsvm.errors import NetsvmError, examples
 from netsvm.evaluation.splits import Scheme, assign_folds
 from netsvm.evaluation.stability import FOLDS
 from netsvm.io.downloads import fetch
-from netsvm.io.identifiers import read_identifiers
+from netsvm.io.names.identifiers import read_identifiers
 from netsvm.names import CLINICAL
 from netsvm.plan import Plan
 from netsvm.steps import cohort, network

@@ -12,13 +12,13 @@ from netsvm.config.outcome import Outcome
 from netsvm.data.cautions import caution
 from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError, examples
-from netsvm.io import outcome as outcomes
-from netsvm.io.columns import as_numbers, as_text, column
-from netsvm.io.expression import read_expression
-from netsvm.io.probes import collapse_probes, read_probes
+from netsvm.io.expression.probes import collapse_probes, read_probes
+from netsvm.io.expression.reader import read_expression
+from netsvm.io.expression.sample_kernel import read_sample_kernel
 from netsvm.io.provenance import checksums
-from netsvm.io.sample_kernel import read_sample_kernel
-from netsvm.io.samples import filter_samples, join_samples, read_samples
+from netsvm.io.samples import outcome as outcomes
+from netsvm.io.samples.column_values import as_numbers, as_text, column
+from netsvm.io.samples.reader import filter_samples, join_samples, read_samples
 from netsvm.io.work import Product
 from netsvm.learning.alignment import check_kernel
 from netsvm.names import CLINICAL, EXPRESSION

@@ -9,8 +9,8 @@ from netsvm.config.analysis import GeneSets
 from netsvm.errors import examples
 from netsvm.evaluation import enrichment
 from netsvm.evaluation.training import Training
-from netsvm.io.gene_sets import read_gene_sets
-from netsvm.io.identifiers import IdentifierMap, match_names, read_identifiers
+from netsvm.io.names.identifiers import IdentifierMap, match_names, read_identifiers
+from netsvm.io.networks.gene_sets import read_gene_sets
 from netsvm.io.work import Product
 from netsvm.steps.progress import Progress
 from netsvm.steps.tasks import Task

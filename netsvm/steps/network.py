@@ -4,7 +4,7 @@ from pathlib import Path
 
 from netsvm.account import Account
 from netsvm.config.inputs import NetworkSpec
-from netsvm.io.networks import read_network
+from netsvm.io.networks.reader import read_network
 from netsvm.io.provenance import checksums
 from netsvm.io.work import Product
 

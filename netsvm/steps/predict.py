@@ -9,12 +9,12 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, NetsvmWarning
-from netsvm.io.expression import read_expression
-from netsvm.io.identifiers import align_genes, read_identifiers
+from netsvm.io.expression.probes import collapse_probes, read_probes
+from netsvm.io.expression.reader import read_expression
 from netsvm.io.model_file import load_model
-from netsvm.io.probes import collapse_probes, read_probes
+from netsvm.io.names.identifiers import align_genes, read_identifiers
 from netsvm.io.results import write_table
-from netsvm.io.samples import join_samples, read_samples
+from netsvm.io.samples.reader import join_samples, read_samples
 from netsvm.learning.model import Model, predicted_class
 from netsvm.names import CLINICAL, EXPRESSION
 

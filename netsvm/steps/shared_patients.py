@@ -16,7 +16,7 @@ from netsvm.data.shared_patients import (
 )
 from netsvm.errors import examples
 from netsvm.io import work
-from netsvm.io.identifiers import IdentifierMap, match_names, read_identifiers
+from netsvm.io.names.identifiers import IdentifierMap, match_names, read_identifiers
 from netsvm.io.work import Product
 
 

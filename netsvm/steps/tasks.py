@@ -18,7 +18,7 @@ from netsvm.evaluation.splits import Scheme
 from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother
 from netsvm.io import work
-from netsvm.io.identifiers import match_names, read_identifiers
+from netsvm.io.names.identifiers import match_names, read_identifiers
 from netsvm.learning.sample_kernels import SampleKernel
 from netsvm.learning.solution import Loss
 from netsvm.names import EXPRESSION, KERNEL_PARAMETERS, LOSS_PARAMETERS

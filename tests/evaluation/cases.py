@@ -7,7 +7,7 @@ from netsvm import Diffusion
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation.recipe import Recipe
 from netsvm.graph.smoother import Smoother
-from netsvm.io.outcome import horizon_labels
+from netsvm.io.samples.outcome import horizon_labels
 from netsvm.learning.solution import Loss
 from tests.project import WORLD
 

@@ -4,7 +4,7 @@ import pytest
 
 from netsvm import read_expression
 from netsvm.data.shared_patients import matching_samples, replicates
-from netsvm.io.probes import collapse_probes, read_probes
+from netsvm.io.expression.probes import collapse_probes, read_probes
 
 
 def tumours(rng, count, subtypes):

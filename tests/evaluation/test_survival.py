@@ -8,7 +8,7 @@ from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 from netsvm.evaluation import survival
 from netsvm.evaluation.external import Judge, one_per_patient
-from netsvm.io.outcome import horizon_labels
+from netsvm.io.samples.outcome import horizon_labels
 from tests.evaluation.cases import outcomes_only
 
 

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from netsvm.errors import NetsvmError, NetsvmWarning
-from netsvm.io.expression import read_expression
-from netsvm.io.probes import collapse_probes, read_probes
-from netsvm.io.sample_kernel import read_sample_kernel
+from netsvm.io.expression.probes import collapse_probes, read_probes
+from netsvm.io.expression.reader import read_expression
+from netsvm.io.expression.sample_kernel import read_sample_kernel
 
 EXPECTED = {"a": {"G": 1.0, "H": 3.0}, "b": {"G": 2.0, "H": 4.5}}
 SERIES = (

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from netsvm.errors import NetsvmError
-from netsvm.io.gene_sets import read_gene_sets
-from netsvm.io.identifiers import align_genes, match_names, read_identifiers
+from netsvm.io.names.identifiers import align_genes, match_names, read_identifiers
+from netsvm.io.networks.gene_sets import read_gene_sets
 
 HGNC = """hgnc_id\tsymbol\talias_symbol\tprev_symbol\tentrez_id\tensembl_gene_id
 HGNC:1\tALPHA\t"BETA|SHARED|NICK|NA"\tOLD\t11\tENSG00000000011

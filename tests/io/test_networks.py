@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 from netsvm.errors import NetsvmError, NetsvmWarning
-from netsvm.io.networks import read_network
+from netsvm.io.networks.reader import read_network
 
 LINKS = "protein1 protein2 combined_score\n9.P1 9.P2 700\n9.P2 9.P1 700\n9.P2 9.P3 699\n"
 INFO = '#string_protein_id\tpreferred_name\tannotation\n9.P1\tA\t"odd\n9.P2\tNA\tx\n9.P3\tC\tx\n'

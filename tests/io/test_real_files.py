@@ -9,13 +9,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from netsvm.io.expression import read_expression
-from netsvm.io.gene_sets import read_gene_sets
-from netsvm.io.identifiers import align_genes, match_names, read_identifiers
-from netsvm.io.networks import read_network
-from netsvm.io.outcome import survival_outcome
-from netsvm.io.probes import collapse_probes, read_probes
-from netsvm.io.samples import join_samples, read_samples
+from netsvm.io.expression.probes import collapse_probes, read_probes
+from netsvm.io.expression.reader import read_expression
+from netsvm.io.names.identifiers import align_genes, match_names, read_identifiers
+from netsvm.io.networks.gene_sets import read_gene_sets
+from netsvm.io.networks.reader import read_network
+from netsvm.io.samples.outcome import survival_outcome
+from netsvm.io.samples.reader import join_samples, read_samples
 
 STRING = "networks/string_v12_700_notextmining.tsv.gz"
 

@@ -5,8 +5,13 @@ from numpy import nan
 from numpy.testing import assert_array_equal
 
 from netsvm.errors import NetsvmError
-from netsvm.io.outcome import binary_outcome, class_outcome, horizon_labels, survival_outcome
-from netsvm.io.samples import (
+from netsvm.io.samples.outcome import (
+    binary_outcome,
+    class_outcome,
+    horizon_labels,
+    survival_outcome,
+)
+from netsvm.io.samples.reader import (
     as_numbers,
     as_text,
     column,

@@ -11,10 +11,10 @@ import openpyxl
 import pytest
 
 from netsvm.errors import NetsvmError
-from netsvm.io import limits, tables
-from netsvm.io.expression import read_expression
-from netsvm.io.networks import read_network
-from netsvm.io.samples import read_samples
+from netsvm.io.expression.reader import read_expression
+from netsvm.io.networks.reader import read_network
+from netsvm.io.samples.reader import read_samples
+from netsvm.io.text import limits, tables
 
 EXPRESSION = "gene\tS1\tS2\nTP53\t1.5\t-2.25\nNA\t0.125\t4\nESR1\t7\t8e-3\n"
 TABLES = {

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from netsvm.errors import NetsvmError
-from netsvm.io.files import existing, read_lines
-from netsvm.io.rows import split_lines
+from netsvm.io.text.files import existing, read_lines
+from netsvm.io.text.rows import split_lines
 
 
 def read_gene_sets(path: str | Path) -> dict[str, list[str]]:

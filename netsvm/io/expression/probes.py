@@ -8,12 +8,12 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io import geo
-from netsvm.io.files import accounting, choose, existing, extension, first_lines
-from netsvm.io.headers import counts_rows
-from netsvm.io.limits import check_limit
-from netsvm.io.matrices import combine_columns, labels
-from netsvm.io.tables import WORKBOOKS, Table, name_key, open_table
+from netsvm.io.text import geo
+from netsvm.io.text.files import accounting, choose, existing, extension, first_lines
+from netsvm.io.text.headers import counts_rows
+from netsvm.io.text.limits import check_limit
+from netsvm.io.text.matrices import combine_columns, labels
+from netsvm.io.text.tables import WORKBOOKS, Table, name_key, open_table
 
 # The first group of which the table has a column decides.
 _GENE_COLUMNS = (

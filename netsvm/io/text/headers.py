@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from netsvm.io.cells import MISSING, is_number
+from netsvm.io.text.cells import MISSING, is_number
 
 _SAMPLE_COLUMN = re.compile(r"sample[ ._]?(id|name)?", re.IGNORECASE)
 _NAME_COLUMN = re.compile(r"((gene|probe|patient)[ ._]?)?(id|symbol|name)?|id_ref", re.IGNORECASE)

@@ -3,10 +3,10 @@
 import re
 
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.cells import MISSING, is_number
-from netsvm.io.edges import UNWEIGHTED, Edges, Request, read_edges, weight_position
-from netsvm.io.headers import counts_rows
-from netsvm.io.tables import Table, name_key, open_table
+from netsvm.io.networks.edges import UNWEIGHTED, Edges, Request, read_edges, weight_position
+from netsvm.io.text.cells import MISSING, is_number
+from netsvm.io.text.headers import counts_rows
+from netsvm.io.text.tables import Table, name_key, open_table
 
 _NO_GENE = {"-", "--", "---", "?", ".", "#N/A", "<NA>"}
 _WEIGHTS = ("weight", "weights", "edge_weight", "combined_score", "score", "confidence")

@@ -8,9 +8,17 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.columns import Value, as_numbers, as_text, column, has_value, place, value_key
-from netsvm.io.files import accounting
-from netsvm.io.tables import name_key
+from netsvm.io.samples.column_values import (
+    Value,
+    as_numbers,
+    as_text,
+    column,
+    has_value,
+    place,
+    value_key,
+)
+from netsvm.io.text.files import accounting
+from netsvm.io.text.tables import name_key
 
 _EVENTS = {
     **dict.fromkeys(("1", "deceased", "dead", "died", "yes", "y", "true", "event"), 1.0),

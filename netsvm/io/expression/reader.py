@@ -9,13 +9,13 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.expression_formats import FORMATS, detect_format
-from netsvm.io.files import accounting, choose, existing, extension
-from netsvm.io.limits import check_limit
-from netsvm.io.matrices import Axis, Matrix, combine_columns, labels
-from netsvm.io.sample_names import match_samples
-from netsvm.io.scales import TRANSFORMS, warn_if_linear
-from netsvm.io.tables import WORKBOOKS, name_key
+from netsvm.io.expression.formats import FORMATS, detect_format
+from netsvm.io.expression.scales import TRANSFORMS, warn_if_linear
+from netsvm.io.names.samples import match_samples
+from netsvm.io.text.files import accounting, choose, existing, extension
+from netsvm.io.text.limits import check_limit
+from netsvm.io.text.matrices import Axis, Matrix, combine_columns, labels
+from netsvm.io.text.tables import WORKBOOKS, name_key
 
 __all__ = ["FORMATS", "read_expression"]
 

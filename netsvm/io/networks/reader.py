@@ -7,12 +7,12 @@ import numpy as np
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.graph.network import GeneNetwork
-from netsvm.io.cells import is_fraction
-from netsvm.io.edges import Edges, Request
-from netsvm.io.files import accounting, choose, existing
-from netsvm.io.limits import check_limit
-from netsvm.io.network_databases import name_proteins
-from netsvm.io.network_formats import FORMATS, detect_format
+from netsvm.io.networks.databases import name_proteins
+from netsvm.io.networks.edges import Edges, Request
+from netsvm.io.networks.formats import FORMATS, detect_format
+from netsvm.io.text.cells import is_fraction
+from netsvm.io.text.files import accounting, choose, existing
+from netsvm.io.text.limits import check_limit
 
 __all__ = ["FORMATS", "read_network"]
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io import geo
-from netsvm.io.files import extension, first_lines, read_lines
-from netsvm.io.limits import check_limit
-from netsvm.io.rows import sheet_rows
-from netsvm.io.tables import WORKBOOKS, Table, open_table
+from netsvm.io.text import geo
+from netsvm.io.text.files import extension, first_lines, read_lines
+from netsvm.io.text.limits import check_limit
+from netsvm.io.text.rows import sheet_rows
+from netsvm.io.text.tables import WORKBOOKS, Table, open_table
 
 
 class Request(NamedTuple):

@@ -8,10 +8,10 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.files import accounting
-from netsvm.io.gene_names import genes_behind_date, kind_of, plain
-from netsvm.io.identifier_map import IdentifierMap, read_identifiers
-from netsvm.io.matrices import combine_columns
+from netsvm.io.names.genes import genes_behind_date, kind_of, plain
+from netsvm.io.names.identifier_map import IdentifierMap, read_identifiers
+from netsvm.io.text.files import accounting
+from netsvm.io.text.matrices import combine_columns
 
 __all__ = ["IdentifierMap", "align_genes", "match_names", "read_identifiers"]
 

@@ -14,7 +14,7 @@ from typing import IO, Any, TypeVar
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.limits import LIMITS, check_limit
+from netsvm.io.text.limits import LIMITS, check_limit
 
 Line = tuple[int, str]
 Choice = TypeVar("Choice")

@@ -10,16 +10,16 @@ import numpy as np
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.cells import MISSING, is_number
-from netsvm.io.edge_lists import read_edge_list
-from netsvm.io.edges import UNWEIGHTED, Edges, Request
-from netsvm.io.files import extension, first_lines, open_bytes, read_lines, reading_as
-from netsvm.io.limits import check_limit
-from netsvm.io.matrices import read_square
-from netsvm.io.network_databases import read_biogrid, read_reactome, read_string
-from netsvm.io.rows import find_separator, split_lines
-from netsvm.io.sample_names import spelling
-from netsvm.io.tables import Table, open_table
+from netsvm.io.names.samples import spelling
+from netsvm.io.networks.databases import read_biogrid, read_reactome, read_string
+from netsvm.io.networks.edge_lists import read_edge_list
+from netsvm.io.networks.edges import UNWEIGHTED, Edges, Request
+from netsvm.io.text.cells import MISSING, is_number
+from netsvm.io.text.files import extension, first_lines, open_bytes, read_lines, reading_as
+from netsvm.io.text.limits import check_limit
+from netsvm.io.text.matrices import read_square
+from netsvm.io.text.rows import find_separator, split_lines
+from netsvm.io.text.tables import Table, open_table
 
 _SIF_HEADER = re.compile(r"(interaction|relation(ship)?|edge)[ _]?type$|(interaction|type)$", re.I)
 

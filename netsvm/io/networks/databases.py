@@ -8,9 +8,9 @@ import numpy as np
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.edges import Edges, Request, read_edges, weight_position
-from netsvm.io.files import read_lines
-from netsvm.io.tables import Block, Table, open_table, text_table
+from netsvm.io.networks.edges import Edges, Request, read_edges, weight_position
+from netsvm.io.text.files import read_lines
+from netsvm.io.text.tables import Block, Table, open_table, text_table
 
 _STRING_PROTEIN = re.compile(r"\d+\.[A-Za-z]\S+")
 _TAXA = {"human": "9606", "mouse": "10090", "rat": "10116", "yeast": "559292"}

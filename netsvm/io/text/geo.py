@@ -8,10 +8,10 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError
-from netsvm.io.files import Line, read_lines
-from netsvm.io.matrices import Matrix, read_matrix
-from netsvm.io.rows import Row, split_lines
-from netsvm.io.tables import Table, text_table
+from netsvm.io.text.files import Line, read_lines
+from netsvm.io.text.matrices import Matrix, read_matrix
+from netsvm.io.text.rows import Row, split_lines
+from netsvm.io.text.tables import Table, text_table
 
 _SAMPLE_FIELDS = ("title", "source_name_ch1", "source_name_ch2", "platform_id", "submission_date")
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.files import Line, reading_as
+from netsvm.io.text.files import Line, reading_as
 
 Row = tuple[int, list[str]]
 

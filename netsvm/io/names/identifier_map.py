@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.files import accounting, existing
-from netsvm.io.gene_names import plain
-from netsvm.io.tables import Table, name_key, open_table
+from netsvm.io.names.genes import plain
+from netsvm.io.text.files import accounting, existing
+from netsvm.io.text.tables import Table, name_key, open_table
 
 Relation = Literal["approved symbol", "identifier", "previous symbol", "alias"]
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError
-from netsvm.io.files import accounting, existing
-from netsvm.io.matrices import read_square
-from netsvm.io.tables import open_table
+from netsvm.io.text.files import accounting, existing
+from netsvm.io.text.matrices import read_square
+from netsvm.io.text.tables import open_table
 
 
 def read_sample_kernel(path: str | Path, *, account: Account | None = None) -> pd.DataFrame:

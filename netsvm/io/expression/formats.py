@@ -11,14 +11,14 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io import geo
-from netsvm.io.cells import MISSING, is_fraction, is_number
-from netsvm.io.files import extension, first_lines, read_lines, reading_as
-from netsvm.io.headers import counts_rows
-from netsvm.io.limits import check_limit
-from netsvm.io.matrices import Matrix, read_matrix
-from netsvm.io.rows import sheet_rows
-from netsvm.io.tables import WORKBOOKS, Table, name_key, open_table, text_table
+from netsvm.io.text import geo
+from netsvm.io.text.cells import MISSING, is_fraction, is_number
+from netsvm.io.text.files import extension, first_lines, read_lines, reading_as
+from netsvm.io.text.headers import counts_rows
+from netsvm.io.text.limits import check_limit
+from netsvm.io.text.matrices import Matrix, read_matrix
+from netsvm.io.text.rows import sheet_rows
+from netsvm.io.text.tables import WORKBOOKS, Table, name_key, open_table, text_table
 
 Sheet = str | int | None
 

@@ -8,13 +8,21 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.columns import Value, as_numbers, as_text, column, has_value, source, typed
-from netsvm.io.files import accounting, choose, existing, extension
-from netsvm.io.matrices import labels
-from netsvm.io.sample_column import find_sample_column
-from netsvm.io.sample_formats import FORMATS, Request, detect_format
-from netsvm.io.sample_names import SampleMatch, match_samples, repeated_patients
-from netsvm.io.tables import WORKBOOKS, find_column
+from netsvm.io.names.samples import SampleMatch, match_samples, repeated_patients
+from netsvm.io.samples.column_values import (
+    Value,
+    as_numbers,
+    as_text,
+    column,
+    has_value,
+    source,
+    typed,
+)
+from netsvm.io.samples.formats import FORMATS, Request, detect_format
+from netsvm.io.samples.name_column import find_sample_column
+from netsvm.io.text.files import accounting, choose, existing, extension
+from netsvm.io.text.matrices import labels
+from netsvm.io.text.tables import WORKBOOKS, find_column
 
 __all__ = [
     "FORMATS",

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.cells import MISSING, NotANumberError, NumberReader, is_number
-from netsvm.io.tables import find_column, name_key
+from netsvm.io.text.cells import MISSING, NotANumberError, NumberReader, is_number
+from netsvm.io.text.tables import find_column, name_key
 
 Value = str | float | bool
 

@@ -11,10 +11,10 @@ import pyarrow as pa
 from netsvm.account import Account
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError
-from netsvm.io.cells import NumberReader
-from netsvm.io.limits import check_limit
-from netsvm.io.matrices import read_numbers
-from netsvm.io.tables import Block, Table
+from netsvm.io.text.cells import NumberReader
+from netsvm.io.text.limits import check_limit
+from netsvm.io.text.matrices import read_numbers
+from netsvm.io.text.tables import Block, Table
 
 UNWEIGHTED = "none"
 

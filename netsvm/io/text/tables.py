@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.files import Line, extension, read_lines
-from netsvm.io.headers import (
+from netsvm.io.text.files import Line, extension, read_lines
+from netsvm.io.text.headers import (
     find_header,
     first_filled,
     is_comment,
@@ -23,7 +23,7 @@ from netsvm.io.headers import (
     may_be_one_short,
     names_first_column,
 )
-from netsvm.io.rows import Row, find_separator, sheet_rows, split_lines
+from netsvm.io.text.rows import Row, find_separator, sheet_rows, split_lines
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _PREVIEW_ROWS = 40

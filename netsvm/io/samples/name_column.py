@@ -6,9 +6,9 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.headers import counts_rows
-from netsvm.io.sample_names import match_samples, spelling
-from netsvm.io.tables import name_key
+from netsvm.io.names.samples import match_samples, spelling
+from netsvm.io.text.headers import counts_rows
+from netsvm.io.text.tables import name_key
 
 _USUAL = ("sample", "sampleid", "samplename")
 

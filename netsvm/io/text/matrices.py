@@ -9,10 +9,10 @@ import pandas as pd
 
 from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.cells import NotANumberError, NumberReader
-from netsvm.io.limits import check_limit
-from netsvm.io.sample_names import match_spellings
-from netsvm.io.tables import Block, Table
+from netsvm.io.names.samples import match_spellings
+from netsvm.io.text.cells import NotANumberError, NumberReader
+from netsvm.io.text.limits import check_limit
+from netsvm.io.text.tables import Block, Table
 
 Axis = Literal["rows", "columns"]
 

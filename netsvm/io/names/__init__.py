@@ -1,0 +1,1 @@
+"""Recognising a gene or a sample under the names that different sources give it."""

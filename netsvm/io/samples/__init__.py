@@ -1,0 +1,1 @@
+"""The table of samples, and the outcomes in its columns."""
