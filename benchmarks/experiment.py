@@ -31,7 +31,7 @@ from netsvm.data.dataset import Dataset
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import choose
 from netsvm.io import work
-from netsvm.plan import Plan
+from netsvm.pipeline.plan import Plan
 
 RESPONSES: dict[str, Any] = {
     "pseudoinverse": lambda kernel, values: ratio(1.0, np.where(values > 1e-9, values, 0)),

@@ -10,7 +10,7 @@ from pydantic import validate_call
 
 from netsvm.config.run import parse_config
 from netsvm.io import work
-from netsvm.plan import WORK, Plan, as_text, inputs
+from netsvm.pipeline.plan import WORK, Plan, as_text, inputs
 from netsvm.simulate import simulate_world
 
 WORLD = simulate_world(3, modules=10, module_size=15)
@@ -49,7 +49,7 @@ def run_jobs(config, last="summarize"):
         job = getattr(plan, step)(**wildcards)
         for path in inputs(job):
             make(path)
-        function = validate_call(import_module(f"netsvm.steps.{step}").run)
+        function = validate_call(import_module(f"netsvm.pipeline.steps.{step}").run)
         product = function(**json.loads(as_text(job))["arguments"])
         if product is not None:
             work.save(product, Path(plan.pattern(step).format(**wildcards)))

@@ -8,7 +8,7 @@ import yaml
 
 import netsvm
 from netsvm.config.run import parse_config
-from netsvm.launch import start_project
+from netsvm.cli.launch import start_project
 from netsvm.report.tables import COLUMNS
 
 ROOT = Path(__file__).parents[1]

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from netsvm import NetsvmError
 from netsvm.config.base import Section
 from netsvm.config.run import load_config, parse_config
-from netsvm.plan import Plan, as_text
+from netsvm.pipeline.plan import Plan, as_text
 
 ROOT = Path(__file__).parents[2]
 COHORT = {"expression": "x.tsv", "samples": "s.tsv", "outcome": {"column": "y", "positive": 1}}

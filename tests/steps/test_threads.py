@@ -4,7 +4,7 @@ import sys
 
 SCRIPT = """
 import json
-from netsvm.steps.__main__ import _limit_threads
+from netsvm.pipeline.__main__ import _limit_threads
 _limit_threads("3")
 import pyarrow, sklearn.svm, threadpoolctl
 from netsvm.graph import solvers

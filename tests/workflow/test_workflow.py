@@ -7,7 +7,7 @@ import time
 import pytest
 import yaml
 
-from netsvm.steps.guard import Guard
+from netsvm.pipeline.guard import Guard
 from tests.project import small_config, write_cohort
 from tests.workflow.commands import NETSVM, ROOT, SNAKEMAKE, call
 

@@ -2,13 +2,13 @@ import os
 import shlex
 import sys
 
-from netsvm import resources as needs
+from netsvm.pipeline import resources as needs
 from netsvm.config.run import parse_config
 from netsvm.errors import NetsvmError
-from netsvm.plan import Plan
-from netsvm.plan import as_text
-from netsvm.plan import inputs
-from netsvm.steps.guard import Guard
+from netsvm.pipeline.plan import Plan
+from netsvm.pipeline.plan import as_text
+from netsvm.pipeline.plan import inputs
+from netsvm.pipeline.guard import Guard
 
 try:
     plan = Plan(parse_config(config))
@@ -68,6 +68,6 @@ def minutes(job):
 
 
 STEP = (
-    '"$NETSVM_PYTHON" -m netsvm.steps --output={output.result:q} --log={log:q} '
+    '"$NETSVM_PYTHON" -m netsvm.pipeline --output={output.result:q} --log={log:q} '
     "--threads={threads} {params.call}"
 )

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from netsvm.config.models import ModelSpec
-from netsvm.plan import Job
+from netsvm.pipeline.plan import Job
 
 BASE_MEGABYTES = 700
 UNPACKED = 5

@@ -4,8 +4,8 @@ import pandas as pd
 
 from netsvm.evaluation.nested import control_recipe, cross_validate
 from netsvm.io.work import Product
-from netsvm.steps.progress import Progress
-from netsvm.steps.tasks import Task
+from netsvm.pipeline.progress import Progress
+from netsvm.pipeline.steps.tasks import Task
 
 
 def run(task: Task, repeats: list[int], control: str, draws: list[int]) -> Product:

@@ -12,7 +12,7 @@ from netsvm.errors import NetsvmError
 
 def bundled(name: str) -> Path:
     """Give workflow, config or data: inside an installed package, or beside it in a checkout."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return package / "bundled" / name if (package / "bundled").is_dir() else package.parent / name
 
 

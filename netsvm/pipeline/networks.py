@@ -4,16 +4,19 @@ from pathlib import Path
 
 from netsvm.account import Account
 from netsvm.config.inputs import NetworkSpec
+from netsvm.graph.network import GeneNetwork
 from netsvm.io.networks.reader import read_network
-from netsvm.io.provenance import checksums
-from netsvm.io.work import Product
 
 
-def run(spec: NetworkSpec, files: dict[str, Path]) -> Product:
-    account = Account()
+def load_network(spec: NetworkSpec, files: dict[str, Path], account: Account) -> GeneNetwork:
     options = spec.options("info", "largest_component", "keep_outside_genes")
     info = files[spec.info.path] if spec.info else None
     network = read_network(files[spec.path], info=info, account=account, **options)
+    return prepare_network(spec, network, account)
+
+
+def prepare_network(spec: NetworkSpec, network: GeneNetwork, account: Account) -> GeneNetwork:
+    """Apply the keys that do not depend on the file, and say what is used."""
     if spec.largest_component:
         whole, network = network, network.largest_component()
         lost = whole.genes.difference(network.genes)
@@ -22,5 +25,4 @@ def run(spec: NetworkSpec, files: dict[str, Path]) -> Product:
         f"Used: {len(network):,} genes and {network.n_edges:,} edges, in "
         f"{network.components.max() + 1:,} connected component(s)."
     )
-    provenance = {"inputs": checksums(files), "network": spec.model_dump(mode="json")}
-    return Product(network, account=account, provenance=provenance)
+    return network

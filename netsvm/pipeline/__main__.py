@@ -1,4 +1,4 @@
-"""Runs one step: ``python -m netsvm.steps STEP``, with its job as JSON on standard input."""
+"""Runs one step: ``python -m netsvm.pipeline STEP``, with its job as JSON on standard input."""
 
 import argparse
 import json
@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 from netsvm.errors import NetsvmError
-from netsvm.steps.guard import Guard
+from netsvm.pipeline.guard import Guard
 
 BLAS_THREADS = ("OMP", "OPENBLAS", "MKL", "BLIS")
 
@@ -73,7 +73,7 @@ def _start_log(path: Path, label: str) -> None:
 def _run(step: str, output: Path) -> None:
     from pydantic import validate_call
 
-    function = import_module(f"netsvm.steps.{step}").run
+    function = import_module(f"netsvm.pipeline.steps.{step}").run
     product = validate_call(function)(**json.load(sys.stdin)["arguments"])
     if product is not None:
         from netsvm.io import work

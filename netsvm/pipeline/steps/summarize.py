@@ -23,7 +23,7 @@ from netsvm.io.work import Product
 from netsvm.report.results import Results, laid_out, where
 from netsvm.report.tables import COLUMNS
 from netsvm.signatures.modules import describe_module, find_modules
-from netsvm.steps.headings import heading
+from netsvm.pipeline.steps.headings import heading
 
 
 class Part(BaseModel):

@@ -18,12 +18,12 @@ from netsvm.evaluation.stability import FOLDS
 from netsvm.io.downloads import fetch
 from netsvm.io.names.identifiers import read_identifiers
 from netsvm.names import CLINICAL
-from netsvm.plan import Plan
-from netsvm.steps import cohort, network
-from netsvm.steps.align import align
-from netsvm.steps.gene_sets import analysed_sets
-from netsvm.steps.headings import heading
-from netsvm.steps.shared_patients import find_shared
+from netsvm.pipeline.plan import Plan
+from netsvm.pipeline.steps import cohort, network
+from netsvm.pipeline.steps.align import align
+from netsvm.pipeline.steps.gene_sets import analysed_sets
+from netsvm.pipeline.steps.headings import heading
+from netsvm.pipeline.steps.shared_patients import find_shared
 
 MOST_CATEGORIES = 15
 

@@ -15,30 +15,48 @@ from netsvm.errors import NetsvmError, examples
 from netsvm.io.expression.probes import collapse_probes, read_probes
 from netsvm.io.expression.reader import read_expression
 from netsvm.io.expression.sample_kernel import read_sample_kernel
-from netsvm.io.provenance import checksums
 from netsvm.io.samples import outcome as outcomes
 from netsvm.io.samples.column_values import as_numbers, as_text, column
 from netsvm.io.samples.reader import filter_samples, join_samples, read_samples
-from netsvm.io.work import Product
 from netsvm.learning.alignment import check_kernel
 from netsvm.names import CLINICAL, EXPRESSION
 
 
-def run(name: str, spec: CohortSpec, files: dict[str, Path]) -> Product:
-    account = Account()
+def read_cohort(name: str, spec: CohortSpec, files: dict[str, Path], account: Account) -> Dataset:
     expression, sheet = _read(spec, files, account)
-    tables = {EXPRESSION: expression, CLINICAL: sheet, **_others(spec, files, sheet.index, account)}
+    expression, sheet = select_samples(spec, expression, sheet, account)
+    others = _others(spec, files, sheet.index, account)
+    return build_cohort(name, spec, {EXPRESSION: expression, CLINICAL: sheet, **others}, account)
+
+
+def select_samples(
+    spec: CohortSpec, expression: pd.DataFrame, sheet: pd.DataFrame, account: Account
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Join the two tables by sample, apply the filter, and drop what has no values."""
+    empty = expression.isna().all(axis=1)
+    account.leave_out("sample", expression.index[empty], "no expression values")
+    expression, sheet = join_samples(expression[~empty], sheet, account=account)
+    sheet = filter_samples(sheet, spec.filter, account=account)
+    expression = expression.loc[sheet.index]
+    unmeasured = expression.isna().all()
+    account.leave_out("gene", expression.columns[unmeasured], "no value in any sample")
+    return expression.loc[:, ~unmeasured], sheet
+
+
+def build_cohort(
+    name: str, spec: CohortSpec, tables: dict[str, pd.DataFrame], account: Account
+) -> Dataset:
+    """Add the outcome to tables that have the same samples. This reads no file."""
+    sheet = tables[CLINICAL]
     classes, columns = _outcome(spec.outcome, sheet, account)
     for role, key in {"patient": spec.group, "batch": spec.batch}.items():
         if key:
-            columns[role] = _complete(sheet, key, files[_sheet_of(spec).path])
+            columns[role] = _complete(sheet, key, _sheet_of(spec).path)
     data = Dataset.build(tables, classes, origin=name, **columns)
     unknown = data.samples.index.delete(data.outcome_rows)
     account.leave_out("sample", unknown, "the outcome is missing")
     caution(data.with_outcome(), account)
-    provenance = {"inputs": checksums(files), "cohort": spec.model_dump(mode="json")}
-    provenance["features"] = {name: table.shape[1] for name, table in tables.items()}
-    return Product(data, account=account, provenance=provenance)
+    return data
 
 
 def _sheet_of(spec: CohortSpec) -> SampleFile:
@@ -68,14 +86,7 @@ def _read(
             files[spec.probes.path], account=account, **spec.probes.options("collapse")
         )
         expression = collapse_probes(expression, probes, how=spec.probes.collapse, account=account)
-    empty = expression.isna().all(axis=1)
-    account.leave_out("sample", expression.index[empty], "no expression values")
-    expression, sheet = join_samples(expression[~empty], sheet, account=account)
-    sheet = filter_samples(sheet, spec.filter, account=account)
-    expression = expression.loc[sheet.index]
-    unmeasured = expression.isna().all()
-    account.leave_out("gene", expression.columns[unmeasured], "no value in any sample")
-    return expression.loc[:, ~unmeasured], sheet
+    return expression, sheet
 
 
 def _others(
@@ -141,7 +152,7 @@ def _outcome(
     return classes, {"label": text.map(dict(zip(classes, np.arange(len(classes)), strict=True)))}
 
 
-def _complete(sheet: pd.DataFrame, name: str, path: Path) -> pd.Series:
+def _complete(sheet: pd.DataFrame, name: str, path: str) -> pd.Series:
     values = as_text(column(sheet, name))
     if values.isna().any():
         raise NetsvmError(

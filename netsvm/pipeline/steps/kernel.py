@@ -2,8 +2,8 @@
 
 from netsvm.graph.smoother import fits_dense_budget
 from netsvm.io.work import Product
-from netsvm.steps.progress import Progress
-from netsvm.steps.tasks import Graphs
+from netsvm.pipeline.progress import Progress
+from netsvm.pipeline.steps.tasks import Graphs
 
 
 def run(graphs: Graphs) -> Product:

@@ -12,8 +12,8 @@ from netsvm.evaluation.training import Training
 from netsvm.io.names.identifiers import IdentifierMap, match_names, read_identifiers
 from netsvm.io.networks.gene_sets import read_gene_sets
 from netsvm.io.work import Product
-from netsvm.steps.progress import Progress
-from netsvm.steps.tasks import Task
+from netsvm.pipeline.progress import Progress
+from netsvm.pipeline.steps.tasks import Task
 
 SIGNATURES = ""
 Sets = dict[tuple[str, str], list[str]]

@@ -2,8 +2,8 @@
 
 from netsvm.evaluation.nested import cross_validate
 from netsvm.io.work import Product
-from netsvm.steps.progress import Progress
-from netsvm.steps.tasks import Task
+from netsvm.pipeline.progress import Progress
+from netsvm.pipeline.steps.tasks import Task
 
 
 def run(task: Task, repeats: list[int]) -> Product:

@@ -9,7 +9,7 @@ from netsvm.evaluation import weights
 from netsvm.evaluation.training import Training
 from netsvm.io.model_file import save_model
 from netsvm.io.work import Product
-from netsvm.steps.tasks import Task
+from netsvm.pipeline.steps.tasks import Task
 
 
 def run(task: Task, target: Path) -> Product:

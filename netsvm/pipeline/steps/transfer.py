@@ -18,7 +18,7 @@ from netsvm.io import work
 from netsvm.io.model_file import load_model
 from netsvm.io.work import Product
 from netsvm.learning.model import MOST_MISSING, Model
-from netsvm.steps.progress import Progress
+from netsvm.pipeline.progress import Progress
 
 
 def run(

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from netsvm import __version__, launch
+from netsvm import __version__
+from netsvm.cli import launch
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, NetsvmWarning
 
@@ -53,7 +54,7 @@ def init(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path()) -> None:
 def check(config: ConfigFile) -> None:
     """Show what a run would use: samples, classes, and genes kept, renamed and lost."""
     from netsvm.config.run import load_config
-    from netsvm.steps.check import check as accounts
+    from netsvm.pipeline.check import check as accounts
 
     settings = load_config(config)
     for title, account in accounts(settings):
@@ -76,7 +77,7 @@ def run(
     settings = load_config(config)
     command = launch.workflow_command(config, cores, slurm, extra or [])
     if not launch.is_dry_run(extra or []) and _inputs_are_news(settings, config):
-        from netsvm.steps.check import check as accounts
+        from netsvm.pipeline.check import check as accounts
 
         for title, account in accounts(settings):
             for text in account.warnings:
@@ -117,7 +118,7 @@ def predict(
     ] = None,
 ) -> None:
     """Score new patients with a saved model. For research, not for clinical decisions."""
-    from netsvm.steps import predict as step
+    from netsvm.pipeline import predict as step
 
     matrices = {
         name: Path(file) for name, _, file in (text.partition("=") for text in matrix or [])
@@ -155,7 +156,7 @@ def _lines(account: Account) -> list[str]:
 
 def _inputs_are_news(settings: Config, config: Path) -> bool:
     """Tell whether the config or an input is missing, or newer than the last run's provenance."""
-    from netsvm.plan import Plan
+    from netsvm.pipeline.plan import Plan
 
     plan = Plan(settings)
     files, last = [config, *plan.files(settings).values()], plan.output / "provenance.json"

@@ -6,8 +6,8 @@ import pandas as pd
 
 from netsvm.evaluation.stability import control_draw
 from netsvm.io.work import Product
-from netsvm.steps.progress import Progress
-from netsvm.steps.stability import StabilityTask
+from netsvm.pipeline.progress import Progress
+from netsvm.pipeline.steps.stability import StabilityTask
 
 
 def run(task: StabilityTask, control: str, draws: list[int]) -> Product:

@@ -13,8 +13,8 @@ from netsvm.graph.smoother import Smoother
 from netsvm.io import work
 from netsvm.io.work import Product
 from netsvm.names import EXPRESSION
-from netsvm.steps.progress import Progress
-from netsvm.steps.tasks import Graphs
+from netsvm.pipeline.progress import Progress
+from netsvm.pipeline.steps.tasks import Graphs
 
 
 class StabilityTask(BaseModel):

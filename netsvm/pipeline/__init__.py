@@ -1,0 +1,1 @@
+"""From a config to its results: the plan of tasks, the steps, and running them."""
