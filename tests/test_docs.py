@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 import netsvm
-from netsvm.config.run import parse_config
 from netsvm.cli.launch import start_project
+from netsvm.config.run import parse_config
 from netsvm.report.tables import COLUMNS
 
 ROOT = Path(__file__).parents[1]

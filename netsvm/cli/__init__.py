@@ -12,8 +12,8 @@ import typer
 from typer import Argument, Option
 
 from netsvm import __version__
-from netsvm.cli import launch
 from netsvm.account import Account
+from netsvm.cli import launch
 from netsvm.errors import NetsvmError, NetsvmWarning
 
 if TYPE_CHECKING:

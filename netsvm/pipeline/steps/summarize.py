@@ -20,10 +20,10 @@ from netsvm.io.atomic import write_text
 from netsvm.io.provenance import checksums, versions
 from netsvm.io.results import write_table, write_workbook
 from netsvm.io.work import Product
+from netsvm.pipeline.steps.headings import heading
 from netsvm.report.results import Results, laid_out, where
 from netsvm.report.tables import COLUMNS
 from netsvm.signatures.modules import describe_module, find_modules
-from netsvm.pipeline.steps.headings import heading
 
 
 class Part(BaseModel):
