@@ -10,11 +10,10 @@ from numba import njit
 from scipy import sparse
 
 from netsvm.arrays import Floats, Ints
+from netsvm.graph.compiled import compiled
 from netsvm.graph.lanes import WIDTH, load, splat, store
 
 Csr = tuple[Ints, Ints, Floats]
-
-_compiled = njit(cache=True, nogil=True)
 
 
 def as_csr(matrix: sparse.sparray) -> Csr:
@@ -24,7 +23,7 @@ def as_csr(matrix: sparse.sparray) -> Csr:
     return rows.indptr.astype(np.uint32), rows.indices.astype(np.uint32), rows.data
 
 
-@_compiled
+@compiled
 def new_panel(rows: int) -> Floats:
     """Give zeros whose rows start on cache lines; a row that straddles one costs a third more."""
     raw = np.zeros(rows * WIDTH + 8)
@@ -41,14 +40,14 @@ def _row_product(matrix: Csr, row: int, panel: Floats) -> Any:
     return total
 
 
-@_compiled
+@compiled
 def subtract_product(matrix: Csr, panel: Floats, rest: Floats) -> None:
     """Take matrix @ panel from `rest`, in place."""
     for row in range(len(panel)):
         store(rest, row, load(rest, row) - _row_product(matrix, row, panel))
 
 
-@_compiled
+@compiled
 def conjugate_gradients(
     lower: Csr, upper: Csr, right: Floats, target: Floats, steps: int
 ) -> Floats:
@@ -92,7 +91,7 @@ def conjugate_gradients(
     return solution
 
 
-@_compiled
+@compiled
 def chebyshev(matrix: Csr, panel: Floats, coefficients: Floats) -> Floats:
     """Give Σ_k coefficients[k] T_k(matrix) @ panel, by Clenshaw's recurrence."""
     current, later = new_panel(len(panel)), new_panel(len(panel))
