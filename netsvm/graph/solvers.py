@@ -103,6 +103,19 @@ class Laplacian:
         return 0.1 / growth if growth else 1.0
 
 
+def definite_inverse(matrix: sparse.sparray) -> PanelMap:
+    """Give the inverse of any sparse positive definite matrix, such as a block of cI + L."""
+    scale = 1 / np.sqrt(matrix.diagonal())
+    system = sparse.diags_array(scale) @ matrix @ sparse.diags_array(scale)
+    lower, upper = loops.as_csr(sparse.tril(system, -1)), loops.as_csr(sparse.triu(system, 1))
+
+    def solve(panel: Floats) -> Floats:
+        right = scale[:, None] * panel
+        return scale[:, None] * _checked_solve(lower, upper, right, _squares(right))
+
+    return solve
+
+
 def _squares(panel: Floats) -> Floats:
     return np.einsum("ij,ij->j", panel, panel)
 

@@ -1,0 +1,1 @@
+"""The optimisers behind the losses: plain functions of arrays."""

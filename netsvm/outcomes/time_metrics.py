@@ -1,0 +1,75 @@
+"""Measures of predictions against censored follow-up.
+
+At a horizon, a patient's label is 1 after an event and 0 if followed that long without one.
+Those censored earlier have no label, and the others are weighted to stand in for them.
+"""
+
+import numpy as np
+
+from netsvm.arrays import Floats, Mask, ratio
+
+_EVENTS_AT_ONCE = 256
+
+
+def c_index(risk: Floats, time: Floats, event: Floats) -> float:
+    """Give Harrell's C: the share of comparable pairs whose higher risk has the earlier event.
+
+    Equal risks count half. Without a comparable pair it is NaN.
+
+    >>> c_index(np.array([3.0, 1, 2]), np.array([1.0, 2, 3]), np.array([1, 1, 0]))
+    0.6666666666666666
+    """
+    events = np.flatnonzero(event)
+    pairs = 0
+    lead = 0
+    for start in range(0, len(events), _EVENTS_AT_ONCE):
+        first = events[start : start + _EVENTS_AT_ONCE]
+        comparable = outlives(time, event, time[first])
+        pairs += int(np.count_nonzero(comparable))
+        lead += int(np.count_nonzero(comparable & (risk[first, None] > risk)))
+        lead -= int(np.count_nonzero(comparable & (risk[first, None] < risk)))
+    return (pairs + lead) / (2 * pairs) if pairs else np.nan
+
+
+def outlives(time: Floats, event: Floats, moments: Floats) -> Mask:
+    """Say, for an event at each of `moments` (rows), which patients were event-free after it."""
+    return np.asarray((moments[:, None] < time) | ((moments[:, None] == time) & (event == 0)))
+
+
+def horizon_weights(time: Floats, event: Floats, horizon: float) -> tuple[Floats, Floats]:
+    """Give the labels at a horizon, and the weights 1 / P(followed long enough to get a label).
+
+    A patient who was censored earlier has the label NaN and the weight 0.
+
+    >>> labels, weights = horizon_weights(np.array([1.0, 2, 3, 6]), np.array([1, 0, 1, 0]), 5)
+    >>> labels.tolist(), weights.round(2).tolist()
+    ([1.0, nan, 1.0, 0.0], [1.0, 0.0, 1.5, 1.5])
+    """
+    labels = np.where(time >= horizon, 0.0, np.nan)
+    labels[(event > 0) & (time <= horizon)] = 1.0
+    moments, censored = np.unique(time[event == 0], return_counts=True)
+    # An event and a censoring at the same time count as the event first.
+    at_risk = len(time) - np.searchsorted(np.sort(time), moments, side="right") + censored
+    followed = np.append(1.0, np.cumprod(1 - censored / at_risk))
+    chance = followed[np.searchsorted(moments, np.minimum(time, horizon), side="left")]
+    return labels, ratio(~np.isnan(labels), chance)
+
+
+def brier(risk: Floats, labels: Floats, weights: Floats) -> float:
+    """Give the weighted mean of (label - risk)²; NaN if nobody has a label."""
+    known = weights > 0
+    if not known.any():
+        return np.nan
+    return float(np.average((labels[known] - risk[known]) ** 2, weights=weights[known]))
+
+
+def net_benefit(risk: Floats, labels: Floats, weights: Floats, thresholds: Floats) -> Floats:
+    """Give the net benefit of treating those whose risk reaches each threshold p.
+
+    It is (true positives - false positives × p / (1 - p)) / patients.
+    """
+    treated = risk >= thresholds[:, None]
+    true_positives = treated @ (weights * (labels == 1))
+    false_positives = treated @ (weights * (labels == 0))
+    odds = thresholds / (1 - thresholds)
+    return np.asarray((true_positives - false_positives * odds) / weights.sum())
