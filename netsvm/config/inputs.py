@@ -1,6 +1,6 @@
 """The config's sections on cohorts, networks and their files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
@@ -17,6 +17,8 @@ from netsvm.config.base import (
     require_choice,
 )
 from netsvm.config.outcome import Outcome
+from netsvm.io.downloads import is_remote
+from netsvm.io.folders import PATHWAY_FILES, SAMPLE_FILES, is_collection, members
 
 
 class File(Section):
@@ -30,14 +32,32 @@ class File(Section):
     def _expand_home(cls, path: str) -> str:
         return str(Path(path).expanduser()) if path.startswith("~/") else path
 
+    def parts(self) -> list[str]:
+        """List the files that the path stands for."""
+        return [self.path]
+
+    def located(self, files: Mapping[str, Path]) -> Path:
+        """Give the local file, or the folder or pattern as it is written."""
+        return files.get(self.path, Path(self.path))
+
     def options(self, *without: str) -> dict[str, Any]:
         """Give the keys that the file's reader takes."""
         return self.model_dump(exclude={"path", *without})
 
 
-class FormattedFile(File):
+class TextFile(File):
+    encoding: str = "utf-8"
+
+
+class FormattedFile(TextFile):
     reader: ClassVar[str]
+    usual_files: ClassVar[tuple[str, ...]] = ()
     format: str | None = None
+
+    def parts(self) -> list[str]:
+        if not self.usual_files or is_remote(self.path) or not is_collection(self.path):
+            return [self.path]
+        return [str(file) for file in members(self.path, self.usual_files)] or [self.path]
 
     @field_validator("format")
     @classmethod
@@ -47,12 +67,16 @@ class FormattedFile(File):
 
 class ExpressionFile(FormattedFile):
     reader = "netsvm.io.expression.reader"
+    usual_files = SAMPLE_FILES
     genes_in: Literal["rows", "columns"] | None = None
     transform: Literal["none", "log2", "log_cpm"] = "none"
     sheet: str | None = None
+    gene_column: str | None = None
+    value_column: str | None = None
+    file_table: File | None = None
 
 
-class ProbeFile(File):
+class ProbeFile(TextFile):
     gene_column: str | None = None
     probe_column: str | None = None
     collapse: Literal["mean", "median"] = "mean"
@@ -66,10 +90,13 @@ class SampleFile(FormattedFile):
 
 class NetworkSpec(FormattedFile):
     reader = "netsvm.io.networks.reader"
+    usual_files = PATHWAY_FILES
     info: File | None = None
     min_score: Annotated[float, Field(ge=0)] | None = None
     organism: str | None = None
     weight_column: str | None = None
+    source_column: str | None = None
+    target_column: str | None = None
     largest_component: bool = False
     keep_outside_genes: bool = False
 
@@ -80,6 +107,7 @@ class CohortSpec(Section):
     probes: ProbeFile | None = None
     samples: SampleFile | None = None
     outcome: Outcome
+    recode: dict[str, dict[Value, Value | None]] = Field(default_factory=dict)
     filter: dict[str, Several[Value]] = Field(default_factory=dict)
     group: str | None = None
     batch: str | None = None
@@ -91,7 +119,7 @@ class CohortSpec(Section):
 def sources(section: object) -> Iterator[str]:
     """Find every input file that a part of the config names."""
     if isinstance(section, File):
-        yield section.path
+        yield from section.parts()
     if isinstance(section, BaseModel | dict):
         section = list(dict(section).values())
     for part in section if isinstance(section, list) else []:

@@ -7,17 +7,20 @@ import numpy as np
 import pandas as pd
 
 from netsvm.account import Account
-from netsvm.config.inputs import CohortSpec, SampleFile
+from netsvm.config.inputs import CohortSpec, ExpressionFile, SampleFile
 from netsvm.config.outcome import Outcome
 from netsvm.data.cautions import caution
 from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.expression.probes import collapse_probes, read_probes
+from netsvm.io.expression.probes import probes_to_genes
 from netsvm.io.expression.reader import read_expression
 from netsvm.io.expression.sample_kernel import read_sample_kernel
+from netsvm.io.names.samples import match_samples
 from netsvm.io.samples import outcome as outcomes
+from netsvm.io.samples import tcga
 from netsvm.io.samples.column_values import as_numbers, as_text, column
-from netsvm.io.samples.reader import filter_samples, join_samples, read_samples
+from netsvm.io.samples.reader import join_samples, read_samples
+from netsvm.io.samples.selection import filter_samples, recode_samples
 from netsvm.learning.alignment import check_kernel
 from netsvm.names import CLINICAL, EXPRESSION
 
@@ -32,11 +35,17 @@ def read_cohort(name: str, spec: CohortSpec, files: dict[str, Path], account: Ac
 def select_samples(
     spec: CohortSpec, expression: pd.DataFrame, sheet: pd.DataFrame, account: Account
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Join the two tables by sample, apply the filter, and drop what has no values."""
+    """Join the two tables by sample, recode and filter them, and drop what has no values."""
     empty = expression.isna().all(axis=1)
     account.leave_out("sample", expression.index[empty], "no expression values")
     expression, sheet = join_samples(expression[~empty], sheet, account=account)
+    sheet = recode_samples(sheet, spec.recode, account=account)
     sheet = filter_samples(sheet, spec.filter, account=account)
+    if spec.outcome.time:
+        sheet = tcga.without_normals(sheet, account)
+    elif spec.outcome.column:
+        tcga.warn_of_normals(sheet, column(sheet, spec.outcome.column), account)
+    tcga.warn_of_repeats(sheet.index, column(sheet, spec.group) if spec.group else None, account)
     expression = expression.loc[sheet.index]
     unmeasured = expression.isna().all()
     account.leave_out("gene", expression.columns[unmeasured], "no value in any sample")
@@ -61,32 +70,50 @@ def build_cohort(
 
 def _sheet_of(spec: CohortSpec) -> SampleFile:
     """Without a sample sheet, the expression is a series matrix with its own characteristics."""
-    return spec.samples or SampleFile(path=spec.expression.path, format="series_matrix")
+    file = spec.expression
+    return spec.samples or SampleFile(
+        path=file.path, format="series_matrix", encoding=file.encoding
+    )
 
 
 def _read(
     spec: CohortSpec, files: dict[str, Path], account: Account
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    file, sheet_file = spec.expression, _sheet_of(spec)
-
-    def sheet_for(names: list[str] | None, account: Account) -> pd.DataFrame:
-        path = files[sheet_file.path]
-        return read_samples(path, sample_names=names, account=account, **sheet_file.options())
-
     try:
-        names = list(sheet_for(None, Account()).index)
+        names = list(_read_sheet(spec, files, None, Account()).index)
     except NetsvmError:
         names = None  # A CLS file has none, and any real fault comes up again below.
-    expression = read_expression(
-        files[file.path], sample_names=names, account=account, **file.options()
-    )
-    sheet = sheet_for(list(expression.index), account)
+    expression = _read_matrix(spec.expression, files, account, sample_names=names)
+    sheet = _read_sheet(spec, files, list(expression.index), account)
     if spec.probes:
-        probes = read_probes(
-            files[spec.probes.path], account=account, **spec.probes.options("collapse")
-        )
-        expression = collapse_probes(expression, probes, how=spec.probes.collapse, account=account)
+        path = spec.probes.located(files)
+        expression = probes_to_genes(expression, path, account=account, **spec.probes.options())
     return expression, sheet
+
+
+def _read_sheet(
+    spec: CohortSpec, files: dict[str, Path], names: list[str] | None, account: Account
+) -> pd.DataFrame:
+    file = _sheet_of(spec)
+    outcome = spec.outcome
+    times = outcome.time if isinstance(outcome.time, list) else [outcome.time]
+    columns = [outcome.column, *times, outcome.event, spec.group, spec.batch]
+    columns += [*spec.recode, *spec.filter, *spec.adjust_for]
+    return read_samples(
+        file.located(files),
+        sample_names=names,
+        columns_in_use=[name for name in columns if name],
+        account=account,
+        **file.options(),
+    )
+
+
+def _read_matrix(
+    file: ExpressionFile, files: dict[str, Path], account: Account, **options: Any
+) -> pd.DataFrame:
+    options |= file.options()
+    options["file_table"] = file.file_table.located(files) if file.file_table else None
+    return read_expression(file.located(files), account=account, **options)
 
 
 def _others(
@@ -94,13 +121,9 @@ def _others(
 ) -> dict[str, pd.DataFrame]:
     tables = {}
     for name, file in spec.matrices.items():
-        table = read_expression(
-            files[file.path],
-            sample_names=list(samples),
-            check_scale=False,
-            account=account,
-            **file.options(),
-        )
+        table = _read_matrix(file, files, account, sample_names=list(samples), check_scale=False)
+        pairs = match_samples(list(table.index), list(samples)).pairs
+        table = table.loc[list(pairs)].rename(index=pairs)
         _require_samples(table, samples, file.path)
         tables[name] = table.loc[samples]
     for name, kernel in spec.kernels.items():

@@ -11,7 +11,7 @@ from netsvm.io.networks.reader import read_network
 def load_network(spec: NetworkSpec, files: dict[str, Path], account: Account) -> GeneNetwork:
     options = spec.options("info", "largest_component", "keep_outside_genes")
     info = files[spec.info.path] if spec.info else None
-    network = read_network(files[spec.path], info=info, account=account, **options)
+    network = read_network(spec.located(files), info=info, account=account, **options)
     return prepare_network(spec, network, account)
 
 

@@ -91,6 +91,7 @@ def _expression(model: Model, data: NewData, account: Account) -> pd.DataFrame:
         transform=transform,
         genes_in=data.genes_in,
         sheet=data.sheet,
+        gene_names=model.genes,
         account=account,
     )
     if data.probes:

@@ -14,7 +14,7 @@ from netsvm.io.expression.reader import read_expression
 from netsvm.io.names.identifiers import align_genes, match_names, read_identifiers
 from netsvm.io.networks.gene_sets import read_gene_sets
 from netsvm.io.networks.reader import read_network
-from netsvm.io.samples.outcome import survival_outcome
+from netsvm.io.samples.outcome import horizon_labels, survival_outcome
 from netsvm.io.samples.reader import join_samples, read_samples
 
 STRING = "networks/string_v12_700_notextmining.tsv.gz"
@@ -170,3 +170,26 @@ def test_entrez_and_ensembl(real_data):
 def test_hallmarks(real_data):
     path = real_data / "genesets/h.all.v7.0.symbols.gmt"
     assert read_gene_sets(path) == {row[0]: row[2:] for row in rows(path)}
+
+
+def test_gdc_follow_up_in_two_columns(folder, account):
+    samples = read_samples(folder / "gdc_clinical_lusc.tsv", account=account)
+    times = ["days_to_death", "days_to_last_follow_up"]
+    labels = horizon_labels(survival_outcome(samples, times, "vital_status"), 1095)
+    assert labels.value_counts().to_dict() == {1: 159, 0: 149}
+    for time in times:
+        with pytest.raises(ValueError, match="a biased cohort"):
+            survival_outcome(samples, time, "vital_status")
+
+
+@pytest.mark.parametrize(
+    ("name", "edge"),
+    [
+        ("glypican2.cx", {"MDK", "GPC2"}),
+        ("glypican2.cx2", {"MDK", "GPC2"}),
+        ("intact_10075675.mitab.txt", {"SEC23A", "SEC24B"}),
+        ("hsa04012.xml", {"1950", "1956"}),  # EGF and its receptor
+    ],
+)
+def test_pathway_formats(real_data, name, edge):
+    assert edge in map(set, pairs(read_network(real_data / "formats/networks" / name)))

@@ -5,20 +5,15 @@ from numpy import nan
 from numpy.testing import assert_array_equal
 
 from netsvm.errors import NetsvmError
+from netsvm.io.samples.column_values import as_numbers, as_text, column
 from netsvm.io.samples.outcome import (
     binary_outcome,
     class_outcome,
     horizon_labels,
     survival_outcome,
 )
-from netsvm.io.samples.reader import (
-    as_numbers,
-    as_text,
-    column,
-    filter_samples,
-    join_samples,
-    read_samples,
-)
+from netsvm.io.samples.reader import join_samples, read_samples
+from netsvm.io.samples.selection import filter_samples
 
 
 @pytest.fixture
@@ -158,12 +153,6 @@ def test_a_patients_row_goes_to_one_tumour_only(account):
     lost = {change.name for change in account.changes if not change.new_name}
     assert lost == {*measured[1:], two}
     assert f"{two}-06" in account.warnings[0]
-
-
-def test_two_samples_of_a_patient_give_a_warning(account):
-    names = ["TCGA-A1-0001-01", "TCGA-A1-0001-11"]
-    assert list(join(names, names, account)) == names
-    assert "'TCGA-A1-0001' have several" in account.warnings[0]
 
 
 @pytest.mark.parametrize(

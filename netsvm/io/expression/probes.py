@@ -9,7 +9,7 @@ import pandas as pd
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.text import geo
-from netsvm.io.text.files import accounting, choose, existing, extension, first_lines
+from netsvm.io.text.files import InputFile, accounting, choose, existing, extension
 from netsvm.io.text.headers import counts_rows
 from netsvm.io.text.limits import check_limit
 from netsvm.io.text.matrices import combine_columns, labels
@@ -27,11 +27,29 @@ _NO_GENE = {"", "-", "--", "---", "#N/A", "N/A", "null", "NULL"}
 _MOST_PROBES_OF_A_GENE_CALLED_NA = 5
 
 
+def probes_to_genes(
+    expression: pd.DataFrame,
+    path: str | Path,
+    *,
+    gene_column: str | None = None,
+    probe_column: str | None = None,
+    collapse: str = "mean",
+    encoding: str = "utf-8",
+    account: Account,
+) -> pd.DataFrame:
+    """Read a probe table, and collapse the expression's probes by it."""
+    probes = read_probes(
+        path, gene_column=gene_column, probe_column=probe_column, encoding=encoding, account=account
+    )
+    return collapse_probes(expression, probes, how=collapse, account=account)
+
+
 def read_probes(
     path: str | Path,
     *,
     gene_column: str | None = None,
     probe_column: str | None = None,
+    encoding: str = "utf-8",
     account: Account | None = None,
 ) -> pd.Series:
     """Read which gene each probe measures, from a plain table or GEO's SOFT or .annot file.
@@ -43,8 +61,9 @@ def read_probes(
     """
     file = existing(path)
     with accounting(account) as account:
-        soft = extension(file) not in WORKBOOKS and geo.is_soft(first_lines(file))
-        table = geo.platform_table(file, account) if soft else open_table(file, account)
+        source = InputFile(file, account, encoding)
+        soft = extension(file) not in WORKBOOKS and geo.is_soft(source.first_lines())
+        table = geo.platform_table(source) if soft else open_table(source)
         gene = _gene_column(table) if gene_column is None else table.require(gene_column)
         probe = _probe_column(table, gene) if probe_column is None else table.require(probe_column)
         account.note(

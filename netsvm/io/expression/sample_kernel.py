@@ -7,7 +7,7 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError
-from netsvm.io.text.files import accounting, existing
+from netsvm.io.text.files import InputFile, accounting, existing
 from netsvm.io.text.matrices import read_square
 from netsvm.io.text.tables import open_table
 
@@ -22,7 +22,7 @@ def read_sample_kernel(path: str | Path, *, account: Account | None = None) -> p
     """
     file = existing(path)
     with accounting(account) as account:
-        kernel = read_square(open_table(file, account), "samples")
+        kernel = read_square(open_table(InputFile(file, account)), "samples")
     gaps = ~np.isfinite(kernel.to_numpy())
     if gaps.any():
         row, column = np.unravel_index(gaps.argmax(), gaps.shape)

@@ -19,13 +19,21 @@ def warn_if_linear(frame: pd.DataFrame, path: Path, account: Account) -> None:
     values = frame.to_numpy()
     if np.count_nonzero(values > _LARGEST_LOG) <= 0.01 * np.count_nonzero(~np.isnan(values)):
         return
-    known = values[:50][~np.isnan(values[:50])]
-    counts = (known >= 0).all() and (known == np.round(known)).all()
+    counts = _are_counts(values[:50])
     kind, transform = ("raw counts", "log_cpm") if counts else ("linear intensities", "log2")
     account.warn(
         f"The values of {path.name} reach {np.nanmax(values):,.0f} and look like {kind}, but no "
         f"transform is set. A few large values will dominate: set `transform: {transform}`."
     )
+
+
+def _are_counts(values: Floats) -> bool:
+    """Salmon and RSEM share out ambiguous reads, which leaves most counts whole, or nearly."""
+    if (values < 0).any():
+        return False
+    large = values[values >= 1]
+    nearly_whole = np.abs(large - np.round(large)) < 0.005
+    return bool(2 * nearly_whole.sum() > len(large))
 
 
 def _unchanged(frame: pd.DataFrame, path: Path, account: Account) -> Floats:

@@ -18,6 +18,11 @@ _KINDS = {
 _VERSIONED = re.compile(
     r"(ENS[A-Z]*[GTP]\d{11})\.\d+|(\d+)\.0|([^|?]+)\|\d+|(\S+) \(\d+\)", re.IGNORECASE
 )
+_ENSEMBL_GENE = r"(?P<gene>ENS[A-Z]*G\d{11})(\.\d+)?"
+_TWO_NAMES = (
+    re.compile(rf"{_ENSEMBL_GENE}[|_](?!PAR_Y)(?P<symbol>[^|]+)"),
+    re.compile(rf"(?P<symbol>[^|]+)[|_]{_ENSEMBL_GENE}"),
+)
 
 _MONTHS = {"feb": 2, "mar": 3, "mrz": 3, "mär": 3, "apr": 4, "sep": 9, "sept": 9}
 _MONTHS |= {"oct": 10, "okt": 10, "nov": 11, "dec": 12, "dez": 12}
@@ -48,6 +53,19 @@ def plain(name: str) -> str:
     """
     versioned = _VERSIONED.fullmatch(name.strip())
     return (next(filter(None, versioned.groups())) if versioned else name.strip()).casefold()
+
+
+def spellings_of(name: str) -> list[str]:
+    """Give the plain spelling of a name, and of each half of one that joins two.
+
+    >>> spellings_of("ENSG00000141510.17|TP53")[1:], spellings_of("TP53")
+    (['ensg00000141510', 'tp53'], ['tp53'])
+    """
+    if "ENS" in name:
+        for form in _TWO_NAMES:
+            if found := form.fullmatch(name.strip()):
+                return [plain(name), plain(found["gene"]), plain(found["symbol"])]
+    return [plain(name)]
 
 
 def genes_behind_date(name: str) -> list[tuple[str, ...]] | None:

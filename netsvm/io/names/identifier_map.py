@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.names.genes import plain
-from netsvm.io.text.files import accounting, existing
+from netsvm.io.names.genes import plain, spellings_of
+from netsvm.io.text.files import InputFile, accounting, existing
 from netsvm.io.text.tables import Table, name_key, open_table
 
 Relation = Literal["approved symbol", "identifier", "previous symbol", "alias"]
@@ -47,8 +48,8 @@ class IdentifierMap:
 
     def meaning(self, name: str) -> Meaning | None:
         """Look a name up. An approved symbol means itself, even if it is another gene's alias."""
-        key = plain(name)
-        for relation in RELATIONS[:1] if name in _PLACEHOLDERS else RELATIONS:
+        relations = RELATIONS[:1] if name in _PLACEHOLDERS else RELATIONS
+        for key, relation in product(spellings_of(name), relations):
             symbols = self.names[relation].get(key)
             if symbols:
                 exact = relation == "approved symbol" and name in symbols
@@ -64,7 +65,7 @@ def read_identifiers(path: str | Path, *, account: Account | None = None) -> Ide
     """
     file, identifiers = existing(path), IdentifierMap()
     with accounting(account) as account:
-        table = open_table(file, account)
+        table = open_table(InputFile(file, account))
         approved, others = _find_columns(table)
         cells = table.frame([approved, *others], pad=True)
         cells = cells[~cells[approved].isin(_PLACEHOLDERS)]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.names.genes import genes_behind_date, kind_of, plain
+from netsvm.io.names.genes import genes_behind_date, kind_of, plain, spellings_of
 from netsvm.io.names.identifier_map import IdentifierMap, read_identifiers
 from netsvm.io.text.files import accounting
 from netsvm.io.text.matrices import combine_columns
@@ -45,7 +45,8 @@ class _Matcher:
         self.symbols: dict[str, list[_Match]] = defaultdict(list)
         their_spellings = set(map(plain, genes))
         for gene in dict.fromkeys(genes):
-            self.spellings[plain(gene)].append(_Match(gene, "spelling"))
+            for spelling in spellings_of(gene):
+                self.spellings[spelling].append(_Match(gene, "spelling"))
             repaired = _repaired(gene, their_spellings)
             for symbol in repaired:
                 self.spellings[plain(symbol)].append(_Match(gene, "date"))
@@ -58,7 +59,7 @@ class _Matcher:
             return _Match(name, "exact")
         repaired = _repaired(name, self.own_spellings)
         found = (
-            self.spellings.get(plain(name))
+            next(filter(None, map(self.spellings.get, spellings_of(name))), None)
             or [_Match(m.gene, "date") for s in repaired for m in self.spellings.get(plain(s), [])]
             # R's make.names turns HLA-A into HLA.A.
             or self.spellings.get(plain(name).replace(".", "-"))

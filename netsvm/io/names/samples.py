@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 _BARCODE = re.compile(r"TCGA[-._]\w\w[-._]\w{4}([-._]\d\d[A-Z]?([-._]\w+)*)?", re.IGNORECASE)
+_TYPED_BARCODE = re.compile(
+    r"TCGA([-._ ]?)[A-Z\d]{2}\1[A-Z\d]{4}[-._ ]?(?P<type>\d\d)(?!\d)", re.IGNORECASE
+)
 _ALIGNMENT_SUFFIX = re.compile(
     r"([._-]?(Aligned|sortedByCoord|out)|[._-](sorted|sort|dedup|markdup))*\.(bam|sam|cram)$"
-    r"|\.cel(\.gz)?$",
+    r"|\.cel(\.gz)?$|\.AVG_Signal$",
     re.IGNORECASE,
 )
 
@@ -47,11 +50,21 @@ def match_spellings(names: Sequence[str], others: Sequence[str]) -> dict[str, st
     return match.pairs
 
 
-def repeated_patients(names: Iterable[str]) -> list[str]:
-    """List the TCGA patients who have more than one of these samples."""
+def sample_type(name: str) -> int | None:
+    """Give the sample type of the TCGA barcode in a name. Tumours have types below 10.
+
+    >>> sample_type("bams/tcga.a1.a0sd.11a.bam"), sample_type("TCGA-A1-A0SD")
+    (11, None)
+    """
+    found = _TYPED_BARCODE.search(name)
+    return int(found["type"]) if found else None
+
+
+def repeated_patients(names: Iterable[str]) -> dict[str, list[str]]:
+    """Give the samples of each TCGA patient who has more than one of these."""
     barcodes = filter(_BARCODE.fullmatch, names)
     patients = _grouped(barcodes, lambda name: name[:12].upper())
-    return [patient for patient, samples in patients.items() if len(samples) > 1]
+    return {patient: samples for patient, samples in patients.items() if len(samples) > 1}
 
 
 def spelling(name: str) -> str:

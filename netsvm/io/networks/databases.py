@@ -1,4 +1,4 @@
-"""The downloads of STRING, BioGRID and Reactome."""
+"""The downloads of STRING, BioGRID, Reactome and HIPPIE."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ import numpy as np
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.networks.edges import Edges, Request, read_edges, weight_position
-from netsvm.io.text.files import read_lines
+from netsvm.io.text.files import InputFile
 from netsvm.io.text.tables import Block, Table, open_table, text_table
 
 _STRING_PROTEIN = re.compile(r"\d+\.[A-Za-z]\S+")
@@ -18,7 +18,7 @@ _TAXA = {"human": "9606", "mouse": "10090", "rat": "10116", "yeast": "559292"}
 
 def read_string(request: Request) -> Edges:
     """Read a links file or a web export, with scores on 0 to 1."""
-    table = open_table(request.path, request.account)
+    table = open_table(request)
     word = "protein" if table.find("node1") is None else "node"
     ends = table.require(f"{word}1"), table.require(f"{word}2")
     if request.weight_column is None:
@@ -64,21 +64,38 @@ def name_proteins(edges: Edges, info: Path | None, path: Path, account: Account)
 
 
 def _protein_names(info: Path, account: Account) -> dict[str, str]:
-    table = text_table(info, read_lines(info), account, quoted=False)
+    table = text_table(info, InputFile(info, account).lines(), account, quoted=False)
     name = table.require("preferred_name")
     cells = table.frame([0, name], pad=True)
     return {protein: gene for protein, gene in zip(cells[0], cells[name], strict=True) if gene}
 
 
 def read_reactome(request: Request) -> Edges:
-    table = open_table(request.path, request.account)
+    table = open_table(request)
     ends = table.require("Gene1"), table.require("Gene2")
     return read_edges(table, ends, weight_position(table, request, "Score"))
 
 
+def read_hippie(request: Request) -> Edges:
+    """Read rows of a protein, its Entrez gene, a second such pair, a score and the evidence."""
+    table = text_table(request.path, request.lines(), request.account, quoted=False)
+    table.drop_header()
+    if len(table.header) < 5:
+        raise NetsvmError(f"{request.path} has fewer columns than HIPPIE's five or six.")
+    note_entrez_names(request)
+    return read_edges(table, (1, 3), weight_position(table, request, "5"))
+
+
+def note_entrez_names(request: Request) -> None:
+    request.account.note(
+        f"The genes of {request.path.name} have Entrez identifiers. To match them to gene "
+        "symbols, set `identifiers`."
+    )
+
+
 def read_biogrid(request: Request) -> Edges:
     """Read the interactions within one organism. Scores differ by study, so none is used."""
-    table = text_table(request.path, read_lines(request.path), request.account, quoted=False)
+    table = text_table(request.path, request.lines(), request.account, quoted=False)
     first, second = (table.require(f"Official Symbol Interactor {end}") for end in "AB")
     rows = _BiogridRows(table, (first, second), request.organism)
     edges = read_edges(table, (first, second), weight_position(table, request), rows.keep)
@@ -86,11 +103,34 @@ def read_biogrid(request: Request) -> Edges:
     return edges
 
 
+def is_organism(asked: str | int | None, taxon: str, name: str) -> bool:
+    """Tell whether the option `organism` admits a taxon. Without the option, any is admitted."""
+    if asked is None:
+        return True
+    words = " ".join(str(asked).replace("_", " ").split()).casefold()
+    return _TAXA.get(words, words) in (taxon, name.casefold(), name.casefold().split(" (")[0])
+
+
+def one_organism(asked: str | int | None, seen: Counter[tuple[str, str]], path: Path) -> str:
+    """Give the taxon of the one organism that is meant, among the taxa and names in a file."""
+    taxa = {taxon for taxon, name in seen if is_organism(asked, taxon, name)}
+    if len(taxa) != 1:
+        listed = (f"{taxon} ({name})" for (taxon, name), _ in seen.most_common())
+        given = "" if asked is None else f", not {asked!r}"
+        raise NetsvmError(
+            f"{path} has interactions of {examples(listed, 12)}. Set `organism` to the number "
+            f"or name of one of them{given}."
+        )
+    return taxa.pop()
+
+
 class _BiogridRows:
     """Chooses the rows of one organism, and counts what it sees on the way."""
 
     def __init__(self, table: Table, ends: tuple[int, int], organism: str | int | None) -> None:
-        self.table, self.ends, self.organism = table, ends, organism
+        self.table = table
+        self.ends = ends
+        self.organism = organism
         self.taxa = [table.require(f"Organism ID Interactor {end}") for end in "AB"]
         self.names = [table.require(f"Organism Name Interactor {end}") for end in "AB"]
         self.seen: Counter[tuple[str, str]] = Counter()
@@ -109,23 +149,11 @@ class _BiogridRows:
         return kept
 
     def _is_wanted(self, organism: tuple[str, str]) -> bool:
-        asked = " ".join(str(self.organism).replace("_", " ").split()).casefold()
-        taxon, name = organism[0], organism[1].casefold()
-        return self.organism is None or _TAXA.get(asked, asked) in (
-            taxon,
-            name,
-            name.split(" (")[0],
-        )
+        return is_organism(self.organism, *organism)
 
     def check(self, kept: int) -> None:
         path = self.table.path
-        if sum(map(self._is_wanted, self.seen)) != 1:
-            listed = (f"{taxon} ({name})" for (taxon, name), _ in self.seen.most_common())
-            given = "" if self.organism is None else f", not {self.organism!r}"
-            raise NetsvmError(
-                f"{path} has interactions of {examples(listed, 12)}. Set `organism` to the number "
-                f"or name of one of them{given}."
-            )
+        one_organism(self.organism, self.seen, path)
         kinds = " and ".join(f"{count:,} {kind}" for kind, count in self.kinds.most_common())
         self.table.account.note(
             f"{path.name}: {kinds or 'no'} interactions were kept, and "

@@ -8,6 +8,7 @@ from netsvm.io.text.cells import MISSING, is_number
 from netsvm.io.text.headers import counts_rows
 from netsvm.io.text.tables import Table, name_key, open_table
 
+_OR_CHOOSE = "Or set `source_column` and `target_column`, by name or number."
 _NO_GENE = {"-", "--", "---", "?", ".", "#N/A", "<NA>"}
 _WEIGHTS = ("weight", "weights", "edge_weight", "combined_score", "score", "confidence")
 _END_PAIRS = (
@@ -24,21 +25,25 @@ _END_NAME = re.compile(
 
 
 def read_edge_list(request: Request) -> Edges:
-    table = open_table(request.path, request.account)
+    table = open_table(request)
     if len(table.header) < 2:
         raise NetsvmError(
             f"{table.path}, line {table.header_line}: an edge needs two genes, but there is only "
             f"{table.header[0][:60]!r}. Separate them with a tab, comma, semicolon or space."
         )
-    if _has_header(table):
+    if request.end_columns:
+        ends = _chosen_ends(table, request.end_columns)
+        weight = weight_position(table, request, *_WEIGHTS)
+    elif _has_header(table):
         ends = _named_ends(table)
         weight = weight_position(table, request, *_WEIGHTS)
+        _check_ends(table, ends)
     else:
         _start_without_header(table)
         ends = 0, 1
         third = "3" if len(table.header) == 3 and _holds_numbers(table, 2) else ""
         weight = weight_position(table, request, third)
-    _check_ends(table, ends)
+        _check_ends(table, ends)
     _account_for_columns(table, ends, weight, request)
     edges = read_edges(table, ends, weight)
     if gaps := _NO_GENE.intersection(edges.genes):
@@ -47,6 +52,15 @@ def read_edge_list(request: Request) -> Edges:
             "unrelated ones. Remove those rows."
         )
     return edges
+
+
+def _chosen_ends(table: Table, columns: tuple[str, str]) -> tuple[int, int]:
+    source, target = map(table.position, columns)
+    if source == target:
+        raise NetsvmError(f"{table.path}: `source_column` and `target_column` are the same column.")
+    if all(map(str.isdecimal, columns)) and not _has_header(table):
+        _take_first_row_as_edge(table, (source, target))
+    return source, target
 
 
 def _has_header(table: Table) -> bool:
@@ -79,11 +93,15 @@ def _start_without_header(table: Table) -> None:
         raise NetsvmError(
             f"{table.path}, line {table.header_line}: {examples(table.header)} is neither an edge "
             "nor a header that netsvm knows. Start the file with the columns 'source', 'target' "
-            "and, if there is one, 'weight'."
+            f"and, if there is one, 'weight'. {_OR_CHOOSE}"
         )
+    _take_first_row_as_edge(table, (0, 1))
+
+
+def _take_first_row_as_edge(table: Table, ends: tuple[int, int]) -> None:
+    source, target = (table.header[end] for end in ends)
     table.account.note(
-        f"{table.path.name} has no header: its first row, {table.header[0]} - {table.header[1]}, "
-        "is an edge."
+        f"{table.path.name} has no header: its first row, {source} - {target}, is an edge."
     )
     table.drop_header()
 
@@ -113,7 +131,7 @@ def _named_ends(table: Table) -> tuple[int, int]:
     if len(named) > 2 or len(others) < 2:
         raise NetsvmError(
             f"{table.path}: it is not clear which of the columns {examples(table.header, 12)} are "
-            "the two ends of an edge. Name them 'source' and 'target'."
+            f"the two ends of an edge. Name them 'source' and 'target'. {_OR_CHOOSE}"
         )
     return others[0], others[1]
 
@@ -127,7 +145,7 @@ def _check_ends(table: Table, ends: tuple[int, int]) -> None:
     if mixed or rival:
         raise NetsvmError(
             f"{table.path}: it is not clear that its columns {examples(table.header, 12)} hold "
-            "edges. Put the two genes of each edge first, under 'source' and 'target'."
+            f"edges. Put each edge's genes first, under 'source' and 'target'. {_OR_CHOOSE}"
         )
 
 

@@ -1,17 +1,16 @@
 """Edges as a file lists them, held as numbers so that millions of rows fit in memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
-from netsvm.account import Account
 from netsvm.arrays import Floats, Ints
-from netsvm.errors import NetsvmError
-from netsvm.io.text.cells import NumberReader
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.text.cells import NumberReader, is_number
+from netsvm.io.text.files import InputFile
 from netsvm.io.text.limits import check_limit
 from netsvm.io.text.matrices import read_numbers
 from netsvm.io.text.tables import Block, Table
@@ -19,13 +18,13 @@ from netsvm.io.text.tables import Block, Table
 UNWEIGHTED = "none"
 
 
-class Request(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Request(InputFile):
     """What the reader of any network format is given."""
 
-    path: Path
-    organism: str | int | None
-    weight_column: str | None
-    account: Account
+    organism: str | int | None = None
+    weight_column: str | None = None
+    end_columns: tuple[str, str] | None = None
 
 
 @dataclass
@@ -36,6 +35,18 @@ class Edges:
     sources: Ints
     targets: Ints
     weights: Floats | None = None
+
+    @classmethod
+    def from_names(
+        cls,
+        pairs: Sequence[tuple[str, str]],
+        weights: Floats | None = None,
+        lone_genes: Iterable[str] = (),
+    ) -> "Edges":
+        genes = sorted({*lone_genes, *chain.from_iterable(pairs)})
+        position = {gene: i for i, gene in enumerate(genes)}
+        ends = np.array([(position[a], position[b]) for a, b in pairs], dtype=int).reshape(-1, 2)
+        return cls(genes, ends[:, 0], ends[:, 1], weights)
 
     def select(self, rows: np.ndarray) -> "Edges":
         weights = None if self.weights is None else self.weights[rows]
@@ -117,4 +128,28 @@ def weight_position(table: Table, request: Request, *usual: str) -> int | None:
     """Find the column of weights that the user names, or else one of the usual names."""
     if request.weight_column is None:
         return table.find(*usual)
-    return None if request.weight_column == UNWEIGHTED else table.require(request.weight_column)
+    return None if request.weight_column == UNWEIGHTED else table.position(request.weight_column)
+
+
+def attribute_weights(
+    pairs: Sequence[tuple[str, str]], attributes: Sequence[Mapping[str, object]], request: Request
+) -> Floats | None:
+    """Take the weights from the edges' attributes: 'weight', unless the user names another."""
+    keys = sorted({key for data in attributes for key in data})
+    asked = request.weight_column or "weight"
+    key = next((key for key in keys if key.casefold() == asked.casefold()), None)
+    if asked == UNWEIGHTED or (key is None and request.weight_column is None):
+        return None
+    texts = [str(data.get(key or asked)) for data in attributes]
+    for (source, target), text in zip(pairs, texts, strict=True):
+        if not is_number(text):
+            raise NetsvmError(
+                f"{request.path}: the edge {source} - {target} has no number as its {asked!r}. Set "
+                f"`weight_column` to one of {examples([*keys, UNWEIGHTED], 20)}."
+            )
+    return np.array([float(text.replace(",", ".")) for text in texts])
+
+
+def refuse_weight_column(request: Request) -> None:
+    if request.weight_column not in (None, UNWEIGHTED):
+        raise NetsvmError(f"{request.path} has no column of weights. Remove `weight_column`.")

@@ -3,34 +3,38 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from netsvm.account import Account
-from netsvm.errors import NetsvmError, examples
+from netsvm.errors import NetsvmError
+from netsvm.io.folders import is_collection
 from netsvm.io.names.samples import spelling
-from netsvm.io.networks.databases import read_biogrid, read_reactome, read_string
+from netsvm.io.networks.cx import read_cx
+from netsvm.io.networks.databases import read_biogrid, read_hippie, read_reactome, read_string
 from netsvm.io.networks.edge_lists import read_edge_list
-from netsvm.io.networks.edges import UNWEIGHTED, Edges, Request
+from netsvm.io.networks.edges import Edges, Request, attribute_weights, refuse_weight_column
+from netsvm.io.networks.kgml import read_kgml
+from netsvm.io.networks.mitab import is_mitab, read_mitab
 from netsvm.io.text.cells import MISSING, is_number
-from netsvm.io.text.files import extension, first_lines, open_bytes, read_lines, reading_as
+from netsvm.io.text.files import InputFile, extension, open_bytes, reading_as, xml_root
 from netsvm.io.text.limits import check_limit
 from netsvm.io.text.matrices import read_square
 from netsvm.io.text.rows import find_separator, split_lines
-from netsvm.io.text.tables import Table, open_table
+from netsvm.io.text.tables import UNREAD_TABLES, WORKBOOKS, Table, open_table
 
 _SIF_HEADER = re.compile(r"(interaction|relation(ship)?|edge)[ _]?type$|(interaction|type)$", re.I)
 
 
 def _read_sif(request: Request) -> Edges:
     """Read lines of a gene, a kind of interaction and any number of partners, or a gene alone."""
-    _refuse_weight_column(request)
+    refuse_weight_column(request)
     positions: dict[str, int] = {}
     sources: list[int] = []
     targets: list[int] = []
-    for names in _sif_lines(request.path):
+    for names in _sif_lines(request):
         source, *partners = (positions.setdefault(name, len(positions)) for name in names)
         sources += [source] * len(partners)
         targets += partners
@@ -38,11 +42,12 @@ def _read_sif(request: Request) -> Edges:
     return Edges(list(positions), np.array(sources, dtype=int), np.array(targets, dtype=int))
 
 
-def _sif_lines(path: Path) -> Iterator[list[str]]:
+def _sif_lines(file: InputFile) -> Iterator[list[str]]:
     """Give the genes of each line. Below a header, the cells after the third are annotations."""
-    lines = (line for line in read_lines(path) if not line[1].startswith("#"))
+    path = file.path
+    lines = (line for line in file.lines() if not line[1].startswith("#"))
     end = None
-    for position, (number, row) in enumerate(split_lines(path, lines, _sif_separator(path))):
+    for position, (number, row) in enumerate(split_lines(path, lines, _sif_separator(file))):
         cells = [cell.strip() for cell in row if cell.strip()]
         if position == 0 and len(cells) > 2 and _SIF_HEADER.match(cells[1]):
             end = 3
@@ -57,11 +62,11 @@ def _sif_lines(path: Path) -> Iterator[list[str]]:
             yield cells[:1] + cells[2:end]
 
 
-def _sif_separator(path: Path) -> str:
+def _sif_separator(file: InputFile) -> str:
     # As in Cytoscape, names may hold spaces if the file has any tab.
-    if any("\t" in line.strip() for _, line in read_lines(path)):
+    if any("\t" in line.strip() for _, line in file.lines()):
         return "\t"
-    return find_separator(first_lines(path) or [""]).replace("|", " ")
+    return find_separator(file.first_lines() or [""]).replace("|", " ")
 
 
 def _read_graphml(request: Request) -> Edges:
@@ -89,25 +94,14 @@ def _node_names(graph: Any, request: Request) -> list[str]:
 
 
 def _edge_weights(graph: Any, request: Request) -> np.ndarray | None:
-    keys = sorted({key for *_, data in graph.edges(data=True) for key in data})
-    asked = request.weight_column or "weight"
-    key = next((key for key in keys if key.casefold() == asked.casefold()), None)
-    if asked == UNWEIGHTED or (key is None and request.weight_column is None):
-        return None
-    default = graph.graph.get("edge_default", {}).get(key)
-    values = list(graph.edges(data=key, default=default))
-    for source, target, value in values:
-        if not is_number(str(value)):
-            raise NetsvmError(
-                f"{request.path}: the edge {source} - {target} has no number as its {asked!r}. Set "
-                f"`weight_column` to one of {examples([*keys, UNWEIGHTED], 20)}."
-            )
-    return np.array([float(value) for *_, value in values])
+    defaults = graph.graph.get("edge_default", {})
+    attributes = [defaults | data for *_, data in graph.edges(data=True)]
+    return attribute_weights(list(graph.edges()), attributes, request)
 
 
 def _read_adjacency(request: Request) -> Edges:
-    _refuse_weight_column(request)
-    frame = read_square(open_table(request.path, request.account), "genes")
+    refuse_weight_column(request)
+    frame = read_square(open_table(request), "genes")
     values, name = frame.to_numpy(), request.path.name
     missing = np.isnan(values)
     if missing.any():
@@ -119,21 +113,31 @@ def _read_adjacency(request: Request) -> Edges:
     return Edges(list(frame.index), sources, targets, None if request.weight_column else weights)
 
 
-def _refuse_weight_column(request: Request) -> None:
-    if request.weight_column not in (None, UNWEIGHTED):
-        raise NetsvmError(f"{request.path} has no column of weights. Remove `weight_column`.")
-
-
 FORMATS: dict[str, Callable[[Request], Edges]] = {
     "edge_list": read_edge_list,
     "string": read_string,
     "biogrid": read_biogrid,
     "reactome": read_reactome,
+    "hippie": read_hippie,
+    "mitab": read_mitab,
+    "kgml": read_kgml,
+    "cx": read_cx,
     "sif": _read_sif,
     "graphml": _read_graphml,
     "adjacency": _read_adjacency,
 }
-_SUFFIXES = {".sif": "sif", ".graphml": "graphml", ".xml": "graphml"}
+_SUFFIXES = {".sif": "sif", ".graphml": "graphml", ".kgml": "kgml", ".cx": "cx", ".cx2": "cx"}
+_XML_ROOTS = {"graphml": "graphml", "pathway": "kgml"}
+# Formats that are not read, by their outermost XML element or by how their text starts.
+_OTHER_XML = {"graph": "XGMML", "gexf": "GEXF", "RDF": "BioPAX", "entrySet": "PSI-MI XML"}
+_OTHER_XML |= {"Pathway": "GPML", "sbml": "SBML", "html": "a web page"}
+_OTHER_TEXT = {
+    "GML": r"((Creator|Version|#).*\n)*graph\s*\[",
+    "DOT": r"(strict )?(di)?graph( \S+)?\s*\{",
+    "Pajek's format": r"\*[Vv]ertices \d",
+    "JSON, but not CX": r'\{\s*"',
+}
+_HIPPIE_ROW = re.compile(r"[^\t]*\t\d+\t[^\t]*\t\d+\t[\d.]+\t\"?(experiments|pmids|sources):")
 _HEADERS = (
     ("string", ("protein1", "protein2", "combined_score")),
     ("string", ("node1", "node2", "combined_score")),
@@ -142,11 +146,45 @@ _HEADERS = (
 )
 
 
-def detect_format(path: Path) -> str:
-    """Name a file's format, by its suffix and else by its first rows."""
+def detect_format(file: InputFile) -> str:
+    """Name a file's format, by its suffix and else by how it starts."""
+    path = file.path
+    if is_collection(path):
+        return "kgml"
     if extension(path) in _SUFFIXES:
         return _SUFFIXES[extension(path)]
-    table = open_table(path, Account())
+    if extension(path) in (*WORKBOOKS, *UNREAD_TABLES):
+        return _table_format(file)
+    root = xml_root(path)
+    if root and root not in _XML_ROOTS:
+        raise _not_read(file, _OTHER_XML.get(root, f"XML of the kind <{root}>"))
+    if root or extension(path) == ".xml":
+        return _XML_ROOTS.get(root, "graphml")
+    return _text_format(file) or _table_format(file)
+
+
+def _text_format(file: InputFile) -> str | None:
+    lines = file.first_lines()
+    start = "\n".join(lines)
+    if re.match(r'\[\s*\{\s*"', start):
+        return "cx"
+    for name, form in _OTHER_TEXT.items():
+        if re.match(form, start):
+            raise _not_read(file, name)
+    if any(map(is_mitab, lines)):
+        return "mitab"
+    return "hippie" if any(map(_HIPPIE_ROW.match, lines)) else None
+
+
+def _not_read(file: InputFile, kind: str) -> NetsvmError:
+    return NetsvmError(
+        f"{file.path} is {kind}, which netsvm does not read. Export the network as GraphML, CX, "
+        "SIF or a table of edges, as Cytoscape can."
+    )
+
+
+def _table_format(file: InputFile) -> str:
+    table = open_table(replace(file, account=Account()))
     for name, columns in _HEADERS:
         if None not in map(table.find, columns):
             return name

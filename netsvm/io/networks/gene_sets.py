@@ -1,33 +1,49 @@
 """Gene sets in the GMT format."""
 
+import re
 from pathlib import Path
 
-from netsvm.errors import NetsvmError
-from netsvm.io.text.files import existing, read_lines
+from netsvm.account import Account
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.text.files import InputFile, accounting, existing
 from netsvm.io.text.rows import split_lines
 
+_LAYOUT = "Each line of a GMT file has a name, a description and genes, separated by tabs."
 
-def read_gene_sets(path: str | Path) -> dict[str, list[str]]:
+
+def read_gene_sets(path: str | Path, *, account: Account | None = None) -> dict[str, list[str]]:
     """Read a GMT file: on each line a name, a description and the genes, separated by tabs.
 
     Returns
     -------
     dict
-        The distinct genes of each set, in the file's order.
+        The distinct genes of each set, in the file's order. A set without genes is left out.
     """
-    file = existing(path)
+    with accounting(account) as account:
+        file = InputFile(existing(path), account)
+        sets = _all_sets(file)
+        empty = [name for name, genes in sets.items() if not genes]
+        if len(empty) == len(sets):
+            raise NetsvmError(f"{file.path}: {empty[0][:60]!r} is not a gene set. {_LAYOUT}")
+        if empty:
+            account.note(
+                f"{file.path.name}: sets without a gene were left out ({examples(empty)})."
+            )
+    return {name: genes for name, genes in sets.items() if genes}
+
+
+def _all_sets(file: InputFile) -> dict[str, list[str]]:
+    path = file.path
     sets: dict[str, list[str]] = {}
-    lines = (line for line in read_lines(file) if not line[1].startswith("#"))
-    for number, cells in split_lines(file, lines, "\t"):
+    lines = (line for line in file.lines() if not line[1].startswith("#"))
+    for number, cells in split_lines(path, lines, "\t"):
         name = cells[0].strip()
         genes = list(dict.fromkeys(filter(None, map(str.strip, cells[2:]))))
-        if not (name and genes):
-            raise NetsvmError(
-                f"{file}, line {number}: {name[:60]!r} is not a gene set. Each line of a GMT file "
-                "has a name, a description and at least one gene, separated by tabs."
-            )
+        has_other_separator = len(cells) == 1 and re.search(r"[ ,;]", name)
+        if not name or has_other_separator:
+            raise NetsvmError(f"{path}, line {number}: {name[:60]!r} is not a gene set. {_LAYOUT}")
         if sets.setdefault(name, genes) != genes:
-            raise NetsvmError(f"{file}, line {number}: a second set is named {name!r}. Rename it.")
+            raise NetsvmError(f"{path}, line {number}: a second set is named {name!r}. Rename it.")
     if not sets:
-        raise NetsvmError(f"{file} is empty. Check that it was saved or downloaded in full.")
+        raise NetsvmError(f"{path} is empty. Check that it was saved or downloaded in full.")
     return sets

@@ -7,14 +7,18 @@ import numpy as np
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.graph.network import GeneNetwork
+from netsvm.io.folders import is_collection
 from netsvm.io.networks.databases import name_proteins
 from netsvm.io.networks.edges import Edges, Request
 from netsvm.io.networks.formats import FORMATS, detect_format
 from netsvm.io.text.cells import is_fraction
-from netsvm.io.text.files import accounting, choose, existing
+from netsvm.io.text.files import accounting, choose, count_lines, existing, extension
 from netsvm.io.text.limits import check_limit
+from netsvm.io.text.tables import UNREAD_TABLES, WORKBOOKS
 
 __all__ = ["FORMATS", "read_network"]
+
+_MOST_LINES_ABOVE_TABLE = 1000
 
 
 def read_network(
@@ -24,7 +28,10 @@ def read_network(
     info: str | Path | None = None,
     min_score: float | None = None,
     organism: str | int | None = None,
-    weight_column: str | None = None,
+    weight_column: str | int | None = None,
+    source_column: str | int | None = None,
+    target_column: str | int | None = None,
+    encoding: str = "utf-8",
     account: Account | None = None,
 ) -> GeneNetwork:
     """Read a gene network.
@@ -35,18 +42,24 @@ def read_network(
     Parameters
     ----------
     path : str or Path
-        A local file, which may be compressed with gzip, bzip2, xz or zip.
+        A local file, which may be compressed with gzip, bzip2, xz or zip. KGML files may also be
+        given as a folder or a pattern such as ``kegg/hsa*.xml``.
     format : str, optional
         ``edge_list``, ``string`` (links or web export), ``biogrid`` (tab3), ``reactome`` (FI),
-        ``sif``, ``graphml`` or ``adjacency``. By default the file's suffix and first rows tell.
+        ``hippie``, ``mitab``, ``kgml``, ``cx`` (CX or CX2), ``sif``, ``graphml`` or ``adjacency``.
+        By default the file's suffix and first rows tell.
     info : str or Path, optional
         STRING's protein.info file, which gives its proteins their gene names.
     min_score : float, optional
         Keep the edges with at least this weight. For STRING, 700 and 0.7 mean the same.
     organism : str or int, optional
-        For BioGRID, a taxonomy identifier or a name: 9606 or "Homo sapiens".
-    weight_column : str, optional
-        The column or GraphML attribute with the weights; ``"none"`` gives every edge 1.
+        For BioGRID and MITAB, a taxonomy identifier or a name: 9606 or "Homo sapiens".
+    weight_column : str or int, optional
+        The column or edge attribute with the weights; ``"none"`` gives every edge 1.
+    source_column, target_column : str or int, optional
+        The columns of an edge list that hold the two genes, by name or counted from 1.
+    encoding : str
+        The encoding of a text file. XML states its own.
     account : Account, optional
         Receives notes, warnings and the names left out. Without one, warnings are Python's.
 
@@ -60,13 +73,26 @@ def read_network(
     NetsvmError
         If the file is damaged or ambiguous, has a negative weight, or leaves no edge.
     """
-    file, info_file = existing(path), None if info is None else existing(info)
-    name = format or detect_format(file)
-    reader = choose("format", name, FORMATS)
+    file = Path(path) if is_collection(path) else existing(path)
+    info_file = None if info is None else existing(info)
     with accounting(account) as account:
-        if organism is not None and name != "biogrid":
-            account.warn(f"`organism` has no effect on {file.name}, which is not from BioGRID.")
-        edges = reader(Request(file, organism, weight_column, account))
+        request = Request(
+            file,
+            account,
+            encoding,
+            organism=organism,
+            weight_column=None if weight_column is None else str(weight_column),
+            end_columns=_end_columns(source_column, target_column, format),
+        )
+        name = format or ("edge_list" if request.end_columns else detect_format(request))
+        reader = choose("format", name, FORMATS)
+        if organism is not None and name not in ("biogrid", "mitab"):
+            account.warn(
+                f"`organism` has no effect on {file.name}, which is not from BioGRID or in MITAB."
+            )
+        if name not in ("kgml", "cx", "graphml"):
+            _refuse_too_many_rows(existing(file))
+        edges = reader(request)
         check_limit(file, "network genes", len(edges.genes))
         edges = name_proteins(edges, info_file, file, account)
         if min_score is not None:
@@ -77,6 +103,25 @@ def read_network(
         _account_for_rows(edges, network, file, account)
         _warn_of_missing_names(network, file, account)
     return network
+
+
+def _end_columns(
+    source: str | int | None, target: str | int | None, format: str | None
+) -> tuple[str, str] | None:
+    if source is None and target is None:
+        return None
+    if source is None or target is None or format not in (None, "edge_list"):
+        raise NetsvmError(
+            "`source_column` and `target_column` go together, and with `format: edge_list` only."
+        )
+    return str(source), str(target)
+
+
+def _refuse_too_many_rows(path: Path) -> None:
+    """Counting lines takes a small fraction of the time that parsing them up to the limit would."""
+    if extension(path) not in (*WORKBOOKS, *UNREAD_TABLES):
+        for count in count_lines(path):
+            check_limit(path, "edge rows", count - _MOST_LINES_ABOVE_TABLE)
 
 
 def _strong_edges(edges: Edges, min_score: float, path: Path, account: Account) -> Edges:

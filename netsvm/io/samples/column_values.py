@@ -106,17 +106,20 @@ def has_value(series: pd.Series, values: Iterable[Value] | Value, option: str) -
     wanted = [values] if isinstance(values, str | int | float) else list(values)
     if not wanted:
         raise NetsvmError(f"{place(series)}: `{option}` lists no value. Give at least one.")
-    keys = [None if pd.isna(cell) else value_key(cell) for cell in series]
-    accepted: set[str] = set()
-    for value in wanted:
-        spellings = _BOOLEANS[value] if isinstance(value, bool) else {value_key(value)}
-        if spellings.isdisjoint(keys):
+    found = [matches(series, value) for value in wanted]
+    for value, rows in zip(wanted, found, strict=True):
+        if not rows.any():
             raise NetsvmError(
                 f"{place(series)}: no sample has the value {value!r} that `{option}` names. "
                 f"The column has {examples(as_text(series).dropna().unique(), 12) or 'no values'}."
             )
-        accepted |= spellings
-    return np.array([key in accepted for key in keys], dtype=bool)
+    return np.any(found, axis=0)
+
+
+def matches(series: pd.Series, value: Value) -> np.ndarray:
+    """Mark the samples that have a config's value, however it is spelt."""
+    spellings = _BOOLEANS[value] if isinstance(value, bool) else {value_key(value)}
+    return np.array([pd.notna(cell) and value_key(cell) in spellings for cell in series], bool)
 
 
 def _text(value: object) -> str:

@@ -2,36 +2,31 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.text import geo
-from netsvm.io.text.files import extension, first_lines, read_lines
+from netsvm.io.text.files import InputFile, extension
 from netsvm.io.text.limits import check_limit
-from netsvm.io.text.rows import sheet_rows
-from netsvm.io.text.tables import WORKBOOKS, Table, open_table
+from netsvm.io.text.tables import WORKBOOKS, Table, open_sheet, open_table
 
 
-class Request(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Request(InputFile):
     """What the reader of any format is given."""
 
-    path: Path
-    sheet: str | int | None
     sample_names: list[str]
-    account: Account
 
 
 def _read_table(request: Request) -> pd.DataFrame:
-    return _cells(open_table(request.path, request.account, request.sheet))
+    return _cells(open_table(request))
 
 
 def _read_workbook(request: Request) -> pd.DataFrame:
-    rows = sheet_rows(request.path, request.sheet, request.account)
-    return _cells(Table(request.path, rows, "", request.account))
+    return _cells(open_sheet(request))
 
 
 def _cells(table: Table) -> pd.DataFrame:
@@ -47,13 +42,9 @@ def _cells(table: Table) -> pd.DataFrame:
     return frame
 
 
-def _read_series_matrix(request: Request) -> pd.DataFrame:
-    return geo.read_series_samples(request.path, request.account)
-
-
 def _read_cls(request: Request) -> pd.DataFrame:
     path, names = request.path, request.sample_names
-    classes = _cls_classes(path)
+    classes = _cls_classes(request)
     if len(names) != len(classes):
         raise NetsvmError(
             f"{path} gives the classes of {len(classes):,} samples by their order alone, but the "
@@ -63,8 +54,9 @@ def _read_cls(request: Request) -> pd.DataFrame:
     return pd.DataFrame({"sample": names, "class": classes}, dtype=object)
 
 
-def _cls_classes(path: Path) -> list[str]:
-    lines = [line.split() for _, line in read_lines(path)]
+def _cls_classes(file: InputFile) -> list[str]:
+    path = file.path
+    lines = [line.split() for _, line in file.lines()]
     if (
         len(lines) < 3
         or not re.fullmatch(r"\d+ \d+ 1", " ".join(lines[0]))
@@ -105,14 +97,15 @@ FORMATS: dict[str, Callable[[Request], pd.DataFrame]] = {
     "xlsx": _read_workbook,
     "cls": _read_cls,
     "cbioportal": _read_table,
-    "series_matrix": _read_series_matrix,
+    "series_matrix": geo.read_series_samples,
 }
 
 
-def detect_format(path: Path) -> str:
+def detect_format(file: InputFile) -> str:
     """Name a file's format, by its suffix and else by its first lines."""
-    if extension(path) in WORKBOOKS:
+    if extension(file.path) in WORKBOOKS:
         return "xlsx"
-    if extension(path) == ".cls":
+    if extension(file.path) == ".cls":
         return "cls"
-    return "series_matrix" if geo.is_series_matrix(first_lines(path)) else "text"
+    geo.refuse_soft(file)
+    return "series_matrix" if geo.is_series_matrix(file.first_lines()) else "text"

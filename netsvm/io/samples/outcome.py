@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from netsvm.io.samples.column_values import (
     column,
     has_value,
     place,
+    source,
     value_key,
 )
 from netsvm.io.text.files import accounting
@@ -25,7 +27,10 @@ _EVENTS = {
     **dict.fromkeys(("0", "living", "alive", "no", "n", "false", "censored"), 0.0),
 }
 _WORDS_THAT_SAY_WHICH = {"deceased", "dead", "died", "event", "living", "alive", "censored"}
-_OPPOSITE_OF_EVENT = re.compile(r"censor|cnsr|^(is)?(alive|living|survived)$")
+_OPPOSITE_OF_EVENT = re.compile(r"cens(?![eu])|cnsr|^(is)?(alive|living|survived)$")
+# Missing times go with the event if their shares differ by this much, at p < 0.001 by chi-square.
+_UNEVEN_SHARE = 0.2
+_CHI_SQUARE = 10.83
 
 
 def binary_outcome(
@@ -75,23 +80,61 @@ def class_outcome(samples: pd.DataFrame, name: str, *, account: Account | None =
 
 
 def survival_outcome(
-    samples: pd.DataFrame, time: str, event: str, *, event_values: list[Value] | None = None
+    samples: pd.DataFrame,
+    time: str | Sequence[str],
+    event: str,
+    *,
+    event_values: list[Value] | None = None,
 ) -> pd.DataFrame:
-    """Give the columns time and event (1, or 0 if censored), both NaN where either is unknown."""
-    times, cells = as_numbers(column(samples, time)), column(samples, event)
-    if (times < 0).any():
-        sample = times.index[times < 0][0]
-        raise NetsvmError(
-            f"{place(times)}, sample {sample!r}: the time {times[times < 0].iloc[0]:g} is negative "
-            f"({(times < 0).sum():,} such times in all). Correct it, or write NA if it is unknown."
-        )
+    """Give the columns time and event (1, or 0 if censored), both NaN where either is unknown.
+
+    Of several `time` columns, the first that is filled counts.
+    """
+    time_columns = [time] if isinstance(time, str) else list(time)
+    times = _first_filled(samples, time_columns)
+    cells = column(samples, event)
     if event_values is None:
         events = _usual_events(cells)
     else:
         events = np.where(cells.isna(), np.nan, has_value(cells, event_values, "event_values"))
-    follow_up = pd.DataFrame({"time": times.to_numpy(), "event": events}, index=samples.index)
+    follow_up = pd.DataFrame({"time": times, "event": events}, index=samples.index)
+    _refuse_uneven_gaps(follow_up, time_columns, source(samples))
     follow_up.loc[follow_up.isna().any(axis=1)] = np.nan
     return follow_up
+
+
+def _first_filled(samples: pd.DataFrame, names: list[str]) -> np.ndarray:
+    times = np.full(len(samples), np.nan)
+    for name in names:
+        values = as_numbers(column(samples, name))
+        negative = values[np.isnan(times) & (values < 0)]
+        if len(negative):
+            raise NetsvmError(
+                f"{place(values)}, sample {negative.index[0]!r}: the time {negative.iloc[0]:g} is "
+                f"negative ({len(negative):,} such times in all). Correct it, or write NA if it "
+                "is unknown."
+            )
+        times = np.where(np.isnan(times), values, times)
+    return times
+
+
+def _refuse_uneven_gaps(follow_up: pd.DataFrame, time_columns: list[str], file: str) -> None:
+    """Leaving out the patients who have no time is fair only if that says nothing of the event."""
+    known = follow_up[follow_up["event"].notna()]
+    lacking = known["time"].isna().to_numpy()
+    had_event = known["event"].to_numpy() == 1
+    if len(set(lacking)) < 2 or len(set(had_event)) < 2:
+        return
+    difference = abs(lacking[had_event].mean() - lacking[~had_event].mean())
+    chi_square = len(known) * np.corrcoef(lacking, had_event)[0, 1] ** 2
+    if difference >= _UNEVEN_SHARE and chi_square > _CHI_SQUARE:
+        raise NetsvmError(
+            f"{file}: the time ({examples(time_columns)}) is missing for "
+            f"{lacking[~had_event].sum():,} of the {(~had_event).sum():,} censored patients and "
+            f"{lacking[had_event].sum():,} of the {had_event.sum():,} with an event, so the rest "
+            "would be a biased cohort. If their times are in another column, list both, as in "
+            "`time: [days_to_death, days_to_last_follow_up]`."
+        )
 
 
 def _usual_events(cells: pd.Series) -> np.ndarray:

@@ -1,38 +1,23 @@
-"""The table of samples: reading it, joining it to the expression, and choosing a subgroup."""
+"""The table of samples: reading it, and joining it to the expression."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.names.samples import SampleMatch, match_samples, repeated_patients
-from netsvm.io.samples.column_values import (
-    Value,
-    as_numbers,
-    as_text,
-    column,
-    has_value,
-    source,
-    typed,
-)
+from netsvm.io.names.samples import SampleMatch, match_samples
+from netsvm.io.samples.column_values import source, typed
 from netsvm.io.samples.formats import FORMATS, Request, detect_format
 from netsvm.io.samples.name_column import find_sample_column
-from netsvm.io.text.files import accounting, choose, existing, extension
+from netsvm.io.text.files import InputFile, accounting, choose, existing, extension
 from netsvm.io.text.matrices import labels
-from netsvm.io.text.tables import WORKBOOKS, find_column
+from netsvm.io.text.tables import WORKBOOKS, find_column, name_key
 
-__all__ = [
-    "FORMATS",
-    "as_numbers",
-    "as_text",
-    "column",
-    "filter_samples",
-    "join_samples",
-    "read_samples",
-]
+__all__ = ["FORMATS", "join_samples", "read_samples"]
 
 
 def read_samples(
@@ -42,6 +27,8 @@ def read_samples(
     sheet: str | int | None = None,
     sample_column: str | None = None,
     sample_names: Sequence[str] | None = None,
+    columns_in_use: Sequence[str] | None = None,
+    encoding: str = "utf-8",
     account: Account | None = None,
 ) -> pd.DataFrame:
     """Read a table with a row for each sample.
@@ -58,6 +45,10 @@ def read_samples(
         The column of sample names. By default, the one that has most of `sample_names`.
     sample_names : sequence of str, optional
         The expression's samples, in order. A CLS file cannot be read without them.
+    columns_in_use : sequence of str, optional
+        Rows that repeat a sample are one row if they agree in these columns; by default, in all.
+    encoding : str
+        The encoding of a text file.
 
     Returns
     -------
@@ -67,16 +58,18 @@ def read_samples(
     """
     file = existing(path)
     names = [] if sample_names is None else [str(name) for name in sample_names]
-    reader = choose("format", format or detect_format(file), FORMATS)
     if sheet is not None and format != "xlsx" and extension(file) not in WORKBOOKS:
         raise NetsvmError(f"`sheet` is set, but {file} is not an .xlsx workbook. Remove `sheet`.")
     with accounting(account) as account:
-        cells = reader(Request(file, sheet, names, account))
+        request = Request(file, account, encoding, sheet, sample_names=names)
+        cells = choose("format", format or detect_format(request), FORMATS)(request)
         if sample_column is None:
             position = find_sample_column(cells, names, file, account)
         else:
             position = find_column(list(cells.columns), sample_column, str(file))
-        return _typed_table(_named_rows(cells, position, file, account), position, file, account)
+        cells = _named_rows(cells, position, file, account)
+        cells = _one_row_each(cells, position, columns_in_use, request)
+        return _typed_table(cells, position, file, account)
 
 
 def _named_rows(cells: pd.DataFrame, position: int, path: Path, account: Account) -> pd.DataFrame:
@@ -87,14 +80,47 @@ def _named_rows(cells: pd.DataFrame, position: int, path: Path, account: Account
     account.leave_out(
         "sample", (f"line {line}" for line in cells.index[unnamed]), f"no name in {path.name}"
     )
-    repeated = names[names.duplicated().to_numpy() & ~unnamed].unique()
-    if len(repeated):
-        lines = ", ".join(map(str, names.index[names == repeated[0]][:5]))
-        raise NetsvmError(
-            f"{path} has duplicate sample names in column {names.name!r}: {examples(repeated)} "
-            f"(the first on lines {lines}). Keep one row for each sample, or set `sample_column`."
-        )
     return cells[~unnamed]
+
+
+def _one_row_each(
+    cells: pd.DataFrame, position: int, in_use: Sequence[str] | None, file: InputFile
+) -> pd.DataFrame:
+    """Merge the rows of a sample, as the GDC writes one for each of a patient's treatments."""
+    names = cells.iloc[:, position].to_numpy()
+    _, first_rows, owners = np.unique(names, return_index=True, return_inverse=True)
+    if len(first_rows) == len(cells):
+        return cells
+    differs = cells.to_numpy() != cells.to_numpy()[first_rows[owners]]
+    needed = set(map(name_key, cells.columns if in_use is None else in_use))
+    merged = cells.iloc[np.sort(first_rows)].copy()
+    titles = list(cells.columns)
+    for i in np.flatnonzero(differs.any(axis=0)):
+        if name_key(titles[i]) in needed:
+            _refuse_repeats(cells, position, pd.unique(names[differs[:, i]]), titles[i], file.path)
+        # Under another title, no model can take one row's value for the patient's.
+        titles[i] += " (differs between repeated rows)"
+        merged.iloc[:, i] = ""
+    lost = cells.columns[differs.any(axis=0)]
+    unusable = f" They differ in {examples(lost)}, which cannot be used." if len(lost) else ""
+    file.account.note(
+        f"{file.path.name}: {len(cells) - len(merged):,} rows repeat a sample, and were merged "
+        f"with its first row.{unusable}"
+    )
+    merged.columns = titles
+    return merged
+
+
+def _refuse_repeats(
+    cells: pd.DataFrame, position: int, repeated: np.ndarray, title: str, path: Path
+) -> None:
+    names = cells.iloc[:, position]
+    lines = ", ".join(map(str, names.index[names == repeated[0]][:5]))
+    raise NetsvmError(
+        f"{path} has duplicate sample names in column {names.name!r}: {examples(repeated)} "
+        f"(the first on lines {lines}), and their rows differ in {title!r}. Keep one row for each "
+        "sample, or set `sample_column`."
+    )
 
 
 def _typed_table(cells: pd.DataFrame, position: int, path: Path, account: Account) -> pd.DataFrame:
@@ -145,12 +171,6 @@ def _warn_of_join(common: pd.Index, measured: int, samples: pd.DataFrame, accoun
             f"Only {len(common):,} samples are both among the {measured:,} measured and the "
             f"{len(samples):,} in {Path(source(samples)).name}. Check their names."
         )
-    patients = repeated_patients(common)
-    if patients:
-        account.warn(
-            f"By their barcodes, the patients {examples(patients, 3)} have several samples each. "
-            "Filter to one each, or keep each patient's samples in the same fold."
-        )
 
 
 def _nothing_in_common(expression: pd.DataFrame, samples: pd.DataFrame, match: SampleMatch) -> str:
@@ -184,30 +204,3 @@ def _account_for_join(
             "more than once. Keep one for each, or give the sample table a row for each sample "
             "under its full name."
         )
-
-
-def filter_samples(
-    samples: pd.DataFrame,
-    conditions: Mapping[str, list[Value]],
-    *,
-    account: Account | None = None,
-) -> pd.DataFrame:
-    """Keep the samples that have one of the listed values in every listed column."""
-    kept = pd.Series(True, index=samples.index)
-    with accounting(account) as account:
-        for name, values in conditions.items():
-            cells = column(samples, name)
-            failing = kept & ~has_value(cells, values, "filter")
-            unknown = cells.isna()
-            account.leave_out(
-                "sample", samples.index[failing & ~unknown], f"the filter on {cells.name!r}"
-            )
-            account.leave_out(
-                "sample", samples.index[failing & unknown], f"no {cells.name!r} to filter on"
-            )
-            kept &= ~failing
-    if not kept.any():
-        raise NetsvmError(
-            f"{source(samples)}: no sample meets all of `filter`, {dict(conditions)}. Loosen it."
-        )
-    return samples.loc[kept]

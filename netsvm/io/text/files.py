@@ -7,10 +7,12 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TypeVar
+from xml.etree import ElementTree
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
@@ -20,6 +22,8 @@ Line = tuple[int, str]
 Choice = TypeVar("Choice")
 
 DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
+_BYTE_ORDER_MARK = "\ufeff"
 _COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
@@ -54,8 +58,11 @@ def extension(path: Path) -> str:
     >>> extension(Path("network.SIF.gz"))
     '.sif'
     """
-    packed = path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip")
-    return (path.with_suffix("") if packed else path).suffix.lower()
+    return Path(unpacked_name(path)).suffix.lower()
+
+
+def unpacked_name(path: Path) -> str:
+    return path.stem if path.suffix.lower() in COMPRESSED else path.name
 
 
 def open_bytes(path: Path) -> IO[bytes]:
@@ -83,37 +90,91 @@ def _only_member(path: Path) -> IO[bytes]:
             raise NetsvmError(f"{path} cannot be unpacked ({error}). Unpack it first.") from error
 
 
-def read_lines(path: Path) -> Iterator[Line]:
-    """Give the lines that are not blank, with their numbers and without their ends."""
-    longest = LIMITS["characters in a line"]
+@dataclass(frozen=True)
+class InputFile:
+    """A user's file, how it is to be opened, and the account of what becomes of it.
+
+    `encoding` is None for a kind of file that has no such option, and is always UTF-8.
+    """
+
+    path: Path
+    account: Account
+    encoding: str | None = None
+    sheet: str | int | None = None
+
+    def lines(self, errors: str = "strict") -> Iterator[Line]:
+        """Give the lines that are not blank, with their numbers and without their ends."""
+        path = self.path
+        try:
+            with (
+                open_bytes(path) as raw,
+                io.TextIOWrapper(raw, self.encoding or "utf-8", errors) as stream,
+            ):
+                yield from self._numbered(stream)
+        except LookupError as error:
+            raise NetsvmError(
+                f"{path}: `encoding` is {self.encoding!r}, which is not known. Usual ones are "
+                "utf-8, utf-16, cp1252 and latin-1."
+            ) from error
+        except UnicodeDecodeError as error:
+            raise self._not_text(f"it has the byte {error.object[error.start]:#04x}") from error
+        except UnicodeError as error:
+            raise self._not_text(str(error)) from error
+        except PermissionError as error:
+            raise NetsvmError(f"{path} cannot be opened: {error.strerror}.") from error
+        except DAMAGE as error:
+            raise NetsvmError(
+                f"{path} is cut off or damaged ({error}). Download or copy it again."
+            ) from error
+
+    def first_lines(self, count: int = 10) -> list[str]:
+        """Give the start of a text file, by which to tell its format."""
+        return [line.strip() for _, line in islice(self.lines(errors="replace"), count)]
+
+    def _numbered(self, stream: IO[str]) -> Iterator[Line]:
+        longest = LIMITS["characters in a line"]
+        for number, line in enumerate(iter(lambda: stream.readline(longest + 1), ""), 1):
+            if len(line) > longest or "\0" in line:
+                check_limit(self.path, "characters in a line", len(line))
+                raise self._not_text(f"line {number} has the byte 0x00")
+            if number == 1:
+                line = line.removeprefix(_BYTE_ORDER_MARK)
+            if line and not line.isspace():
+                yield number, line.rstrip("\n")
+
+    def _not_text(self, evidence: str) -> NetsvmError:
+        remedy = "Save it with the encoding UTF-8 (in Excel, as 'CSV UTF-8' or .xlsx)"
+        if self.encoding:
+            remedy += (
+                ", or set `encoding`: utf-16 for Excel's 'Unicode text', cp1252 or latin-1 for "
+                "older Western European text"
+            )
+        expected = (self.encoding or "utf-8").upper()
+        return NetsvmError(f"{self.path} is not {expected} text: {evidence}. {remedy}.")
+
+
+def count_lines(path: Path) -> Iterator[int]:
+    """Give a running count of the lines that are not empty, without decoding them."""
+    import numpy as np
+
+    count = 0
+    # Whatever is wrong with the file is for its reader to report.
+    with suppress(*DAMAGE), open_bytes(path) as stream:
+        while chunk := stream.read(1 << 20):
+            codes = np.frombuffer(chunk, dtype=np.uint8)
+            ends = (codes == ord("\n")) | (codes == ord("\r"))
+            count += int(np.count_nonzero(ends[1:] & ~ends[:-1]))
+            yield count
+
+
+def xml_root(path: Path) -> str:
+    """Name the outermost element of an XML file, or give "" for any other file."""
     try:
-        with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig") as stream:
-            for number, line in enumerate(iter(lambda: stream.readline(longest + 1), ""), 1):
-                if len(line) > longest or "\0" in line:
-                    check_limit(path, "characters in a line", len(line))
-                    raise _not_text(path, f"line {number} has the byte 0x00")
-                if not line.isspace():
-                    yield number, line.rstrip("\n")
-    except UnicodeDecodeError as error:
-        raise _not_text(path, f"it has the byte {error.object[error.start]:#04x}") from error
-    except PermissionError as error:
-        raise NetsvmError(f"{path} cannot be opened: {error.strerror}.") from error
-    except DAMAGE as error:
-        raise NetsvmError(
-            f"{path} is cut off or damaged ({error}). Download or copy it again."
-        ) from error
-
-
-def first_lines(path: Path, count: int = 10) -> list[str]:
-    """Give the start of a text file, by which to tell its format."""
-    return [line.strip() for _, line in islice(read_lines(path), count)]
-
-
-def _not_text(path: Path, evidence: str) -> NetsvmError:
-    return NetsvmError(
-        f"{path} is not UTF-8 text: {evidence}. Save it with the encoding UTF-8 "
-        "(in Excel, as 'CSV UTF-8' or .xlsx)."
-    )
+        with open_bytes(path) as stream:
+            _, root = next(ElementTree.iterparse(stream, events=("start",)))
+    except (ElementTree.ParseError, ValueError, LookupError, *DAMAGE):
+        return ""
+    return str(root.tag).rpartition("}")[2]
 
 
 @contextmanager
@@ -125,6 +186,5 @@ def reading_as(path: Path, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise NetsvmError(
-            f"{path} cannot be read as {kind} ({error}). It may be cut off or of another "
-            "format: download or save it again."
+            f"{path} cannot be read as {kind} ({error}). Check that it is whole and of that format."
         ) from error

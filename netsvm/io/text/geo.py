@@ -1,19 +1,24 @@
-"""GEO's text formats: the series matrix, and platform tables in SOFT or .annot files."""
+"""GEO's text formats: the series matrix, and platform tables in SOFT or .annot files.
 
+Submitters' free text reaches these files in any encoding, so a byte that cannot be decoded is
+replaced instead of stopping the file.
+"""
+
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
-from netsvm.account import Account
-from netsvm.errors import NetsvmError
-from netsvm.io.text.files import Line, read_lines
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.text.files import InputFile, Line
 from netsvm.io.text.matrices import Matrix, read_matrix
 from netsvm.io.text.rows import Row, split_lines
 from netsvm.io.text.tables import Table, text_table
 
 _SAMPLE_FIELDS = ("title", "source_name_ch1", "source_name_ch2", "platform_id", "submission_date")
+_SOFT_ENTITY = re.compile(r"\^(DATABASE|DATASET|SERIES|SAMPLE|PLATFORM|ANNOTATION)\b", re.I)
+_PACKED_PART = re.compile(r"\s*[^\W\d][^:]*:.*")
 
 
 def is_series_matrix(lines: list[str]) -> bool:
@@ -24,8 +29,20 @@ def is_soft(lines: list[str]) -> bool:
     return any(line.lower().startswith(("^", "!platform_", "!annotation_")) for line in lines)
 
 
-def read_series_values(path: Path, account: Account) -> Matrix:
-    table = text_table(path, _section(path, "!series_matrix_table"), account)
+def refuse_soft(file: InputFile) -> None:
+    """Stop at a SOFT file where a series matrix is needed."""
+    entities = [found[1].upper() for found in map(_SOFT_ENTITY.match, file.first_lines()) if found]
+    if entities:
+        content = "one sample" if entities[0] == "SAMPLE" else "a record"
+        raise NetsvmError(
+            f"{file.path} is {content} in GEO's SOFT format, which is read only for a platform, "
+            "under `probes`. Use the study's series matrix, or give its GSE accession as the path."
+        )
+
+
+def read_series_values(file: InputFile) -> Matrix:
+    path = file.path
+    table = text_table(path, _section(file, "!series_matrix_table"), file.account)
     if not table.preview:
         raise NetsvmError(
             f"{path} describes the samples but holds no expression values, as is usual for "
@@ -36,15 +53,16 @@ def read_series_values(path: Path, account: Account) -> Matrix:
     return matrix
 
 
-def platform_table(path: Path, account: Account) -> Table:
+def platform_table(file: InputFile) -> Table:
     # GEO does not quote these cells, and gene titles hold stray quotation marks.
-    return text_table(path, _section(path, "!platform_table"), account, quoted=False)
+    return text_table(file.path, _section(file, "!platform_table"), file.account, quoted=False)
 
 
-def _section(path: Path, marker: str) -> Iterator[Line]:
+def _section(file: InputFile, marker: str) -> Iterator[Line]:
     """Give the lines between two markers. Reading on to the end finds a damaged file."""
+    path = file.path
     begun = ended = 0
-    for number, line in read_lines(path):
+    for number, line in file.lines(errors="replace"):
         start = line[:40].lstrip('" ').lower()
         if start.startswith(f"{marker}_begin"):
             begun += 1
@@ -61,9 +79,10 @@ def _section(path: Path, marker: str) -> Iterator[Line]:
         )
 
 
-def read_series_samples(path: Path, account: Account) -> pd.DataFrame:
+def read_series_samples(file: InputFile) -> pd.DataFrame:
     """Give the samples' characteristics as text, with the accession in the first column."""
-    rows = _sample_rows(path)
+    path = file.path
+    rows = _sample_rows(file)
     accessions = next((cells[1:] for _, cells in rows if cells[0] == "!Sample_geo_accession"), [])
     if not accessions:
         raise NetsvmError(f"{path} has no line !Sample_geo_accession, so it is no series matrix.")
@@ -80,21 +99,55 @@ def read_series_samples(path: Path, account: Account) -> pd.DataFrame:
                 "samples. Download the file again."
             )
         for position, cell in enumerate(cells):
-            key, value = _keyed(name, cell)
-            if cell:
+            for key, value in _entries(name, cell):
                 found[spellings.setdefault(key.casefold(), key)][position].append(value)
     for key, values in found.items():
         columns.setdefault(key, ["; ".join(dict.fromkeys(texts)) for texts in values])
+    garbled = [key for key, texts in columns.items() if "\ufffd" in key + "".join(texts)]
+    if garbled:
+        file.account.note(
+            f"{path.name} has bytes that are not text in {examples(garbled)}, shown as \ufffd. "
+            "`encoding: latin-1` may restore them."
+        )
     return pd.DataFrame(columns, index=range(1, len(accessions) + 1), dtype=object)
 
 
-def _sample_rows(path: Path) -> list[Row]:
-    lines = [line for line in read_lines(path) if line[1].lstrip('"').startswith("!Sample_")]
+def _sample_rows(file: InputFile) -> list[Row]:
+    lines = [line for line in _metadata(file) if line[1].lstrip('"').startswith("!Sample_")]
     rows: list[Row] = []
     for number, line in lines:
         separator = next((mark for mark in line if mark in "\t;,"), "\t")
-        rows += split_lines(path, [(number, line)], separator)
+        rows += split_lines(file.path, [(number, line)], separator)
     return [(number, [cell.strip() for cell in cells]) for number, cells in rows]
+
+
+def _metadata(file: InputFile) -> list[Line]:
+    """Give the lines that start with '!', rejoining those that a quoted line break has split."""
+    lines: list[Line] = []
+    in_quotes = False
+    for number, line in file.lines(errors="replace"):
+        if line[:5].lstrip('"').startswith("!"):
+            lines.append((number, line))
+        elif in_quotes:
+            lines[-1] = lines[-1][0], f"{lines[-1][1]} {line}"
+        else:
+            continue
+        in_quotes = lines[-1][1].count('"') % 2 == 1
+    return lines
+
+
+def _entries(field: str, cell: str) -> list[tuple[str, str]]:
+    """Give a cell's keys and values. Some submitters pack all of a sample's into one cell.
+
+    >>> _entries("characteristics_ch1", "age: 40; site: breast, left")
+    [('age', '40'), ('site', 'breast, left')]
+    """
+    if field.startswith("characteristics"):
+        for mark in ";,":
+            parts = cell.rstrip(mark).split(mark)
+            if len(parts) > 1 and all(map(_PACKED_PART.fullmatch, parts)):
+                return [_keyed(field, part) for part in parts]
+    return [_keyed(field, cell)] if cell else []
 
 
 def _keyed(field: str, cell: str) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.text.files import Line, extension, read_lines
+from netsvm.io.text.files import InputFile, Line, extension
 from netsvm.io.text.headers import (
     find_header,
     first_filled,
@@ -26,6 +26,7 @@ from netsvm.io.text.headers import (
 from netsvm.io.text.rows import Row, find_separator, sheet_rows, split_lines
 
 WORKBOOKS = (".xlsx", ".xlsm")
+UNREAD_TABLES = (".xls", ".ods", ".rds", ".rdata", ".rda")
 _PREVIEW_ROWS = 40
 _BLOCK_CELLS = 300_000
 _SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
@@ -55,7 +56,9 @@ class Table:
     """
 
     def __init__(self, path: Path, rows: Iterator[Row], separator: str, account: Account) -> None:
-        self.path, self.separator, self.account = path, separator, account
+        self.path = path
+        self.separator = separator
+        self.account = account
         head = _head(rows)
         if not head:
             raise NetsvmError(f"{path} is empty. Check that it was saved or downloaded in full.")
@@ -104,6 +107,12 @@ class Table:
         self.preview.insert(0, self.header)
         self.header = [str(number + 1) for number in range(len(self.header))]
 
+    def take_row(self) -> list[str]:
+        """Give the first row below the header, which is then no longer data."""
+        self._rows = dropwhile(lambda row: is_remark(row[1]), self._rows)
+        next(self._rows)
+        return self.preview.pop(0)
+
     def find(self, *names: str) -> int | None:
         """Give the position of the first of these columns that exists, however it is spelt."""
         keys = [name_key(name) for name in self.header]
@@ -111,6 +120,12 @@ class Table:
 
     def require(self, name: str) -> int:
         return find_column(self.header, name, str(self.path))
+
+    def position(self, column: str | int) -> int:
+        """Find the column that an option gives by its name, or by its number from 1."""
+        if str(column).isdecimal() and 1 <= int(column) <= len(self.header):
+            return int(column) - 1
+        return self.require(str(column))
 
     def blocks(self, pad: bool = False) -> Iterator[Block]:
         """Stream the rows. With `pad`, a row may stop short of its last, empty cells."""
@@ -164,13 +179,18 @@ class Table:
         return _padded(cells, end)[self._margin : end]
 
 
-def open_table(path: Path, account: Account, sheet: str | int | None = None) -> Table:
+def open_table(file: InputFile) -> Table:
     """Open delimited text or a worksheet."""
+    path = file.path
     if extension(path) in WORKBOOKS:
-        return Table(path, sheet_rows(path, sheet, account), "", account)
-    if extension(path) in (".xls", ".ods", ".rds", ".rdata", ".rda"):
+        return open_sheet(file)
+    if extension(path) in UNREAD_TABLES:
         raise NetsvmError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or .tsv.")
-    return text_table(path, read_lines(path), account)
+    return text_table(path, file.lines(), file.account)
+
+
+def open_sheet(file: InputFile) -> Table:
+    return Table(file.path, sheet_rows(file.path, file.sheet, file.account), "", file.account)
 
 
 def text_table(path: Path, lines: Iterable[Line], account: Account, quoted: bool = True) -> Table:
