@@ -1,19 +1,21 @@
 """Inputs given as a URL or a GEO accession: where they are cached, and fetching them."""
 
+import codecs
 import contextlib
 import hashlib
 import os
 import re
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from netsvm.errors import NetsvmError
-from netsvm.io.text.files import DAMAGE, open_bytes
+from netsvm.io.text.files import DAMAGE, open_bytes, xml_root
 
 GEO_URL = "https://ftp.ncbi.nlm.nih.gov/geo"
 RETRIES = 3
 TIMEOUT_SECONDS = 60
 
+_XML_INPUTS = ("graphml", "pathway")
 _URL = re.compile(r"(https?|ftp)://", re.IGNORECASE)
 _ACCESSION = re.compile(r"(GSE)(\d+)(-GPL\d+)?|(GPL)(\d+)", re.IGNORECASE)
 
@@ -78,15 +80,29 @@ def _download(url: str, temporary: str, store: object) -> None:
 
     import pooch
 
-    is_ftp = url.lower().startswith("ftp")
-    downloader = (pooch.FTPDownloader if is_ftp else pooch.HTTPDownloader)(timeout=TIMEOUT_SECONDS)
+    # pooch's scratch file is private to its owner. One made anew has the usual permissions.
+    Path(temporary).unlink()
     try:
-        downloader(url, temporary, store)
+        if url.lower().startswith("ftp"):
+            _download_by_ftp(url, Path(temporary))
+        else:
+            pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)(url, temporary, store)
     except ftplib.all_errors as error:  # These include OSError, and so the errors of requests.
         status = getattr(getattr(error, "response", None), "status_code", None)
         final = status in (400, 401, 403, 404, 410) or isinstance(error, ftplib.error_perm)
         raise (_RefusedError if final else ValueError)(str(error)) from error
     _check_whole(Path(temporary))
+
+
+def _download_by_ftp(url: str, target: Path) -> None:
+    """pooch's own downloader takes no port, login or percent-encoded path from the address."""
+    import ftplib
+
+    parts = urlsplit(url)
+    with ftplib.FTP(timeout=TIMEOUT_SECONDS) as server, target.open("wb") as file:
+        server.connect(parts.hostname or "", parts.port or ftplib.FTP_PORT)
+        server.login(unquote(parts.username or ""), unquote(parts.password or ""))
+        server.retrbinary(f"RETR {unquote(parts.path)}", file.write)
 
 
 def _check_whole(path: Path) -> None:
@@ -102,8 +118,10 @@ def _check_whole(path: Path) -> None:
         raise ValueError(f"the file is cut off or damaged ({error})") from error
     if not start:
         raise ValueError("the file is empty")
-    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
-        raise _RefusedError("the server sent a web page, not the file itself")
+    opening = start.removeprefix(codecs.BOM_UTF8).lstrip().lower()
+    is_page = opening.startswith((b"<!doctype html", b"<html"))
+    if is_page or (opening.startswith(b"<?xml") and xml_root(path) not in _XML_INPUTS):
+        raise _RefusedError("the server sent a web page or XML that netsvm does not read")
 
 
 def _remedy(source: str) -> str:

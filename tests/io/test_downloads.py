@@ -1,9 +1,11 @@
 import gzip
+import socket
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from socketserver import StreamRequestHandler, TCPServer
 
 import pytest
 
@@ -102,3 +104,55 @@ def test_places_in_the_cache(tmp_path):
 def test_import_is_light():
     code = "import sys, netsvm.io.downloads; print({'pandas', 'pooch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_cached_file_has_the_usual_permissions(server, tmp_path):
+    (tmp_path / "usual").touch()
+    cached = fetch(f"{server.url}/a.gz", tmp_path)
+    assert cached.stat().st_mode == (tmp_path / "usual").stat().st_mode
+
+
+@pytest.mark.parametrize(
+    ("root", "kept"), [("html", False), ("Error", False), ("pathway", True), ("graphml", True)]
+)
+def test_xml_is_cached_only_if_it_is_a_network(server, tmp_path, root, kept):
+    body = f'<?xml version="1.0"?>\n<!DOCTYPE {root}>\n<{root} xmlns="x"></{root}>'.encode()
+    server.answers = [(200, body, len(body))]
+    if kept:
+        assert fetch(f"{server.url}/a.xml", tmp_path).read_bytes() == body
+    else:
+        with pytest.raises(NetsvmError, match="a web page"):
+            fetch(f"{server.url}/a.xml", tmp_path)
+        assert not list(tmp_path.iterdir())
+
+
+class FtpHandler(StreamRequestHandler):
+    """Serves one file, by as much of the protocol as a passive download needs."""
+
+    def handle(self):
+        with socket.create_server(("127.0.0.1", 0)) as data:
+            high, low = divmod(data.getsockname()[1], 256)
+            self.wfile.write(b"220 ready\r\n")
+            for line in self.rfile:
+                answer = "200 done"
+                if line.startswith(b"PASV"):
+                    answer = f"227 passive (127,0,0,1,{high},{low})"
+                elif line == b"RETR /raw data/a_b.gz\r\n":
+                    with data.accept()[0] as connection:
+                        connection.sendall(BODY)
+                    answer = "150 sending\r\n226 sent"
+                elif line.startswith(b"RETR"):
+                    answer = "550 no such file"
+                self.wfile.write(f"{answer}\r\n".encode())
+
+
+def test_ftp_with_a_percent_encoded_path(tmp_path):
+    with TCPServer(("127.0.0.1", 0), FtpHandler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        folder = f"ftp://127.0.0.1:{server.server_address[1]}/raw%20data"
+        try:
+            assert fetch(f"{folder}/a%5Fb.gz", tmp_path).read_bytes() == BODY
+            with pytest.raises(NetsvmError, match="550 no such file"):
+                fetch(f"{folder}/c.gz", tmp_path)
+        finally:
+            server.shutdown()
