@@ -1,18 +1,27 @@
 """Intervals, tests and the rule of the verdict."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from netsvm.arrays import Floats
+from netsvm.errors import NetsvmError
 
 LEVEL = 0.05
-HELPS, HURTS, NOT_SHOWN = "helps", "hurts", "no difference shown"
+Z = float(ndtri(1 - LEVEL / 2))
+HELPS = "helps"
+HURTS = "hurts"
+NOT_SHOWN = "no difference shown"
+
+
+class UnavailableError(NetsvmError):
+    """A measure cannot be computed for these patients; the message is the reason."""
 
 
 class Estimate(NamedTuple):
-    """A mean, its 95% interval, and the two-sided p-value for a true mean of 0."""
+    """An estimate, its 95% interval, and the two-sided p-value for no effect."""
 
     estimate: float
     low: float
@@ -20,17 +29,54 @@ class Estimate(NamedTuple):
     p_value: float
 
 
-def resampled_t(values: Floats, folds: int) -> Estimate:
-    """Summarise the folds of a repeated cross-validation, by Nadeau and Bengio's corrected t.
+def row_or_reason(measure: Callable[[], Estimate | Mapping[str, Any]]) -> dict[str, Any]:
+    """Give a measure's cells of a table, or a ``note`` that says why they are empty."""
+    try:
+        result = measure()
+    except UnavailableError as reason:
+        return {"note": str(reason)}
+    return result._asdict() if isinstance(result, Estimate) else dict(result)
 
-    Training sets overlap, so the variance of the mean of J values is not s²/J but about
-    s² (1/J + test size / training size).
+
+def resampled_t(values: Floats, folds: int) -> Estimate:
+    """Summarise the folds of a repeated cross-validation, by Nadeau and Bengio's corrected t."""
+    return student(float(values.mean()), resampled_error(values, folds), len(values) - 1)
+
+
+def resampled_error(values: Floats, folds: int) -> float:
+    """Give the standard error of the mean of J folds' values.
+
+    Training sets overlap, so its square is not s²/J but about s² (1/J + test size / training size).
     """
-    mean, freedom = float(values.mean()), len(values) - 1
-    error = values.std(ddof=1) * np.sqrt(1 / len(values) + 1 / (folds - 1))
-    reach = stats.t.ppf(1 - LEVEL / 2, freedom) * error
-    p_value = 2 * stats.t.sf(abs(mean) / error, freedom) if error > 0 else float(mean == 0)
+    return float(values.std(ddof=1) * np.sqrt(1 / len(values) + 1 / (folds - 1)))
+
+
+def student(mean: float, error: float, freedom: int) -> Estimate:
+    reach = stdtrit(freedom, 1 - LEVEL / 2) * error
+    p_value = 2 * stdtr(freedom, -abs(mean) / error) if error > 0 else float(mean == 0)
     return Estimate(mean, mean - reach, mean + reach, float(p_value))
+
+
+def wald(mean: float, error: float) -> Estimate:
+    p_value = 2 * ndtr(-abs(mean) / error) if error > 0 else float(mean == 0)
+    return Estimate(mean, mean - Z * error, mean + Z * error, float(p_value))
+
+
+def upper_bound(mean: float, error: float, freedom: int) -> float:
+    """Give the one-sided 95% bound: the largest true mean that the data leave plausible."""
+    return float(mean + stdtrit(freedom, 1 - LEVEL) * error)
+
+
+def wilson(share: float, count: float) -> tuple[float, float]:
+    """Give Wilson's interval for a share of `count` patients, which has a width at 0 and 1 too.
+
+    >>> [round(end, 3) for end in wilson(1.0, 10)]
+    [0.722, 1.0]
+    """
+    prior = Z**2 / count
+    middle = (share + prior / 2) / (1 + prior)
+    reach = np.sqrt(prior * (share * (1 - share) + prior / 4)) / (1 + prior)
+    return float(max(middle - reach, 0)), float(min(middle + reach, 1))
 
 
 def holm(p_values: Floats) -> Floats:
