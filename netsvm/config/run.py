@@ -12,6 +12,7 @@ from netsvm.config.analysis import Controls, GeneSets, Stability, Validation
 from netsvm.config.base import Location, Name, Section, require_choice
 from netsvm.config.inputs import CohortSpec, File, NetworkSpec
 from netsvm.config.models import ModelSpec
+from netsvm.config.report import ReportSpec
 from netsvm.errors import NetsvmError
 
 POOL = "pooled"
@@ -36,6 +37,7 @@ class Config(Section):
     controls: Controls = Field(default_factory=Controls)
     stability: Stability | None = None
     gene_sets: GeneSets | None = None
+    report: ReportSpec = Field(default_factory=ReportSpec)
     keep_shared_patients: bool = False
     downloads: Location = "downloads"
     small_jobs: bool = False

@@ -1,103 +1,147 @@
 """Placing a few dozen labelled genes so that a person can read them.
 
-Genes sit in the cells of a brick-like grid, so labels cannot overlap. A force-directed layout
-gives the start, and then each gene moves to the free cell where its lines do least harm.
+Genes sit in the cells of a brick-like grid, so labels cannot overlap. A layout that keeps the
+graph's distances gives the start, and then each gene moves to the free cell where its lines do
+least harm. A line that would pass behind a third gene is never drawn, since it would read as two.
 """
 
-import networkx as nx
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
+import math
+from functools import cache
 
-from netsvm.arrays import Floats, Ints
+import numpy as np
+
+from netsvm.arrays import Floats, Ints, Mask
 
 COLUMNS, ROW_HEIGHT = 7, 0.48
 BOX_WIDTH, BOX_HEIGHT = 0.84, 0.27
+CLEARANCE = 0.03
 CELLS_PER_GENE = 2.3
-HIDDEN_COST, CROSSING_COST = 8.0, 2.0
+HIDDEN_COST, CROSSING_COST = 12.0, 2.0
+_SWEEPS, _STRESS_STEPS = 6, 60
 
 
-def backbone(graph: nx.Graph) -> nx.Graph:
+def arrange(adjacency: Floats) -> tuple[Floats, Mask]:
+    """Give x and y for each gene, and the matrix of the edges to draw.
+
+    Genes without edges are listed underneath the others.
+    """
+    places = np.zeros((len(adjacency), 2))
+    drawn = np.zeros(adjacency.shape, dtype=bool)
+    linked = adjacency.any(axis=1)
+    top = 0.0
+    if linked.any():
+        part = np.ix_(linked, linked)
+        places[linked], drawn[part] = _arrange_linked(adjacency[part])
+        top = places[:, 1].max() + 1.5 * ROW_HEIGHT
+    rows, columns = np.divmod(np.arange((~linked).sum()), COLUMNS)
+    places[~linked] = np.column_stack([columns + 0.25, top + 0.75 * ROW_HEIGHT * rows])
+    return places, drawn
+
+
+def backbone(adjacency: Floats) -> Mask:
     """Keep the strongest spanning forest, and a few strong edges more where there is room."""
-    kept = nx.maximum_spanning_tree(graph)
-    for gene in graph:
-        for other in sorted(graph[gene], key=lambda end: -graph[gene][end]["weight"])[:2]:
-            if max(kept.degree[gene], kept.degree[other]) < 3:
-                kept.add_edge(gene, other)
+    kept = np.zeros(adjacency.shape, dtype=bool)
+    firsts, seconds = np.nonzero(np.triu(adjacency))
+    order = np.argsort(-adjacency[firsts, seconds], kind="stable")
+    edges = list(zip(firsts[order], seconds[order], strict=True))
+    tree = np.arange(len(adjacency))
+    for first, second in edges:
+        if tree[first] != tree[second]:
+            tree[tree == tree[second]] = tree[first]
+            kept[first, second] = kept[second, first] = True
+    for first, second in edges:
+        if max(kept[first].sum(), kept[second].sum()) < 3:
+            kept[first, second] = kept[second, first] = True
     return kept
 
 
-def place(graph: nx.Graph) -> Floats:
-    """Give x and y for the nodes 0, 1, ...; those without edges are listed underneath."""
-    result, alone = np.zeros((len(graph), 2)), list(nx.isolates(graph))
-    linked = [node for node in graph if graph.degree[node]]
-    top = 0.0
-    if linked:
-        cells = _cells(int(np.ceil(CELLS_PER_GENE * len(linked) / COLUMNS)) + 1)
-        part = nx.convert_node_labels_to_integers(graph.subgraph(linked), ordering="sorted")
-        chosen = _improve(part, cells, _start(part, cells))
-        result[sorted(linked)] = cells[chosen] - [0, cells[chosen, 1].min()]
-        top = result[:, 1].max() + 1.5 * ROW_HEIGHT
-    rows, columns = np.divmod(np.arange(len(alone)), COLUMNS)
-    result[alone] = np.column_stack([columns + 0.25, top + 0.75 * ROW_HEIGHT * rows])
-    return result
+def _arrange_linked(adjacency: Floats) -> tuple[Floats, Mask]:
+    rows = math.ceil(CELLS_PER_GENE * len(adjacency) / COLUMNS) + 1
+    cells, hides = _grid(rows)
+    wanted = backbone(adjacency)
+    chosen = _improve(wanted, cells, hides, _nearest_cells(_spread_out(wanted), cells))
+    visible = ~hides[np.ix_(chosen, chosen, chosen)].any(axis=2)
+    # Where a wanted edge is still hidden, another real one may take its place.
+    drawn = backbone((adjacency + adjacency.max() * wanted) * visible)
+    return cells[chosen] - [0, cells[chosen, 1].min()], drawn
 
 
-def _cells(rows: int) -> Floats:
+@cache
+def _grid(rows: int) -> tuple[Floats, Mask]:
+    """Give the cells, and for a line between any two, which others' boxes it passes behind."""
     row, column = np.divmod(np.arange(rows * COLUMNS), COLUMNS)
-    return np.column_stack([column + row % 2 / 2, ROW_HEIGHT * row])
+    cells = np.column_stack([column + row % 2 / 2, ROW_HEIGHT * row])
+    # In these units a box reaches 1 from its centre, both ways.
+    x, y = (cells / [BOX_WIDTH / 2 + CLEARANCE, BOX_HEIGHT / 2 + CLEARANCE]).T.astype(np.float32)
+    dx, dy = x - x[:, None], y - y[:, None]
+    # A segment misses a box only if the x axis, the y axis or its own normal separates them.
+    line_x, line_y, box_x, box_y = dx[:, :, None], dy[:, :, None], dx[:, None], dy[:, None]
+    hides = np.abs(line_x * box_y - line_y * box_x) < np.abs(line_x) + np.abs(line_y)
+    hides &= np.abs(box_x - line_x / 2) < 1 + np.abs(line_x) / 2
+    hides &= np.abs(box_y - line_y / 2) < 1 + np.abs(line_y) / 2
+    own = np.arange(len(cells))
+    hides[own, :, own] = hides[:, own, own] = False
+    return cells, hides
 
 
-def _start(graph: nx.Graph, cells: Floats) -> Ints:
-    nodes = range(len(graph))
-    hops = nx.floyd_warshall_numpy(graph, nodes, weight=None)
+def _spread_out(edges: Mask) -> Floats:
+    """Give points in the unit square whose distances follow the graph's, by stress majorisation."""
+    hops = np.where(edges, 1.0, np.inf)
+    for via in range(len(hops)):
+        hops = np.minimum(hops, hops[:, via, None] + hops[via])
     hops[np.isinf(hops)] = max(hops[np.isfinite(hops)].max() / 2 + 2, 4)
-    distances = {a: dict(zip(nodes, hops[a], strict=True)) for a in nodes}
-    layout = nx.kamada_kawai_layout(graph, distances)
-    points = np.array([layout[node] for node in nodes])
-    points = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
-    return np.asarray(
-        linear_sum_assignment(cdist(points * cells.max(axis=0), cells, "sqeuclidean"))[1]
-    )
+    weights = (1 - np.eye(len(hops))) / hops**2
+    inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, 1e-10, hermitian=True)
+    # Points in the plane are complex numbers here, and start on a circle.
+    points = np.exp(2j * np.pi * np.argsort(np.argsort(hops[0], kind="stable")) / len(hops))
+    for _ in range(_STRESS_STEPS):
+        apart = points[:, None] - points
+        points = inverse @ (weights * hops * apart / np.maximum(np.abs(apart), 1e-9)).sum(axis=1)
+    plane = np.column_stack([points.real, points.imag])
+    return np.asarray((plane - plane.min(axis=0)) / np.maximum(np.ptp(plane, axis=0), 1e-9))
 
 
-def _improve(graph: nx.Graph, cells: Floats, chosen: Ints) -> Ints:
-    edges, hides = np.array(graph.edges), _hidden_cells(cells)
-    length = cdist(cells, cells, "sqeuclidean")
-    for _ in range(8):
+def _nearest_cells(points: Floats, cells: Floats) -> Ints:
+    distances = _squared_distances(points * cells.max(axis=0), cells).round(6)
+    chosen = np.zeros(len(points), dtype=int)
+    for gene in range(len(points)):
+        chosen[gene] = distances[gene].argmin()
+        distances[:, chosen[gene]] = np.inf
+    return chosen
+
+
+def _improve(edges: Mask, cells: Floats, hides: Mask, chosen: Ints) -> Ints:
+    pairs = np.argwhere(np.triu(edges))
+    length = _squared_distances(cells, cells)
+    points = cells @ [1, 1j]
+    for _ in range(_SWEEPS):
         before = chosen.copy()
-        for node in range(len(graph)):
-            ends, taken = chosen[list(graph[node])], np.delete(chosen, node)
-            others = chosen[edges[(edges != node).all(axis=1)]]
+        for gene in range(len(edges)):
+            ends = chosen[edges[gene]]
+            taken = np.delete(chosen, gene)
+            others = chosen[pairs[(pairs != gene).all(axis=1)]]
             hidden = hides[:, ends][:, :, taken].sum(axis=(1, 2))
             hidden += hides[others[:, 0], others[:, 1]].sum(axis=0)
             cost = length[:, ends].sum(axis=1) + HIDDEN_COST * hidden
-            cost += CROSSING_COST * _crossings(cells, cells[ends], cells[others])
+            cost += CROSSING_COST * _crossings(points, points[ends], points[others])
             cost[taken] = np.inf
-            chosen[node] = cost.argmin()
+            chosen[gene] = cost.argmin()
         if (chosen == before).all():
             break
     return chosen
 
 
-def _hidden_cells(cells: Floats) -> np.ndarray:
-    """Tell, for a line between any two cells, which other cells' boxes it passes behind."""
-    scaled = cells / [BOX_WIDTH / 2, BOX_HEIGHT / 2]
-    step = scaled[None] - scaled[:, None]
-    along = (
-        np.einsum("abk,ack->abc", step, step) / np.maximum((step**2).sum(axis=2), 1e-9)[..., None]
-    )
-    squared = (step**2).sum(axis=2)
-    off_line = squared[:, None, :] - along**2 * squared[:, :, None]
-    return np.asarray((along > 0.01) & (along < 0.99) & (off_line < 1.6))
+def _squared_distances(first: Floats, second: Floats) -> Floats:
+    return np.asarray(((first[:, None] - second) ** 2).sum(axis=2))
 
 
-def _crossings(starts: Floats, ends: Floats, segments: Floats) -> Ints:
+def _crossings(starts: np.ndarray, ends: np.ndarray, segments: np.ndarray) -> Ints:
     """Count, for each start, the crossings of its lines to `ends` with the segments."""
 
-    def turn(a: Floats, b: Floats, c: Floats) -> Floats:
-        return (b - a)[..., 0] * (c - a)[..., 1] - (b - a)[..., 1] * (c - a)[..., 0]
+    def turn(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> Floats:
+        return np.asarray(((b - a).conj() * (c - a)).imag)
 
-    a, b, c, d = starts[:, None, None], ends[None, :, None], segments[:, 0], segments[:, 1]
+    a, b = starts[:, None, None], ends[None, :, None]
+    c, d = segments.T
     crossed = (turn(a, b, c) * turn(a, b, d) < -1e-9) & (turn(c, d, a) * turn(c, d, b) < -1e-9)
     return np.asarray(crossed.sum(axis=(1, 2)))

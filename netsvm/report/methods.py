@@ -1,18 +1,16 @@
 """A methods paragraph, written from the run's own settings and versions."""
 
-from collections.abc import Iterable
 from math import comb
 from pathlib import PurePosixPath
 
 from netsvm.config.inputs import CohortSpec
 from netsvm.config.models import GraphKernelSpec, ModelSpec
 from netsvm.config.run import POOL, Config
-from netsvm.data.shared_patients import UNSEARCHED
 from netsvm.evaluation.external import BOOTSTRAPS
 from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
-from netsvm.report.plots.style import METRICS
 from netsvm.report.results import Results
 from netsvm.report.stability import PERTURBATIONS
+from netsvm.report.wording import listed, metric_title
 
 _ESTIMATORS = {
     "svc": "a class-weighted support vector machine",
@@ -44,29 +42,26 @@ def methods(results: Results) -> str:
         )
     if config.gene_sets and len(results.rows("gene_sets")):
         sentences.append(
-            f"Gene sets ({_listed(config.gene_sets.collections)}) were tested by their mean score "
+            f"Gene sets ({listed(config.gene_sets.collections)}) were tested by their mean score "
             f"against {config.gene_sets.permutations:,} refits on permuted labels, with the "
             "Benjamini-Hochberg correction within each collection."
         )
     return " ".join(sentences)
 
 
-def _listed(values: Iterable[object]) -> str:
-    return ", ".join(f"{value:g}" if isinstance(value, float) else str(value) for value in values)
-
-
 def _cohort(results: Results, name: str, spec: CohortSpec) -> str:
-    outcome, samples = spec.outcome, results.outcomes[name]
+    outcome, samples = spec.outcome, results.rows("samples", cohort=name)
     what = f"the outcome {outcome.column}"
     if outcome.time:
         what = f"a known outcome ({outcome.event}) at a horizon of {outcome.horizon:g}"
         what += f" ({outcome.time})"
     details = [f"{samples['label'].count():,} samples with {what}"]
     if outcome.task == "two classes":
-        details.append(f"{samples['label'].sum():,.0f} of them positive")
+        positive = samples["label"] == results.facts.classes[name][-1]
+        details.append(f"{positive.sum():,} of them positive")
     if samples["label"].isna().any():
         details.append(f"and {samples['label'].isna().sum():,} censored earlier")
-    steps = [f"restricted to {key} = {_listed(values)}" for key, values in spec.filter.items()]
+    steps = [f"restricted to {key} = {listed(values)}" for key, values in spec.filter.items()]
     steps += [f"{spec.expression.transform} transform"] * (spec.expression.transform != "none")
     steps += [f"probes collapsed by {spec.probes.collapse}"] if spec.probes else []
     if spec.group:
@@ -74,19 +69,19 @@ def _cohort(results: Results, name: str, spec: CohortSpec) -> str:
         steps.append(f"the labelled samples came from {patients:,} patients, by {spec.group}")
     role = "training" if spec.role == "train" else "test"
     return (
-        f"The {role} cohort {name} had {_listed(details)}{f' ({_listed(steps)})' if steps else ''}."
+        f"The {role} cohort {name} had {listed(details)}{f' ({listed(steps)})' if steps else ''}."
     )
 
 
 def _network(results: Results, name: str) -> str:
-    spec, network = results.config.networks[name], results.networks[name]
+    spec, network = results.config.networks[name], results.facts.networks[name]
     source = [PurePosixPath(spec.path).name]
     source += [f"scores from {spec.min_score:g}"] if spec.min_score else []
     source += ["largest component"] * spec.largest_component
     outside = "kept unsmoothed" if spec.keep_outside_genes else "left out"
     return (
-        f"The network {name} ({_listed(source)}) had {len(network):,} genes and "
-        f"{network.n_edges:,} edges; its unmeasured genes stayed in the graph, and measured genes "
+        f"The network {name} ({listed(source)}) had {network.genes:,} genes and "
+        f"{network.edges:,} edges; its unmeasured genes stayed in the graph, and measured genes "
         f"outside it were {outside}."
     )
 
@@ -94,7 +89,7 @@ def _network(results: Results, name: str) -> str:
 def _graph_kernel(spec: GraphKernelSpec) -> str:
     points = [kernel.get_params() for kernel in spec.kernels()]
     grids = [
-        f" with {name} = {_listed(dict.fromkeys(point[name] for point in points))}"
+        f" with {name} = {listed(dict.fromkeys(point[name] for point in points))}"
         for name in points[0]
         if name != "normalized"
     ]
@@ -106,7 +101,7 @@ def _graph_kernel(spec: GraphKernelSpec) -> str:
 def _model(name: str, spec: ModelSpec) -> str:
     names = [*LOSS_PARAMETERS[spec.estimator], *KERNEL_PARAMETERS.get(spec.kernel, ())]
     settings = [f"{spec.kernel} kernel"]
-    settings += [f"{key} = {_listed(getattr(spec, key))}" for key in names if getattr(spec, key)]
+    settings += [f"{key} = {listed(getattr(spec, key))}" for key in names if getattr(spec, key)]
     settings += [f"{spec.random_features} random features"] if spec.random_features else []
     parts = [f"The model {name} was {_ESTIMATORS[spec.estimator]} ({'; '.join(settings)})"]
     if spec.graph_kernel:
@@ -120,9 +115,9 @@ def _model(name: str, spec: ModelSpec) -> str:
         weights = {"equal": "equal weights", "alignment": "weights from U-centred kernel alignment"}
         rule = weights.get(str(spec.weights), f"the weights {spec.weights}")
         sources = [
-            f"clinical ({_listed(spec.covariates)})" if s == "clinical" else s for s in spec.sources
+            f"clinical ({listed(spec.covariates)})" if s == "clinical" else s for s in spec.sources
         ]
-        parts.append(f"using {_listed(sources)}" + f" with {rule}" * (len(sources) > 1))
+        parts.append(f"using {listed(sources)}" + f" with {rule}" * (len(sources) > 1))
     return ", ".join(parts) + "."
 
 
@@ -138,7 +133,7 @@ def _validation(results: Results) -> list[str]:
         )
     sentences = [
         f"Performance was estimated by {outer}, with imputation, scaling and any gene selection "
-        f"fitted in the training fold. Parameters were tuned for {METRICS[results.metric]} on "
+        f"fitted in the training fold. Parameters were tuned for {metric_title(results.metric)} on "
         f"{inner}, taking the most regularised model within one standard error of the best.",
         "Intervals and paired tests used Nadeau and Bengio's corrected resampled t.",
     ]
@@ -194,7 +189,7 @@ def _other_cohorts(results: Results) -> list[str]:
         size = results.rows("models", cohort=POOL)["samples"].max()
         left_out = ", and with each cohort left out in turn" * (len(config.pools()) > 1)
         sentences.append(
-            f"Models were also trained on {size:,} samples of {_listed(config.training_cohorts)} "
+            f"Models were also trained on {size:,} samples of {listed(config.training_cohorts)} "
             f"pooled on their common genes{left_out}, with tuning across cohorts."
         )
     return sentences
@@ -204,8 +199,10 @@ def _repeated_tumours(results: Results) -> list[str]:
     """Say what was found, and then only what was really done about it."""
     config, pairs = results.config, results.rows("shared_patients")
     search = "A search for repeated tumours by their expression, which can miss some, found"
-    warnings = (text for account in results.accounts.values() for text in account.warnings)
-    skipped = [text for text in warnings if text.endswith(UNSEARCHED)]
+    skipped = [
+        f"{first} and {second} are too small to be searched for shared patients."
+        for first, second in results.facts.unsearched
+    ]
     if pairs.empty:
         searched = len(skipped) < comb(len(config.cohorts), 2)
         return [f"{search} none.", *skipped] if searched else skipped
@@ -215,7 +212,7 @@ def _repeated_tumours(results: Results) -> list[str]:
     sentences = [f"{search} {found}.", *skipped]
     for name in config.training_cohorts:
         own = results.rows("shared_patients", cohort=name, other_cohort=name)
-        patient = results.outcomes[name]["patient"]
+        patient = results.rows("samples", cohort=name).set_index("sample")["patient"]
         ends = own[["sample", "other_sample"]].map(patient.get).dropna()
         if apart := (ends["sample"] != ends["other_sample"]).sum():
             sentences.append(
@@ -230,6 +227,6 @@ def _left_out(results: Results) -> str:
     """List the samples that have an outcome and still do not count in an external figure."""
     uncounted, parts = results.rows("external_predictions", counted=False), []
     for (train, cohort), rows in uncounted.groupby(["train", "cohort"], sort=False):
-        if count := results.outcomes[cohort].index.isin(rows["sample"]).sum():
+        if count := results.rows("samples", cohort=cohort)["sample"].isin(rows["sample"]).sum():
             parts.append(f"{count} sample(s) of {cohort} for the models of {train}")
-    return _listed(parts)
+    return listed(parts)

@@ -1,148 +1,117 @@
-"""Assembles report.html, and writes the figures that it shows."""
+"""Writes report.html, with the figures and the methods that it shows."""
 
 import base64
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jinja2
-import networkx as nx
-import pandas as pd
-
-from netsvm.io.atomic import replacing
-from netsvm.report import accuracy, genes, validation, verdicts
-from netsvm.report.blocks import Block, Picture, View
-from netsvm.report.figures import save_figure
+from netsvm.io.atomic import write_text
+from netsvm.report import contents, gene_table, network
+from netsvm.report.figures import Drawing, save_figure, svg_text
+from netsvm.report.methods import methods
+from netsvm.report.parts import Picture, Scope
 from netsvm.report.results import Results
-from netsvm.report.stability import stability_blocks
+from netsvm.report.templating import fill
 
 # With the page's own text, these keep the file under 15 MB however large the run is.
-FIGURE_BYTES, GENE_ROWS = 8_000_000, 50_000
+FIGURE_BYTES, GENE_ROWS = 8_000_000, 45_000
+
+Map = Callable[[Callable[[Picture], Drawing], Iterable[Picture]], Iterable[Drawing]]
+_PIXELS_PER_POINT = 4 / 3
 
 
-class Section(NamedTuple):
-    anchor: str
-    title: str
-    blocks: list[Block]
+class Embedded(NamedTuple):
+    """A figure as the page holds it. Only a network has `nodes`, and is inline for its script."""
+
+    svg: str
+    width: int
+    tsv: str = ""
+    nodes: list[list[Any]] | None = None
+
+    @property
+    def address(self) -> str:
+        return "data:image/svg+xml;base64," + base64.b64encode(self.svg.encode()).decode()
+
+    @property
+    def size(self) -> int:
+        return 4 * len(self.svg.encode()) // 3 + len(self.tsv.encode()) + 2 * len(str(self.nodes))
 
 
-def render(results: Results, figures: Path, methods: str) -> str:
-    """Give the page, and write every figure under `figures`."""
-    views = _views(results)
-    with_genes = [view for view in views if results.variants[view.model].spec.expression]
-    for view in with_genes:
-        with replacing(figures / f"{view.file('network')}.graphml") as scratch:
-            nx.write_graphml(genes.weighted_network(results, view), scratch)
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("netsvm.report"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    sections, limit = _sections(results, views, with_genes), GENE_ROWS // max(len(with_genes), 1)
-    return environment.get_template("report.html").render(
+def write_report(results: Results, folder: Path, apply: Map = map) -> None:
+    """Write report.html, methods.txt and figures/. `apply` may spread the figures over cores."""
+    answers, chapters = contents.answers(results), contents.chapters(results)
+    gallery = _gallery(results, contents.shown(answers, chapters), folder / "figures", apply)
+    for choice in network.pictured_choices(results):
+        path = folder / "figures" / f"{choice.file('network')}.graphml"
+        write_text(path, network.graphml(results, choice))
+    text = methods(results)
+    page = fill(
+        "report.html",
         results=results,
-        answers=verdicts.answers(results),
-        warnings=verdicts.input_warnings(results),
-        sections=sections,
-        views=[_menu_entry(results, view, limit) for view in views],
-        gallery=_gallery(sections, figures),
-        methods=methods,
+        answers=answers,
+        chapters=chapters,
+        gallery=gallery,
+        formats=[suffix for suffix in results.config.report.formats if suffix != "svg"],
+        warnings=contents.input_warnings(results),
+        subject=partial(_subject, results),
+        gene_data=gene_table.gene_data(results, GENE_ROWS),
+        first_genes=gene_table.first_rows(results),
+        methods=text,
     )
+    write_text(folder / "methods.txt", text + "\n")
+    write_text(folder / "report.html", page)
 
 
-def _views(results: Results) -> list[View]:
-    views = []
-    for cohort, network, model in results.rows("models")[["cohort", "network", "model"]].to_numpy():
-        member = results.config.pools().get(cohort, [cohort])[0]
-        classes, outcome = results.classes[member], results.config.cohorts[member].outcome
-        shown = enumerate(classes, 1) if len(classes) > 2 else [(None, "".join(classes[-1:]))]
-        for number, label in shown:
-            meaning = " = ".join(filter(None, [outcome.column, label]))
-            views.append(View(cohort, network, model, label, number, meaning))
-    return views
-
-
-def _sections(results: Results, views: list[View], with_genes: list[View]) -> list[Section]:
-    def each(make: Any, subjects: Iterable[Any], *more: Any) -> Iterator[Block]:
-        return chain.from_iterable(make(results, subject, *more) for subject in subjects)
-
-    cases = list({view[:2]: view.case for view in views}.values())
-    models = [view for view in views if view.number in (None, 1)]
-    pictures = {view: genes.network_picture(results, view) for view in with_genes}
-    parts = {
-        ("performance", "Performance"): chain(
-            each(accuracy.case_blocks, cases),
-            each(accuracy.class_blocks, views),
-            each(accuracy.model_blocks, models),
-        ),
-        ("transfer", "Other cohorts"): chain(
-            each(validation.transfer_blocks, cases), validation.shared_blocks(results)
-        ),
-        ("survival", "Survival"): each(validation.survival_blocks, models),
-        ("stability", "Stability"): stability_blocks(results),
-        ("network", "Weights on the network"): chain(
-            each(genes.network_blocks, with_genes, pictures), each(genes.smoothness_blocks, cases)
-        ),
-        ("gene-sets", "Gene sets"): each(genes.gene_set_blocks, with_genes),
+def answers_html(results: Results) -> str:
+    """Give the first screen as a fragment of HTML, for a notebook."""
+    answers = contents.answers(results)
+    gallery = {
+        picture.file: _embedded(picture, Drawing(svg_text(picture), ""))
+        for picture in contents.shown(answers, [])
     }
-    sections = [Section(*names, list(blocks)) for names, blocks in parts.items()]
-    return [section for section in sections if section.blocks]
+    warnings = contents.input_warnings(results)
+    return fill("notebook.html", answers=answers, gallery=gallery, warnings=warnings)
 
 
-def _gallery(sections: list[Section], folder: Path) -> dict[str, dict[str, Any]]:
-    """Draw each picture once. Past the page's budget, it is linked and not embedded.
+def _subject(results: Results, scope: Scope) -> str:
+    """Name whom a part of the page is about, as the menu does."""
+    left_unsaid = set()
+    if not results.config.networks:
+        left_unsaid.add("network")
+    if not results.choices[0].class_file:
+        left_unsaid.add("class")
+    return " · ".join(value for key, value in scope.items() if key not in left_unsaid)
 
-    The networks have the first claim, since only the page makes them interactive.
-    """
-    pictures = [p for section in sections for block in section.blocks for p in block.pictures]
-    uses, gallery, left = Counter(picture.file for picture in pictures), {}, FIGURE_BYTES
-    distinct = {picture.file: picture for picture in pictures}.values()
-    for picture in sorted(distinct, key=lambda picture: "neighbours" not in picture.numbers):
-        content = _embedded(picture, folder)
-        size = len(str(content)) * uses[picture.file]
-        gallery[picture.file], left = (content, left - size) if size <= left else ({}, left)
+
+def _gallery(
+    results: Results, pictures: list[Picture], folder: Path, apply: Map
+) -> dict[str, Embedded | None]:
+    """Draw each picture once. Past the page's budget, it is linked and not embedded."""
+    uses = Counter(picture.file for picture in pictures)
+    distinct = list({picture.file: picture for picture in pictures}.values())
+    save = partial(save_figure, folder=folder, formats=results.config.report.formats)
+    drawings = dict(zip(uses, apply(save, distinct), strict=True))
+    # The answers have the first claim, and then each model in the order of the menu.
+    claim = {choice.folder: number for number, choice in enumerate(results.models)}
+    gallery: dict[str, Embedded | None] = {}
+    left = FIGURE_BYTES
+    for picture in sorted(distinct, key=lambda p: claim.get(p.file.rpartition("/")[0], -1)):
+        content = _embedded(picture, drawings[picture.file])
+        size = content.size * uses[picture.file]
+        gallery[picture.file] = content if size <= left else None
+        if size <= left:
+            left -= size
     return gallery
 
 
-def _embedded(picture: Picture, folder: Path) -> dict[str, Any]:
-    within, _, name = picture.file.rpartition("/")
-    svg = save_figure(picture.numbers, folder / within, name)
-    if "neighbours" not in picture.numbers:
-        return {"data": base64.b64encode(svg.encode()).decode()}
-    nodes = picture.numbers[["gene", *genes.MEASURES, "neighbours"]]
-    return {"inline": svg[svg.index("<svg") :], "nodes": _rows(nodes)}
-
-
-def _menu_entry(results: Results, view: View, limit: int) -> dict[str, Any]:
-    table = results.rows("gene_weights", **view.of_class)
-    twin = results.rows(
-        "gene_weights", **{**view.of_class, "model": results.variants[view.model].twin}
-    )
-    table = table.assign(twin=table["gene"].map(twin.set_index("gene")["rank"]))
-    names = [view.cohort, view.network, view.model, *([view.label] if view.number else [])]
-    return {
-        "title": " · ".join(names),
-        "scope": view.of_class,
-        "total": len(table),
-        "gradient": "mean gradient" in set(table.get("weight_type", [])),
-        "positive": genes.sides(view)[0],
-        "genes": _rows(table[["gene", *genes.MEASURES, "twin"]].head(limit)),
-    }
-
-
-def _rows(table: pd.DataFrame) -> list[list[Any]]:
-    """Give rows for the page's script, with four digits to a number and null for a gap."""
-
-    def short(value: Any) -> Any:
-        if not isinstance(value, float):
-            return value
-        return (
-            None if pd.isna(value) else int(value) if value.is_integer() else float(f"{value:.4g}")
-        )
-
-    return [[short(value) for value in row] for row in table.itertuples(index=False)]
+def _embedded(picture: Picture, drawing: Drawing) -> Embedded:
+    svg = drawing.svg[drawing.svg.index("<svg") :]
+    points = re.findall(r'width="([\d.]+)pt"', svg)[0]
+    content = Embedded(svg, round(_PIXELS_PER_POINT * float(points)), drawing.tsv)
+    if picture.kind != "network":
+        return content
+    nodes = picture.numbers[["gene", "rank", "score", "t", "degree", "module", "neighbours"]]
+    return content._replace(nodes=gene_table.as_rows(nodes))

@@ -1,12 +1,16 @@
-"""The report's blocks on the stability of signatures."""
+"""Whether other patients would give the same genes: the answer, and the exhibits behind it."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.report.accuracy import control_blocks
-from netsvm.report.blocks import Block, Picture, number
+from netsvm.evaluation.inference import LEVEL
+from netsvm.report.accuracy import control_exhibits
+from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results, where
+from netsvm.report.rows import whose
+from netsvm.report.verdicts import overall
+from netsvm.report.wording import number, p_value
 
 PERTURBATIONS = {
     "hard": "disjoint halves of the patients",
@@ -23,7 +27,42 @@ _COLUMNS = {
 }
 
 
-def stability_blocks(results: Results) -> Iterator[Block]:
+def stability_answer(results: Results) -> Answer | None:
+    question = "Does the network make the signature more stable?"
+    rows = results.rows("stability_verdicts")
+    if rows.empty:
+        if not results.config.networks:
+            return None
+        return Answer(question, "not assessed", ["To ask, add “stability: {}” to the config."])
+    first = rows.iloc[0]
+    sentences = [
+        f"The overlap is the share of {first['size']} genes common to signatures from "
+        f"{PERTURBATIONS[first['perturbation']]}: {first['selector']} against {first['twin']}.",
+        *rows["reason"].unique(),
+        "This is about that selector; a model's own genes have their frequency in the gene table.",
+    ]
+    for owner in rows[["cohort", "network", "selector"]].to_dict("records"):
+        permuted = results.rows("controls", **owner, metric="overlap", control="permuted")
+        if (permuted["p_value"] > permuted["smallest_p"].clip(lower=LEVEL)).any():
+            sentences.append(
+                f"In {owner['cohort']} on {owner['network']}, the overlap is near chance: "
+                "permuted labels give about as much."
+            )
+    signed = "+z.2f"
+    cells = {
+        "Overlap": rows["overlap"].map(number),
+        "Gain over no network": (rows["overlap"] - rows["overlap_twin"]).apply(number, form=signed),
+        "Gain over shuffles": (rows["overlap"] - rows["overlap_shuffled"]).apply(
+            number, form=signed
+        ),
+        "On permuted labels": rows["overlap_permuted"].map(number),
+        "p, shuffles": rows["p_value"].map(p_value),
+        "Verdict": rows["verdict"],
+    }
+    return Answer(question, overall(rows), sentences, table=whose(results, rows).assign(**cells))
+
+
+def stability_exhibits(results: Results) -> Iterator[Exhibit]:
     spec = results.config.stability
     if spec is None:
         return
@@ -33,32 +72,33 @@ def stability_blocks(results: Results) -> Iterator[Block]:
         scope = {"network": network} if perturbation == "between" else case
         if perturbation == spec.primary.perturbation:
             owner = {**case, "selector": spec.primary.selector}
-            yield from control_blocks(
+            yield from control_exhibits(
                 results, f"{cohort}/{network}/controls", scope, owner, ["overlap", "auc"]
             )
         file = f"{cohort}/{network}/{{}}.{perturbation}".format
         first, source = where(rows, size=spec.size[0]), PERTURBATIONS[perturbation]
-        yield Block(
-            f"Signatures from {source}: {cohort}",
+        yield Exhibit(
+            f"Signatures from {cohort if perturbation == 'between' else source}",
             f"The share of {spec.size[0]} genes that two signatures have in common. Only the gap "
             "between real and permuted labels is about the outcome: a selector that is as stable "
             "on permuted labels, as raw network weights are, just returns the network's shape.",
             scope,
-            [Picture(file("stability"), first)],
+            [Picture("stability", file("stability"), first)],
         )
-        yield Block(
+        yield Exhibit(
             "Accuracy against stability",
             "Each signature's AUC, from its own genes' unsmoothed values, in patients who did not "
             "choose it. Top right is best, but mind the range of the axis: random genes often "
             "predict nearly as well, so accuracy alone says little about which genes matter.",
             scope,
-            [Picture(file("stability_auc"), first)],
+            [Picture("stability_auc", file("stability_auc"), first)],
         )
         if len(spec.size) > 1:
             text = "Nogueira's index corrects the overlap for chance: 0 is random, 1 is identical."
-            picture = Picture(file("stability_size"), where(rows, ensemble=spec.primary.ensemble))
-            yield Block("Stability against size", text, scope, [picture])
-        yield Block(
+            by_size = where(rows, ensemble=spec.primary.ensemble)
+            picture = Picture("stability_size", file("stability_size"), by_size)
+            yield Exhibit("Stability against size", text, scope, [picture])
+        yield Exhibit(
             "All signatures",
             "The Monte Carlo error is that of the mean overlap over random pairs of subsets. It "
             "is no confidence interval, since all pairs come from the same patients. A selector "

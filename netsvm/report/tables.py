@@ -1,5 +1,7 @@
 """The layout of the result tables. Users' programs rely on it, so columns are only ever added."""
 
+import pandas as pd
+
 COLUMNS = {
     "performance": "cohort network model metric estimate low high",
     "comparisons": "cohort network model baseline metric difference low high p_adjusted verdict",
@@ -25,5 +27,26 @@ COLUMNS = {
     "signatures": "cohort network model class signature genes top_genes top_genes_permuted p_value",
     "modules": "cohort network model class module sign size best_gene_set shared_genes genes",
     "inputs": "cohort network kind name new_name reason",
+    "samples": "cohort sample patient label time event weight",
+    "flow": "cohort step samples",
+    "characteristics": "cohort variable level count share median lower_quartile upper_quartile",
+    "curves": "train cohort network model risk time survival at_risk censored low high",
+    "edges": "network source target weight",
+    "connectors": "cohort network model class gene degree",
 }
 """The tables that every run writes, with their fixed columns. Others go at the dots, or last."""
+
+NAMES = [
+    *("train", "cohort", "other_cohort", "network", "reference_network"),
+    *("model", "baseline", "reference", "source", "class", "variable", "level"),
+    *("sample", "other_sample", "patient", "gene", "target", "term", "name", "new_name"),
+    *("collection", "gene_set", "best_gene_set", "signature"),
+]
+"""The columns that hold a user's names, which stay text even if they look like numbers."""
+
+
+def laid_out(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    """Give a table all its fixed columns, in their order."""
+    first, _, last = (part.split() for part in COLUMNS[name].partition("..."))
+    others = [column for column in table.columns if column not in first + last]
+    return table.reindex(columns=first + others + last).reset_index(drop=True)

@@ -1,88 +1,77 @@
-"""The report's blocks on survival and on other cohorts."""
+"""How the final models do in other cohorts: the answer, and the exhibits behind it."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.report.blocks import Block, Picture, View, interval, number, p_value
-from netsvm.report.plots.style import METRICS
+from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results
+from netsvm.report.rows import row_labels, whose
+from netsvm.report.wording import (
+    Footnotes,
+    chance_level,
+    gain,
+    interval,
+    metric_title,
+    number,
+    patients,
+    without_blanks,
+)
 
-_HAZARDS = {
-    "hazard_ratio": "Hazard ratio, high against low",
-    "adjusted_hazard_ratio": "Adjusted hazard ratio, high against low",
-    "hazard_ratio_per_sd": "Hazard ratio per SD",
-    "adjusted_hazard_ratio_per_sd": "Adjusted hazard ratio per SD",
-}
+MOST_INTERVALS = 20
+"""With more validations than this, the answer's figure shows each as a dot."""
 
 
-def transfer_blocks(results: Results, case: dict[str, str]) -> Iterator[Block]:
-    rows = results.rows("transfer", train=case["cohort"], network=case["network"])
+def external_answer(results: Results) -> Answer | None:
+    question = "Do the models hold in other cohorts?"
+    rows = results.rows("transfer", model=list(results.config.models))
     if rows.empty:
-        return
-    rows = rows.assign(
-        label=rows["cohort"] + ": " + rows["model"],
-        is_baseline=~rows["model"].isin(results.config.models),
-    )
-    shown = [
-        {
-            "Cohort": row.cohort,
-            "Model": row.model,
-            "Measure": METRICS[row.metric],
-            "Patients (events)": _patients(row.patients, row.events),
-            "Estimate": interval(row.estimate, row.low, row.high),
-            "Gain over no network": interval(
-                row.difference, row.difference_low, row.difference_high, form="+z.3f"
-            ),
-            "Weight measured": number(row.weight_covered, ".0%"),
-            "Note": number(row.note, ""),
-        }
-        for row in rows.itertuples()
-        if not row.is_baseline or pd.notna(row.note)
-    ]
-    yield Block(
-        f"Models of {case['cohort']} in other cohorts",
-        "The final models, unchanged, on cohorts that they never saw. Each cohort's expression is "
-        "standardised on its own, and genes that it lacks count as average. Intervals are from a "
-        "bootstrap. The C-index uses all patients; the AUC only those with a known class.",
-        case,
-        [Picture("{cohort}/{network}/transfer".format(**case), rows)],
-        _without_blanks(pd.DataFrame(shown)),
-    )
+        return None
+    # The C-index uses all the patients, so it is the better measure where there is one.
+    metric = "c_index" if (rows["metric"] == "c_index").any() else rows["metric"].iloc[0]
+    rows = rows[rows["metric"] == metric]
+    notes = Footnotes()
+    table = without_blanks(whose(results, rows).assign(**_cells(rows, notes)))
+    tested = rows["estimate"].count()
+    sentences = []
+    if tested < len(rows):
+        sentences.append(
+            f"{len(rows) - tested} of {len(rows)} could not be scored; the table says why."
+        )
+    if not tested:
+        return Answer(question, "not assessed", sentences, None, table, notes.lines)
+    above = (rows["low"] > chance_level(metric)).sum()
+    sentences.insert(0, "Each final model is applied, unchanged, to cohorts that it never saw.")
+    verdict = f"above chance in {above} of {tested}"
+    return Answer(question, verdict, sentences, _overview(rows, metric), table, notes.lines)
 
 
-def survival_blocks(results: Results, view: View) -> Iterator[Block]:
-    owner = {"train": view.cohort, "network": view.network, "model": view.model}
-    curves, measures = results.rows("curves", **owner), results.rows("survival", **owner)
-    if curves.empty:
-        return
-    rows, captions = [], {}
-    for cohort, part in measures.groupby("cohort", sort=False):
-        by_metric = part.set_index("metric")
-        own = " (out of fold)" if cohort == view.cohort else ""
-        rows.append({"Cohort": f"{cohort}{own}", **_measures(by_metric)})
-        test = by_metric.loc["log_rank", "p_value"]
-        captions[cohort] = "no log-rank test" if pd.isna(test) else f"log-rank p = {test:.2g}{own}"
-    times = {name: spec.outcome.time for name, spec in results.config.cohorts.items()}
-    curves = curves.assign(
-        caption=curves["cohort"].map(captions), time_name=curves["cohort"].map(times)
-    )
-    yield Block(
-        f"Risk groups of {view.model}",
-        "Kaplan-Meier curves of all patients, censored ones too, split at the threshold that the "
-        "model learned in training. Out-of-fold scores come from models that share patients, so "
-        "their intervals and p-values are too narrow; other cohorts are the real test.",
-        view.of_model,
-        [Picture(view.file("survival"), curves)],
-        _without_blanks(pd.DataFrame(rows)).set_index("Cohort").T.reset_index(names=""),
-    )
+def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
+    for choice in results.models:
+        rows = results.rows("transfer", **choice.as_trained)
+        if rows.empty:
+            continue
+        notes = Footnotes()
+        table = pd.DataFrame({"Cohort": rows["cohort"], **_cells(rows, notes)})
+        table["Weight measured"] = rows["weight_covered"].map(lambda share: number(share, ".0%"))
+        numbers = rows.assign(label=rows["cohort"])
+        yield Exhibit(
+            "The final model in other cohorts",
+            "Each cohort's expression is standardised on its own, and genes that it lacks count as "
+            "average. Intervals are from a bootstrap. The C-index uses all patients; the AUC only "
+            "those with a known class.",
+            choice.of_model,
+            [choice.picture("transfer", numbers)] if rows["estimate"].count() else [],
+            without_blanks(table),
+            notes.lines,
+        )
 
 
-def shared_blocks(results: Results) -> Iterator[Block]:
+def shared_patient_exhibits(results: Results) -> Iterator[Exhibit]:
     pairs = results.rows("shared_patients")
     if len(pairs):
         shown = pairs.assign(**pairs[["correlation", "runner_up"]].map(number))
-        yield Block(
+        yield Exhibit(
             "Shared patients",
             "Pairs of samples that are each other's best match, far ahead of the runner-up: very "
             "likely one tumour under two names. Weak matches are missed.",
@@ -90,25 +79,32 @@ def shared_blocks(results: Results) -> Iterator[Block]:
         )
 
 
-def _measures(rows: pd.DataFrame) -> dict[str, str]:
-    first = rows.loc["c_index"]
-    cells = {
-        "Patients (events)": _patients(first["patients"], first["events"]),
-        "C-index": interval(*first[["estimate", "low", "high"]]),
-        "Gain over no network": interval(
-            *first[["difference", "difference_low", "difference_high"]], form="+z.3f"
-        ),
-        "Log-rank p": p_value(rows.loc["log_rank", "p_value"]),
+def _cells(rows: pd.DataFrame, notes: Footnotes) -> dict[str, list[str]]:
+    each = list(rows.itertuples())
+    return {
+        "Patients (events)": [patients(row.patients, row.events) for row in each],
+        "Measure": [metric_title(row.metric) for row in each],
+        "Estimate": [
+            notes.mark(interval(row.estimate, row.low, row.high), row.note) for row in each
+        ],
+        "Gain over no network": [
+            gain(row.difference, row.difference_low, row.difference_high) for row in each
+        ],
     }
-    for metric in rows.index.intersection(list(_HAZARDS)):
-        cells[_HAZARDS[metric]] = interval(*rows.loc[metric, ["estimate", "low", "high"]])
-    return cells | {"Note": "; ".join(rows["note"].dropna().unique()) or "–"}
 
 
-def _patients(patients: float, events: float) -> str:
-    return number(patients, ".0f") + ("" if pd.isna(events) else f" ({events:.0f})")
-
-
-def _without_blanks(table: pd.DataFrame) -> pd.DataFrame:
-    table = table.fillna("–")
-    return table.loc[:, (table != "–").any()]
+def _overview(rows: pd.DataFrame, metric: str) -> Picture:
+    numbers = rows[["train", "cohort", "estimate", "low", "high"]].assign(
+        measure=f"{metric_title(metric)} in other cohorts", reference=chance_level(metric)
+    )
+    models = row_labels(rows, ["train", "network", "model"])
+    if len(rows) > MOST_INTERVALS:
+        return Picture("spread", "answer.other_cohorts", numbers.assign(label=models))
+    numbers["label"] = [
+        f"{model} in {cohort}" for model, cohort in zip(models, rows["cohort"], strict=True)
+    ]
+    numbers["remark"] = [
+        "not scored" if pd.isna(row.estimate) else interval(row.estimate, row.low, row.high)
+        for row in rows.itertuples()
+    ]
+    return Picture("forest", "answer.other_cohorts", numbers)

@@ -27,6 +27,7 @@ def run(cohorts: dict[str, Path], identifiers: Path | None) -> Product:
 
 def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) -> Product:
     account, found, distinct = Account(), [], {}
+    unsearched = []
     for name, data in cohorts.items():
         pairs = _within(name, data, account)
         found.append(pairs.assign(cohort=name, other_cohort=name))
@@ -38,6 +39,7 @@ def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) 
         other = other.loc[:, ~other.columns.duplicated()]
         if not can_compare(distinct[first], other):
             account.warn(f"{first} and {second} {UNSEARCHED}")
+            unsearched.append((first, second))
             continue
         pairs = matching_samples(distinct[first], other)
         found.append(pairs.assign(cohort=first, other_cohort=second))
@@ -48,7 +50,8 @@ def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) 
             )
     columns = ["cohort", "sample", "other_cohort", "other_sample", "correlation", "runner_up"]
     table = pd.concat([part for part in found if len(part)] or found[:1])[columns]
-    return Product(table, {"shared_patients": table}, account)
+    skipped = pd.DataFrame(unsearched, columns=["cohort", "other_cohort"])
+    return Product(table, {"shared_patients": table, "unsearched": skipped}, account)
 
 
 def _within(name: str, data: Dataset, account: Account) -> pd.DataFrame:

@@ -9,20 +9,19 @@ from pydantic import BaseModel
 from netsvm.account import Account
 from netsvm.config.analysis import TWIN_SELECTORS, Stability
 from netsvm.config.run import Config
-from netsvm.data.dataset import Dataset
 from netsvm.evaluation import summaries
 from netsvm.evaluation.nested import TOP_GENES, Tables, concatenate
 from netsvm.evaluation.stability import summarize_pairs
 from netsvm.evaluation.summaries import CASE, MODEL
 from netsvm.graph.network import GeneNetwork
 from netsvm.io import work
-from netsvm.io.atomic import write_text
 from netsvm.io.provenance import checksums, versions
-from netsvm.io.results import write_table, write_workbook
 from netsvm.io.work import Product
 from netsvm.pipeline.steps.headings import heading
-from netsvm.report.results import Results, laid_out, where
-from netsvm.report.tables import COLUMNS
+from netsvm.report.assemble import CohortDescription, assemble, describe_cohort
+from netsvm.report.results import where
+from netsvm.report.store import save_results
+from netsvm.report.tables import COLUMNS, laid_out
 from netsvm.signatures.modules import describe_module, find_modules
 
 
@@ -37,13 +36,13 @@ class Part(BaseModel):
 class _Gathered:
     """The parts, read one at a time so that the cohorts are never all in memory."""
 
-    def __init__(self, parts: list[Part]) -> None:
+    def __init__(self, config: Config, parts: list[Part]) -> None:
+        self.config = config
         self.accounts: dict[str, Account] = {}
         self.networks: dict[str, GeneNetwork] = {}
-        self.outcomes: dict[str, pd.DataFrame] = {}
-        self.classes: dict[str, list[str]] = {}
+        self.cohorts: dict[str, CohortDescription] = {}
         self.gene_sets: dict[tuple[str, str], dict[str, list[str]]] = {}
-        self.genes: dict[tuple[str, str], int] = {}
+        self.genes: dict[tuple[str, str], list[str]] = {}
         self.tables = concatenate([self._read(part) for part in parts])
 
     def _read(self, part: Part) -> Tables:
@@ -54,10 +53,9 @@ class _Gathered:
         if part.step == "network":
             self.networks[names["network"]] = product.value
         elif part.step == "cohort":
-            self.outcomes[names["cohort"]] = _outcomes(product.value.with_outcome())
-            self.classes[names["cohort"]] = product.value.classes
+            self.cohorts[case[0]] = describe_cohort(self.config, case[0], product.value)
         elif part.step == "align":
-            self.genes[case] = product.value.expression.shape[1]
+            self.genes[case] = list(product.value.expression.columns)
         elif part.step == "gene_sets":
             self.gene_sets[case] = product.value
         tables = product.tables | {"inputs": pd.DataFrame(product.account.changes)}
@@ -65,34 +63,24 @@ class _Gathered:
 
 
 def run(config: Config, parts: list[Part], files: dict[str, Path]) -> Product:
-    gathered, output = _Gathered(parts), Path(config.output)
-    tables = _derive(config, gathered)
-    for name in COLUMNS:
-        tables[name] = laid_out(name, tables.get(name, pd.DataFrame()))
-        write_table(tables[name], output / "tables" / f"{name}.tsv")
-    write_workbook(tables["gene_weights"], output / "tables" / "gene_weights.xlsx")
+    gathered = _Gathered(config, parts)
     provenance = {
         "config": json.loads(config.model_dump_json()),
         "models": {n: json.loads(v.spec.model_dump_json()) for n, v in config.variants().items()},
         "inputs": checksums(files),
         "versions": versions(),
     }
-    write_text(output / "provenance.json", json.dumps(provenance, indent=2) + "\n")
-    return Product(
-        Results(
-            config,
-            tables,
-            gathered.accounts,
-            gathered.networks,
-            gathered.outcomes,
-            gathered.classes,
-            provenance,
-        )
+    results = assemble(
+        config,
+        _derive(config, gathered),
+        cohorts=gathered.cohorts,
+        networks=gathered.networks,
+        genes=gathered.genes,
+        accounts=gathered.accounts,
+        provenance=provenance,
     )
-
-
-def _outcomes(data: Dataset) -> pd.DataFrame:
-    return data.samples.assign(weight=data.censoring_weights())
+    save_results(results, Path(config.output))
+    return Product(results)
 
 
 def _derive(config: Config, gathered: _Gathered) -> Tables:
@@ -142,7 +130,7 @@ def _modules(genes: pd.DataFrame, gathered: _Gathered) -> pd.DataFrame:
     for key, part in genes[genes["rank"] <= TOP_GENES].groupby([*MODEL, "class"], sort=False):
         scores, case = part.set_index("gene")["score"], key[:2]
         for number, module in enumerate(find_modules(scores, gathered.networks[key[1]]), start=1):
-            sets, analysed = gathered.gene_sets.get(case, {}), gathered.genes.get(case, 0)
+            sets, analysed = gathered.gene_sets.get(case, {}), len(gathered.genes.get(case, []))
             sign = "positive" if scores[module[0]] > 0 else "negative"
             described = describe_module(module, sets, analysed)
             rows.append((*key, number, sign, len(module), *described, ", ".join(module)))

@@ -1,44 +1,29 @@
 """Figures of how well models predict."""
 
+import math
+
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
+from netsvm.report.plots.canvas import Canvas
 from netsvm.report.plots.style import (
     BLUE,
-    CHANCE,
-    CONTROLS,
     GREY,
-    METRICS,
     RED,
+    ROW,
+    diagonal,
     label_rows,
-    panels,
     styles,
+    widen,
 )
+from netsvm.report.wording import CONTROLS, metric_title
+
+_MOST_TICKS = 8
 
 
-def intervals(figure: Figure, table: pd.DataFrame) -> None:
-    """Draw estimate (or difference), low and high for each label, in a panel for each metric."""
-    labels, metrics = list(table["label"].unique()), table.groupby("metric", sort=False)
-    value = "estimate" if "estimate" in table else "difference"
-    row_of = {label: row for row, label in enumerate(labels)}
-    row = panels(figure, len(metrics), 9, 0.9 + 0.27 * len(labels), sharey=True)
-    for axes, (metric, part) in zip(row, metrics, strict=True):
-        rows = part["label"].map(row_of)
-        colours = np.where(part.get("is_baseline", np.zeros(len(part))), GREY, BLUE).tolist()
-        axes.hlines(rows, part["low"], part["high"], colors=colours, linewidth=1.6)
-        axes.scatter(part[value], rows, c=colours, s=26, zorder=3)
-        reference = CHANCE.get(metric) if value == "estimate" else 0.0
-        if reference is not None:
-            axes.axvline(reference, color=GREY, linestyle=":", linewidth=1)
-        axes.set_xlabel(METRICS[metric] + ("" if value == "estimate" else ", difference"))
-        axes.locator_params(axis="x", nbins=4 if value == "estimate" else 3)
-    label_rows(row[0], labels, longest=60)
-
-
-def roc(figure: Figure, table: pd.DataFrame) -> None:
-    (axes,) = panels(figure, 1, 4.3, 3.9)
-    axes.plot([0, 1], [0, 1], ":", color=GREY, linewidth=1)
+def roc(canvas: Canvas, table: pd.DataFrame) -> None:
+    axes = canvas.panel()
+    diagonal(axes)
     for model, look in styles(table["model"]).items():
         part = table[table["model"] == model]
         axes.plot(
@@ -53,9 +38,9 @@ def roc(figure: Figure, table: pd.DataFrame) -> None:
     axes.legend(loc="lower right")
 
 
-def calibration(figure: Figure, table: pd.DataFrame) -> None:
-    (axes,) = panels(figure, 1, 4.3, 3.9)
-    axes.plot([0, 1], [0, 1], ":", color=GREY, linewidth=1)
+def calibration(canvas: Canvas, table: pd.DataFrame) -> None:
+    axes = canvas.panel()
+    diagonal(axes)
     for model, look in styles(table["model"]).items():
         part = table[table["model"] == model]
         reach = [part["observed"] - part["low"], part["high"] - part["observed"]]
@@ -72,8 +57,8 @@ def calibration(figure: Figure, table: pd.DataFrame) -> None:
     axes.legend(loc="upper left")
 
 
-def predictions(figure: Figure, table: pd.DataFrame) -> None:
-    (axes,) = panels(figure, 1, 4.3, 3.9)
+def predictions(canvas: Canvas, table: pd.DataFrame) -> None:
+    axes = canvas.panel()
     axes.axline((table["observed"].mean(),) * 2, slope=1, linestyle=":", color=GREY, linewidth=1)
     axes.scatter(
         table["observed"],
@@ -87,9 +72,9 @@ def predictions(figure: Figure, table: pd.DataFrame) -> None:
     axes.set(xlabel="Observed", ylabel="Predicted, out of fold")
 
 
-def tuning(figure: Figure, table: pd.DataFrame) -> None:
+def tuning(canvas: Canvas, table: pd.DataFrame) -> None:
     """Draw the inner score against `parameter`'s ``value``, with a line for each ``setting``."""
-    (axes,) = panels(figure, 1, 6, 3.2)
+    axes = canvas.panel(4.4, 2.4)
     # A hard margin has no place on the axis, so the grid's points are evenly spaced.
     values = sorted(table["value"].unique())
     for setting, look in styles(table["setting"]).items():
@@ -99,34 +84,38 @@ def tuning(figure: Figure, table: pd.DataFrame) -> None:
             where, part["inner_score"], label=setting or None, color=look["color"], linewidth=1.2
         )
         axes.scatter(where, part["inner_score"], s=10 + 260 * part["chosen_share"], **look)
-    axes.set_xticks(range(len(values)), [f"{value:g}" for value in values])
+    ticks = range(0, len(values), math.ceil(len(values) / _MOST_TICKS))
+    axes.set_xticks(ticks, [f"{values[tick]:.3g}" for tick in ticks])
     axes.margins(0.08, 0.15)
-    axes.set(xlabel=table["parameter"].iloc[0], ylabel=f"Inner {METRICS[table['metric'].iloc[0]]}")
+    axes.set_xlabel(table["parameter"].iloc[0])
+    axes.set_ylabel(f"Inner {metric_title(table['metric'].iloc[0])}")
     if table["setting"].any():
-        figure.legend(loc="outside right upper", ncols=1 + table["setting"].nunique() // 14)
+        canvas.legend(axes.get_legend_handles_labels()[0])
 
 
-def controls(figure: Figure, table: pd.DataFrame) -> None:
+def controls(canvas: Canvas, table: pd.DataFrame) -> None:
     """Draw each control's draws as dots, and the real value as a line."""
     metrics = table.groupby("metric", sort=False)
     names = list(table["control"].unique())
-    row = panels(figure, len(metrics), 2 + 3.6 * len(metrics), 1.2 + 0.45 * len(names), sharey=True)
+    row = canvas.panels(len(metrics), 3.2, 0.3 + 0.45 * len(names), sharey=True)
     for axes, (metric, part) in zip(row, metrics, strict=True):
         jitter = (part["draw"] * 0.618 % 1 - 0.5) * 0.5
         axes.scatter(
             part["value"], part["control"].map(names.index) + jitter, s=14, color=GREY, linewidths=0
         )
         axes.axvline(part["real"].iloc[0], color=RED, linewidth=2)
-        axes.set(xlabel=METRICS[metric], title=f"Real: {part['real'].iloc[0]:.3f}")
+        axes.set(xlabel=metric_title(metric), title=f"Real: {part['real'].iloc[0]:.3f}")
+        axes.locator_params(axis="x", nbins=5)
+        widen(axes)
     label_rows(row[0], [CONTROLS[name] for name in names])
 
 
-def smoothness(figure: Figure, table: pd.DataFrame) -> None:
-    (axes,) = panels(figure, 1, 6, 0.9 + 0.3 * len(table))
+def smoothness(canvas: Canvas, table: pd.DataFrame) -> None:
+    axes = canvas.panel(4, 0.1 + ROW * len(table))
     colours = np.where(table["is_baseline"], GREY, BLUE).tolist()
     axes.bar_label(
         axes.barh(range(len(table)), table["smoothness"], 0.6, color=colours), fmt="%.3g", padding=3
     )
-    axes.margins(x=0.1)
+    axes.margins(x=0.15)
     axes.set_xlabel("β'Lβ / β'β (lower is smoother)")
     label_rows(axes, list(table["model"]))

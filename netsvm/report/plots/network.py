@@ -1,27 +1,27 @@
 """The top genes on the network."""
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
-from matplotlib.figure import Figure
-from matplotlib.patches import FancyBboxPatch
+from matplotlib.patches import FancyBboxPatch, Rectangle
 
 from netsvm.report.layout import BOX_HEIGHT, BOX_WIDTH, COLUMNS, ROW_HEIGHT
+from netsvm.report.plots.canvas import Canvas
 from netsvm.report.plots.style import GREY, INK, SIGNED
 
 _INCHES = 0.78
 _LONGEST = 14
+_SWATCHES = 7
 
 
-def network(figure: Figure, table: pd.DataFrame) -> None:
+def network(canvas: Canvas, table: pd.DataFrame) -> None:
     """Draw each gene as a box at x, y. ``drawn`` lists the rows to which it has a line."""
     width, height = COLUMNS + 0.6, table["y"].max() + 2 * ROW_HEIGHT
-    figure.set_size_inches(_INCHES * width, _INCHES * height + 0.6)
-    key = 0.6 / figure.get_figheight()
-    axes = figure.add_axes(
-        (0, key, 1, 1 - key), xlim=(-0.55, width - 0.55), ylim=(height - ROW_HEIGHT, -ROW_HEIGHT)
-    )
+    axes = canvas.panel(_INCHES * width, _INCHES * height)
+    axes.set(xlim=(-0.55, width - 0.55), ylim=(height - ROW_HEIGHT, -ROW_HEIGHT))
     axes.set_axis_off()
     places = table[["x", "y"]].to_numpy()
     lines = [
@@ -46,7 +46,7 @@ def network(figure: Figure, table: pd.DataFrame) -> None:
             zorder=2,
             gid=f"gene-{row}",
         )
-        axes.add_patch(box)
+        axes.add_artist(box)
         name = gene.gene if len(gene.gene) <= _LONGEST else gene.gene[: _LONGEST - 1] + "…"
         axes.text(
             gene.x,
@@ -57,9 +57,19 @@ def network(figure: Figure, table: pd.DataFrame) -> None:
             fontsize=min(8, 58 / len(name)),
             style="normal" if top else "italic",
         )
-    bar = figure.colorbar(
-        scale, figure.add_axes((0.3, 0.72 * key, 0.4, 0.16 * key)), orientation="horizontal"
-    )
-    bar.set_label(table["key"].iloc[0], fontsize=8, labelpad=2)
-    bar.ax.tick_params(labelsize=7, length=2)
-    bar.ax.locator_params(nbins=4)
+    _key(axes, scale, height, table["key"].iloc[0])
+    canvas.reserve(below=0.55)
+
+
+def _key(axes: Axes, scale: ScalarMappable, height: float, title: str) -> None:
+    """Draw the scale of the colours as a few swatches, which need no axes of their own."""
+    values = scale.norm.inverse(np.linspace(0, 1, _SWATCHES))
+    places = (COLUMNS - 0.5) / 2 + 0.62 * (np.arange(_SWATCHES) - _SWATCHES // 2)
+    y = height - ROW_HEIGHT + 0.15
+    for x, value in zip(places, values, strict=True):
+        swatch = Rectangle((x - 0.31, y - 0.13), 0.62, 0.26, color=scale.to_rgba(value))
+        axes.add_artist(swatch).set_clip_on(False)
+    for swatch_number in (0, _SWATCHES // 2, -1):
+        label = f"{values[swatch_number]:z.2g}"
+        axes.text(places[swatch_number], y, label, ha="center", va="center_baseline", fontsize=7)
+    axes.text(places.mean(), y + 0.22, title, ha="center", va="top", fontsize=8)

@@ -2,27 +2,26 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from netsvm.report.plots.canvas import Canvas
 from netsvm.report.plots.style import (
     BLUE,
     GREY,
     MARKERS,
     RED,
+    ROW,
     label_rows,
     log_ticks,
-    panels,
     styles,
 )
 
 
-def stability(figure: Figure, table: pd.DataFrame) -> None:
+def stability(canvas: Canvas, table: pd.DataFrame) -> None:
     """Draw each selector's overlap on real and on permuted labels, a marker for each ensemble."""
     ensembles = dict(zip(table["ensemble"].unique(), MARKERS, strict=False))
     selectors = list(table.groupby("selector")["overlap"].max().sort_values(ascending=False).index)
-    height = 1.3 + len(selectors) * (0.2 + 0.05 * len(ensembles))
-    (axes,) = panels(figure, 1, 7.5, height)
+    axes = canvas.panel(4, 0.3 + len(selectors) * (0.2 + 0.05 * len(ensembles)))
     for number, (ensemble, marker) in enumerate(ensembles.items()):
         part = table[table["ensemble"] == ensemble]
         rows = part["selector"].map(selectors.index) + 0.18 * (number - (len(ensembles) - 1) / 2)
@@ -39,12 +38,12 @@ def stability(figure: Figure, table: pd.DataFrame) -> None:
         Line2D([], [], ls="", marker="o", color=BLUE, label="real labels"),
         Line2D([], [], ls="", marker="o", color=RED, mfc="white", label="permuted labels"),
     ]
-    figure.legend(handles=keys + _ensemble_keys(ensembles), loc="outside right upper")
+    canvas.legend(keys + _ensemble_keys(ensembles))
 
 
-def stability_auc(figure: Figure, table: pd.DataFrame) -> None:
+def stability_auc(canvas: Canvas, table: pd.DataFrame) -> None:
     """Draw AUC against overlap. Points carry their selector's number: colours would run out."""
-    (axes,) = panels(figure, 1, 8.5, 4.6)
+    axes = canvas.panel(5, 3.6)
     ensembles = dict(zip(table["ensemble"].unique(), MARKERS, strict=False))
     keys = []
     for number, (selector, look) in enumerate(styles(table["selector"]).items(), start=1):
@@ -63,11 +62,11 @@ def stability_auc(figure: Figure, table: pd.DataFrame) -> None:
             )
         keys.append(Line2D([], [], color=look["color"], linewidth=3, label=f"{number}  {selector}"))
     axes.set(xlabel="Overlap of two signatures", ylabel="AUC in other patients")
-    figure.legend(handles=keys + _ensemble_keys(ensembles), loc="outside right upper")
+    canvas.legend(keys + _ensemble_keys(ensembles))
 
 
-def stability_size(figure: Figure, table: pd.DataFrame) -> None:
-    row = panels(figure, 2, 9, max(3.2, 0.22 * table["selector"].nunique()), sharey=True)
+def stability_size(canvas: Canvas, table: pd.DataFrame) -> None:
+    row = canvas.panels(2, 3, 2.6, sharey=True)
     titles = {"nogueira": "Real labels", "nogueira_permuted": "Permuted labels"}
     for axes, (column, title) in zip(row, titles.items(), strict=True):
         for selector, look in styles(table["selector"]).items():
@@ -78,11 +77,11 @@ def stability_size(figure: Figure, table: pd.DataFrame) -> None:
         log_ticks(axes, table["size"])
         axes.set(xlabel="Genes in the signature", title=title)
     row[0].set_ylabel("Nogueira's index")
-    figure.legend(*row[0].get_legend_handles_labels(), loc="outside right upper")
+    canvas.legend(row[0].get_legend_handles_labels()[0])
 
 
-def gene_sets(figure: Figure, table: pd.DataFrame) -> None:
-    (axes,) = panels(figure, 1, 8.5, 0.9 + 0.24 * len(table))
+def gene_sets(canvas: Canvas, table: pd.DataFrame) -> None:
+    axes = canvas.panel(4.6, 0.1 + ROW * len(table))
     colours = np.where(table["z"] > 0, RED, BLUE)
     fills = np.where(table["q_value"] <= 0.05, colours, "white")
     bars = axes.barh(
@@ -90,7 +89,7 @@ def gene_sets(figure: Figure, table: pd.DataFrame) -> None:
     )
     axes.bar_label(bars, [f"q = {q:.2g}" for q in table["q_value"]], padding=3, fontsize=7.5)
     axes.axvline(0, color=GREY, linewidth=1)
-    axes.margins(x=0.17)
+    axes.margins(x=0.22)
     axes.set_xlabel("Mean score, in SDs of the refits on permuted labels")
     label_rows(axes, list(table["gene_set"]))
 

@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
 
 BLUE, RED, GREY, INK = "#0072B2", "#D55E00", "#8A8F98", "#22262B"
 COLOURS = (BLUE, RED, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", INK)
@@ -19,6 +17,8 @@ STYLE: Any = {
     "axes.titlesize": 9.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.titley": 1.0,  # Or Matplotlib would measure every tick to place the title.
+    "axes.formatter.useoffset": False,
     "legend.frameon": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "netsvm",
@@ -26,31 +26,8 @@ STYLE: Any = {
     # A dollar sign in a user's name is not mathematics.
     "text.parse_math": False,
 }
-METRICS = {
-    "auc": "AUC",
-    "balanced_accuracy": "Balanced accuracy",
-    "average_precision": "Average precision",
-    "c_index": "C-index",
-    "r2": "R²",
-    "spearman": "Spearman's ρ",
-    "rmse": "RMSE",
-    "overlap": "Overlap",
-    "nogueira": "Nogueira's index",
-}
-CHANCE = {"auc": 0.5, "balanced_accuracy": 0.5, "c_index": 0.5, "r2": 0.0, "spearman": 0.0}
-CONTROLS = {
-    "shuffled": "Shuffled networks",
-    "rewired": "Rewired networks",
-    "permuted": "Permuted labels, held fixed",
-    "random_signature": "Random signatures",
-}
-
-
-def panels(figure: Figure, count: int, width: float, height: float, **shared: Any) -> list[Axes]:
-    """Size the figure, and give a row of axes."""
-    figure.set_size_inches(width, height)
-    figure.set_layout_engine("constrained")
-    return list(np.ravel(figure.subplots(1, count, **shared)))
+ROW = 0.24
+"""The height of a labelled row, in inches."""
 
 
 def styles(names: Iterable[Any]) -> dict[Any, dict[str, Any]]:
@@ -65,6 +42,23 @@ def label_rows(axes: Axes, labels: list[str], longest: int = 48) -> None:
     axes.set_yticks(range(len(labels)), short)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
+
+
+def guide(axes: Axes, x: float) -> None:
+    """Mark chance, or no difference, by a dotted line."""
+    axes.axvline(x, color=GREY, linestyle=":", linewidth=1)
+
+
+def diagonal(axes: Axes, end: float = 1.0) -> None:
+    axes.plot([0, end], [0, end], ":", color=GREY, linewidth=1)
+
+
+def widen(axes: Axes, least: float = 0.01) -> None:
+    """Keep the x axis from magnifying rounding errors, as when every difference is 0."""
+    low, high = axes.get_xlim()
+    if high - low < least:
+        middle = (low + high) / 2
+        axes.set_xlim(middle - least / 2, middle + least / 2)
 
 
 def log_ticks(axes: Axes, values: Iterable[float]) -> None:

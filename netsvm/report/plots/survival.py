@@ -1,52 +1,68 @@
-"""Kaplan-Meier curves with their numbers at risk."""
+"""Kaplan-Meier curves with their bands, censoring marks and numbers at risk."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import offset_copy
 
+from netsvm.report.plots.canvas import LINE, Canvas
 from netsvm.report.plots.style import BLUE, RED
 
 _LOOKS = {"high": (RED, "-"), "low": (BLUE, "--")}
+_COUNTS_START = 3.2
+"""The numbers at risk start this many lines under the axis."""
 
 
-def survival(figure: Figure, table: pd.DataFrame) -> None:
+def survival(canvas: Canvas, table: pd.DataFrame) -> None:
     """Draw a panel for each cohort, two to a row."""
     cohorts = table.groupby("cohort", sort=False)
-    columns, rows = min(len(cohorts), 2), (len(cohorts) + 1) // 2
-    figure.set_size_inches(4.5 * columns, 3.5 * rows)
-    figure.set_layout_engine("constrained")
-    grid = figure.add_gridspec(2 * rows, columns, height_ratios=[5, 1] * rows)
-    for number, (cohort, part) in enumerate(cohorts):
-        row, column = divmod(number, columns)
-        curves, counts = (figure.add_subplot(grid[2 * row + k, column]) for k in (0, 1))
-        _panel(curves, counts, part)
-        curves.set_title(f"{cohort}\n{part['caption'].iloc[0]}")
+    panels = canvas.panels(len(cohorts), 3.3, 2.2, columns=2)
+    canvas.reserve(left=0.85, below=2.6 * LINE)
+    for axes, (cohort, part) in zip(panels, cohorts, strict=True):
+        _panel(axes, part)
+        axes.set_title(f"{cohort}\n{part['caption'].iloc[0]}")
 
 
-def _panel(curves: Axes, counts: Axes, table: pd.DataFrame) -> None:
+def _panel(axes: Axes, table: pd.DataFrame) -> None:
     end = table["time"].max() or 1.0
-    ticks = [
-        tick for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end) if 0 <= tick <= end
-    ]
-    for row, (risk, (colour, line)) in enumerate(_LOOKS.items()):
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end)
+    ticks = [tick for tick in ticks if 0 <= tick <= end]
+    for line, risk in enumerate(_LOOKS):
         part = table[table["risk"] == risk]
-        curves.step(
-            part["time"], part["survival"], line, where="post", color=colour, label=f"{risk} risk"
-        )
-        at_risk = np.append(part["at_risk"], 0)[np.searchsorted(part["time"], ticks)]
-        for tick, number in zip(ticks, at_risk, strict=True):
-            counts.text(tick, row, f"{number:.0f}", ha="center", va="center", fontsize=8)
-    limits = (-0.05 * end, 1.03 * end)
-    curves.set(
-        xlim=limits,
+        _curve(axes, part, risk)
+        _at_risk(axes, part, ticks, _COUNTS_START + line, f"at risk, {risk}")
+    axes.set(
+        xlim=(-0.06 * end, 1.03 * end),
         ylim=(0, 1.03),
         xticks=ticks,
-        ylabel="Event-free share",
         xlabel=table["time_name"].iloc[0],
+        ylabel=table["share_name"].iloc[0] if "share_name" in table else "Event-free share",
     )
-    curves.legend(loc="lower left")
-    counts.set(xlim=limits, ylim=(1.6, -0.6), xticks=[], frame_on=False)
-    counts.set_yticks([0, 1], [f"at risk, {risk}" for risk in _LOOKS], fontsize=8)
-    counts.tick_params(length=0)
+    axes.legend(loc="lower left")
+
+
+def _curve(axes: Axes, table: pd.DataFrame, risk: str) -> None:
+    colour, line = _LOOKS[risk]
+    time = table["time"]
+    axes.step(time, table["survival"], line, where="post", color=colour, label=f"{risk} risk")
+    # The figures' files of release 0.1.0 have neither bands nor marks.
+    if "censored" in table and table["censored"].notna().any():
+        low, high = table["low"], table["high"]
+        axes.fill_between(time, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
+        marked = table[table["censored"] > 0]
+        # Marks that would print on top of each other only make the file larger.
+        marked = marked[~(400 * marked["time"] / (time.max() or 1.0)).round().duplicated()]
+        axes.plot(marked["time"], marked["survival"], "|", color=colour, markersize=5, mew=0.7)
+
+
+def _at_risk(axes: Axes, table: pd.DataFrame, ticks: list[float], line: float, name: str) -> None:
+    def lowered(transform: object) -> object:
+        return offset_copy(transform, axes.get_figure(root=True), y=-line * LINE)
+
+    look = {"va": "center", "fontsize": 8}
+    counts = np.append(table["at_risk"], 0)[np.searchsorted(table["time"], ticks)]
+    under_ticks = lowered(axes.get_xaxis_transform())
+    for tick, count in zip(ticks, counts, strict=True):
+        axes.text(tick, 0, f"{count:.0f}", ha="center", transform=under_ticks, **look)
+    axes.text(-0.01, 0, name, ha="right", transform=lowered(axes.transAxes), **look)

@@ -1,0 +1,98 @@
+"""What the report holds, in its order: the answers of the first screen, then the chapters.
+
+To add an answer or an exhibit, write a function of `Results` and list it here.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from netsvm.report import (
+    accuracy,
+    gene_sets,
+    network,
+    patients,
+    predictions,
+    risk_groups,
+    stability,
+    tuning,
+    validation,
+    verdicts,
+)
+from netsvm.report.parts import Answer, Exhibit, Picture
+from netsvm.report.results import Results
+
+ANSWERS: list[Callable[[Results], Answer | None]] = [
+    accuracy.performance_answer,
+    validation.external_answer,
+    verdicts.clinical_answer,
+    verdicts.network_answer,
+    stability.stability_answer,
+]
+CHAPTERS: dict[str, list[Callable[[Results], Iterable[Exhibit]]]] = {
+    "Performance": [
+        predictions.prediction_exhibits,
+        accuracy.performance_exhibits,
+        tuning.tuning_exhibits,
+        accuracy.model_control_exhibits,
+        accuracy.mixture_exhibits,
+    ],
+    "Survival": [risk_groups.risk_group_exhibits],
+    "Other cohorts": [validation.transfer_exhibits, validation.shared_patient_exhibits],
+    "Stability": [stability.stability_exhibits],
+    "Network": [network.network_exhibits, network.module_exhibits, network.smoothness_exhibits],
+    "Gene sets": [gene_sets.gene_set_exhibits, gene_sets.signature_exhibits],
+    "Patients": [patients.characteristics_exhibits, patients.flow_exhibits],
+}
+
+
+class Chapter(NamedTuple):
+    title: str
+    exhibits: list[Exhibit]
+
+    @property
+    def anchor(self) -> str:
+        return self.title.lower().replace(" ", "-")
+
+
+def answers(results: Results) -> list[Answer]:
+    """Give the answers to the questions that this run asked."""
+    return [answer for make in ANSWERS if (answer := make(results))]
+
+
+def chapters(results: Results) -> list[Chapter]:
+    """Give the chapters that this run has something for."""
+    every = [
+        Chapter(title, [exhibit for make in makers for exhibit in make(results)])
+        for title, makers in CHAPTERS.items()
+    ]
+    return [chapter for chapter in every if chapter.exhibits]
+
+
+def pictures(results: Results) -> dict[str, Picture]:
+    """Give every picture of the report, by its path under figures/."""
+    return {picture.file: picture for picture in shown(answers(results), chapters(results))}
+
+
+def shown(first_screen: Sequence[Answer], rest: Sequence[Chapter]) -> list[Picture]:
+    """List the pictures as often as they appear."""
+    exhibits = [exhibit for chapter in rest for exhibit in chapter.exhibits]
+    found = [answer.picture for answer in first_screen if answer.picture]
+    return found + [picture for exhibit in exhibits for picture in exhibit.pictures]
+
+
+def input_warnings(results: Results) -> list[str]:
+    """Give the warnings that belong on the first screen."""
+    found = [
+        f"{heading}: {text}"
+        for heading, remarks in results.facts.inputs.items()
+        for text in remarks.warnings
+    ]
+    for row in results.rows("models").to_dict("records"):
+        trace = row.get("small_components_trace", 0)
+        genes = row.get("small_components_genes", 0)
+        if trace > max(0.2, 2 * genes):
+            found.append(
+                f"{row['model']} on {row['network']}: small components hold {genes:.0%} of the "
+                f"genes but {trace:.0%} of the kernel's trace. Consider largest_component."
+            )
+    return list(dict.fromkeys(found))

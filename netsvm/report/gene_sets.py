@@ -1,0 +1,61 @@
+"""The exhibits on gene sets and published signatures."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from netsvm.evaluation.inference import LEVEL
+from netsvm.evaluation.nested import TOP_GENES
+from netsvm.report.parts import Exhibit, Picture
+from netsvm.report.results import Results
+from netsvm.report.wording import p_value
+
+SETS_PER_SIDE = 8
+
+
+def gene_set_exhibits(results: Results) -> Iterator[Exhibit]:
+    for choice in results.choices:
+        sets = results.rows("gene_sets", **choice.of_class)
+        for collection, rows in sets.groupby("collection", sort=False):
+            rows = rows.sort_values("z", ascending=False, kind="stable")
+            highest = rows[rows["z"] > 0].head(SETS_PER_SIDE)
+            lowest = rows[rows["z"] <= 0].tail(SETS_PER_SIDE)
+            passing = (rows["q_value"] <= LEVEL).sum()
+            file = f"{choice.file('gene_sets')}.{collection}"
+            yield Exhibit(
+                f"Gene sets of {collection}: {passing} of {len(rows):,} pass",
+                "Filled bars pass a false discovery rate of 5%. Bars to the right pull "
+                f"{choice.sides[0]}. Each set is judged against refits of this model on permuted "
+                "labels.",
+                choice.of_class,
+                [Picture("gene_sets", file, pd.concat([highest, lowest]))],
+                warnings=_too_few_refits(results, rows),
+            )
+
+
+def signature_exhibits(results: Results) -> Iterator[Exhibit]:
+    for choice in results.choices:
+        rows = results.rows("signatures", **choice.of_class)
+        if len(rows):
+            shown = {
+                "Signature": rows["signature"],
+                "Analysed genes": rows["genes"],
+                f"In the top {TOP_GENES}": rows["top_genes"],
+                "On permuted labels": rows["top_genes_permuted"].round(1),
+                "p": rows["p_value"].map(p_value),
+            }
+            yield Exhibit(
+                "Published signatures",
+                "How many of each signature's genes are among this model's top ones. p is "
+                "unadjusted.",
+                choice.of_class,
+                table=pd.DataFrame(shown),
+            )
+
+
+def _too_few_refits(results: Results, sets: pd.DataFrame) -> list[str]:
+    assert results.config.gene_sets is not None
+    floor = 1 / (1 + results.config.gene_sets.permutations)
+    stuck = (sets["p_value"] < 1.5 * floor) & (sets["q_value"] > LEVEL)
+    text = "Some sets beat every refit and still do not pass. Raise gene_sets: permutations."
+    return [text] if stuck.any() else []

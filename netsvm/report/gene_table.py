@@ -1,0 +1,149 @@
+"""The data of the page's gene table, with the reason for each gene that is not in it."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from netsvm.report.parts import Choice, Scope
+from netsvm.report.results import Results
+from netsvm.report.wording import number
+
+FIRST_ROWS = 25
+ANALYSED, UNKNOWN = 0, 1
+"""The codes of a gene's fate. Higher ones stand for the reasons for leaving it out."""
+
+
+class Column(NamedTuple):
+    """A column of the gene table. Python and the script both format it by `form` and `digits`."""
+
+    key: str
+    title: str
+    form: str = "whole"
+    digits: int = 0
+
+    def show(self, value: Any) -> str:
+        if self.form == "text":
+            return str(value)
+        forms = {"whole": ".0f", "fixed": f"z.{self.digits}f", "significant": f"z#.{self.digits}g"}
+        return number(value, forms[self.form])
+
+
+COLUMNS = [
+    Column("gene", "Gene", "text"),
+    Column("rank", "Rank"),
+    Column("score", "Score", "significant", 3),
+    Column("weight", "Weight", "significant", 3),
+    Column("degree", "Degree"),
+    Column("frequency", "Frequency", "fixed", 2),
+    Column("t", "t", "fixed", 1),
+    Column("direction", "Own direction", "text"),
+    Column("module", "Module"),
+    Column("rank_without_network", "Rank without network"),
+]
+
+
+def gene_data(results: Results, most_rows: int) -> dict[str, Any]:
+    """Give all that the page's script needs, with at most `most_rows` rows in all."""
+    tables = [_table(results, choice) for choice in results.choices]
+    limit = most_rows // max(sum(len(table) > 0 for table in tables), 1)
+    fates = [_fates(results, case) for case in results.cases]
+    names = list(dict.fromkeys(name for fate in fates for name in fate.names))
+    return {
+        "columns": [column._asdict() for column in COLUMNS],
+        "choices": [
+            _entry(results, choice, table, limit)
+            for choice, table in zip(results.choices, tables, strict=True)
+        ],
+        "names": names,
+        "cases": [fate.encoded(names) for fate in fates],
+    }
+
+
+def first_rows(results: Results) -> pd.DataFrame:
+    """Give the first choice's top genes as text, for a browser that runs no script."""
+    table = _table(results, results.choices[0]).head(FIRST_ROWS)
+    return pd.DataFrame({column.title: table[column.key].map(column.show) for column in COLUMNS})
+
+
+def as_rows(table: pd.DataFrame) -> list[list[Any]]:
+    """Give rows for a script, with the very numbers of the TSV files and null for a gap."""
+    columns = [[_cell(value) for value in values.tolist()] for _, values in table.items()]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, float):
+        return value
+    if value != value:
+        return None
+    return int(value) if value.is_integer() else float(f"{value:.10g}")
+
+
+def _table(results: Results, choice: Choice) -> pd.DataFrame:
+    table = results.rows("gene_weights", **choice.of_class)
+    twin = {**choice.of_class, "model": results.variants[choice.model].twin}
+    ranks = results.rows("gene_weights", **twin).set_index("gene")["rank"]
+    table["rank_without_network"] = table["gene"].map(ranks)
+    table["direction"] = ["up" if t > 0 else "down" if t < 0 else "none" for t in table["t"]]
+    return table
+
+
+def _entry(results: Results, choice: Choice, table: pd.DataFrame, limit: int) -> dict[str, Any]:
+    note = f"Positive values mean: {choice.sides[0]}."
+    if "mean gradient" in set(table.get("weight_type", [])):
+        note += " This model is not linear: its weights are mean gradients."
+    return {
+        "scope": choice.of_class,
+        "case": results.cases.index(choice.case),
+        "total": len(table),
+        "note": note if len(table) else "This model uses no genes.",
+        "genes": as_rows(table[[column.key for column in COLUMNS]].head(limit)),
+    }
+
+
+class _Fates(NamedTuple):
+    """What became of every gene that one cohort's and one network's files name."""
+
+    analysed: list[str]
+    left_out: dict[str, str]
+    renamed: dict[str, str]
+    otherwise: str
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.analysed, *self.left_out, *self.renamed, *self.renamed.values()]
+
+    def encoded(self, names: list[str]) -> dict[str, Any]:
+        """Refer to genes by their place in `names`, which all the cohorts share."""
+        reasons = ["", "", *dict.fromkeys(self.left_out.values())]
+        codes = {gene: reasons.index(reason) for gene, reason in self.left_out.items()}
+        codes |= dict.fromkeys(self.analysed, ANALYSED)
+        place = {name: number for number, name in enumerate(names)}
+        return {
+            "fates": [codes.get(name, UNKNOWN) for name in names],
+            "reasons": reasons,
+            "renamed": [[place[old], place[new]] for old, new in self.renamed.items()],
+            "otherwise": self.otherwise,
+        }
+
+
+def _fates(results: Results, case: Scope) -> _Fates:
+    cohort, network = case["cohort"], case["network"]
+    members = results.members(cohort)
+    rows = results.rows("inputs", kind="gene")
+    if "model" in rows:
+        rows = rows[rows["model"].isna()]
+    rows = rows[rows["cohort"].isin([cohort, *members]) | rows["cohort"].isna()]
+    rows = rows[(rows["network"] == network) | rows["network"].isna()]
+    # The network's own reason comes last, since it says more than "not in the network".
+    rows = pd.concat([rows[rows["cohort"].notna()], rows[rows["cohort"].isna()]])
+    left_out, renamed = rows[rows["new_name"] == ""], rows[rows["new_name"] != ""]
+    by_member = [results.facts.genes[member][network] for member in members]
+    common = set(by_member[0]).intersection(*by_member[1:])
+    where = f"in {cohort}" if len(members) == 1 else "in every cohort of the pool"
+    return _Fates(
+        [gene for gene in by_member[0] if gene in common],
+        dict(zip(left_out["name"], left_out["reason"], strict=True)),
+        dict(zip(renamed["name"], renamed["new_name"], strict=True)),
+        f"not measured {where}, or not under this name",
+    )

@@ -1,0 +1,91 @@
+"""The exhibits on a model's predictions in the test folds."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv
+
+from netsvm.report.parts import Choice, Exhibit
+from netsvm.report.results import Results
+
+CALIBRATION_BINS = 5
+
+
+def prediction_exhibits(results: Results) -> Iterator[Exhibit]:
+    for choice in results.choices:
+        if results.rows("predictions", **choice.of_model).empty:
+            continue
+        if results.variants[choice.model].spec.is_regression:
+            yield _against_observed(results, choice)
+        else:
+            yield _roc_and_calibration(results, choice)
+
+
+def roc_curve(positive: pd.Series, decision: pd.Series, weight: pd.Series) -> pd.DataFrame:
+    """Give the weighted rates at every threshold, from the strictest."""
+    both = pd.DataFrame(
+        {"false_positive_rate": weight * ~positive, "true_positive_rate": weight * positive}
+    )
+    above = both.groupby(-decision.to_numpy()).sum().cumsum()
+    rates = np.vstack([[0.0, 0.0], above / both.sum()])
+    return pd.DataFrame(rates, columns=both.columns)
+
+
+def _against_observed(results: Results, choice: Choice) -> Exhibit:
+    means = _out_of_fold(results, choice, choice.model)
+    table = means[["patient", "label", "decision"]]
+    table = table.rename(columns={"label": "observed", "decision": "predicted"})
+    return Exhibit(
+        "Predictions",
+        "Each patient's mean prediction by the models that did not see them.",
+        choice.of_class,
+        [choice.picture("predictions", table)],
+        is_lead=True,
+    )
+
+
+def _roc_and_calibration(results: Results, choice: Choice) -> Exhibit:
+    variant = results.variants[choice.model]
+    curves, bins = [], []
+    for model in filter(None, [choice.model, variant.twin, variant.clinical]):
+        means = _out_of_fold(results, choice, model)
+        means["positive"] = means["label"] == choice.label
+        curve = roc_curve(means["positive"], means["decision"], means["weight"])
+        curves.append(curve.assign(model=model))
+        bins.append(_calibration(means).assign(model=model))
+    return Exhibit(
+        "ROC curve and calibration",
+        f"From each patient's mean score in the test folds, for “{choice.meaning}”. The nearer a "
+        "ROC curve is to the top left, the better. Probabilities can be taken at face value if "
+        "the fifths of the patients lie on the diagonal (bars: 95% intervals).",
+        choice.of_class,
+        [choice.picture("roc", pd.concat(curves)), choice.picture("calibration", pd.concat(bins))],
+        is_lead=True,
+    )
+
+
+def _out_of_fold(results: Results, choice: Choice, model: str) -> pd.DataFrame:
+    """Give one decision, probability and weight for each patient and label."""
+    suffix = f":{choice.label}" if choice.class_file else ""
+    rows = results.rows("predictions", **choice.case, model=model)
+    means = rows.groupby("sample")[[f"decision{suffix}", f"probability{suffix}"]].mean()
+    means = means.set_axis(["decision", "probability"], axis=1)
+    samples = results.rows("samples", cohort=choice.cohort).join(means, on="sample")
+    by_patient = samples.groupby(["patient", "label"], as_index=False)
+    return by_patient[["decision", "probability", "weight"]].mean()
+
+
+def _calibration(means: pd.DataFrame) -> pd.DataFrame:
+    ordered = means.sort_values("probability", kind="stable")
+    values = ordered[["probability", "positive", "weight"]].to_numpy(dtype=float)
+    rows = []
+    for part in np.array_split(values, min(CALIBRATION_BINS, len(values))):
+        weight = part[:, 2]
+        predicted, observed = np.average(part[:, :2], axis=0, weights=weight)
+        # Jeffreys' interval, on the effective number of patients.
+        count = weight.sum() ** 2 / (weight**2).sum()
+        events = count * observed
+        low, high = betaincinv(events + 0.5, count - events + 0.5, [0.025, 0.975])
+        rows.append((predicted, observed, low, high, len(part)))
+    return pd.DataFrame(rows, columns=["predicted", "observed", "low", "high", "patients"])

@@ -1,0 +1,29 @@
+"""Saying whose each row is, in a figure or in a table of the page."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from netsvm.report.results import Results
+
+_TITLES = {"train": "Trained on", "cohort": "Cohort", "network": "Network", "model": "Model"}
+
+
+def row_labels(
+    rows: pd.DataFrame, columns: Sequence[str] = ("cohort", "network", "model")
+) -> list[str]:
+    """Name each row by the columns in which the rows differ, and always by the last.
+
+    >>> row_labels(pd.DataFrame({"cohort": ["a", "b"], "network": "net", "model": "cox"}))
+    ['a · cox', 'b · cox']
+    """
+    telling = [name for name in columns[:-1] if rows[name].nunique() > 1]
+    return [" · ".join(names) for names in rows[[*telling, columns[-1]]].to_numpy()]
+
+
+def whose(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    """Start a table of the page with the columns that name its rows."""
+    columns = [name for name in _TITLES if name in rows]
+    if len(results.config.networks) < 2:
+        columns.remove("network")
+    return rows[columns].rename(columns=_TITLES)

@@ -1,0 +1,121 @@
+// The network pictures: zooming, finding a gene, and reading its neighbours.
+
+const CLOSEST_ZOOM = 0.15;
+const columnOf = (key) => data.columns.find((column) => column.key === key);
+
+function readNode([gene, rank, score, t, degree, module, neighbours]) {
+  return { gene, rank, score, t, degree, module, neighbours: words(neighbours).map(Number) };
+}
+
+function describe(node, nodes) {
+  const shown = (key) => formatted(node[key], columnOf(key));
+  const facts = node.score === null
+    ? ["not in the model"]
+    : [`rank ${node.rank}`, `score ${shown("score")}`, `own ${columnOf("t").title} ${shown("t")}`];
+  if (node.module !== null) facts.push(`module ${node.module}`);
+  const names = node.neighbours.map((row) => nodes[row].gene);
+  const share = `${names.length} of its ${node.degree} neighbours in the network are pictured`;
+  return `${node.gene}\n${facts.join(", ")}\n${share}${names.length ? ": " : "."}${names.join(", ")}`;
+}
+
+function makeZoomable(svg) {
+  const box = svg.viewBox.baseVal;
+  const whole = { width: box.width, height: box.height };
+  const move = (x, y) => {
+    box.x = Math.min(Math.max(x, 0), whole.width - box.width);
+    box.y = Math.min(Math.max(y, 0), whole.height - box.height);
+  };
+  const zoom = (factor, across = 0.5, down = 0.5) => {
+    const share = Math.min(Math.max((factor * box.width) / whole.width, CLOSEST_ZOOM), 1);
+    const [x, y] = [box.x + across * box.width, box.y + down * box.height];
+    Object.assign(box, { width: share * whole.width, height: share * whole.height });
+    move(x - across * box.width, y - down * box.height);
+    svg.parentNode.classList.toggle("zoomed", share < 1);
+  };
+  const centre = (shape) => {
+    const { x, y, width, height } = shape.getBBox();
+    move(x + (width - box.width) / 2, y + (height - box.height) / 2);
+    // On a narrow screen the picture also scrolls sideways.
+    const frame = svg.closest(".scroll");
+    const left = shape.getBoundingClientRect().left - frame.getBoundingClientRect().left;
+    frame.scrollLeft += left - frame.clientWidth / 2;
+  };
+  svg.onwheel = (event) => {
+    if (!event.ctrlKey && !event.metaKey) return; // A plain wheel must still scroll the page.
+    event.preventDefault();
+    const area = svg.getBoundingClientRect();
+    const factor = event.deltaY > 0 ? 1.2 : 1 / 1.2;
+    zoom(factor, (event.clientX - area.left) / area.width, (event.clientY - area.top) / area.height);
+  };
+  svg.onpointermove = (event) => {
+    const scale = box.width / svg.clientWidth;
+    if (event.buttons) move(box.x - scale * event.movementX, box.y - scale * event.movementY);
+  };
+  return { zoom, centre };
+}
+
+function showTooltip(text, event) {
+  const tooltip = Object.assign(byId("tooltip"), { hidden: false, textContent: text });
+  tooltip.style.left = `${Math.max(Math.min(event.clientX + 14, innerWidth - 350), 0)}px`;
+  tooltip.style.top = `${event.clientY + 16}px`;
+}
+
+function makeInteractive(figure) {
+  const svg = figure.querySelector("svg");
+  const original = svg.outerHTML;
+  const { zoom, centre } = makeZoomable(svg);
+  const nodes = JSON.parse(figure.dataset.nodes).map(readNode);
+  const shapes = nodes.map((_, row) => svg.querySelector(`[id="gene-${row}"]`));
+  let selected = null;
+
+  const mark = (row) => shapes.forEach((shape, other) => {
+    shape.classList.toggle("chosen", other === row);
+    shape.classList.toggle("near", row !== null && nodes[row].neighbours.includes(other));
+  });
+  const select = (row) => {
+    selected = row;
+    mark(row);
+    figure.querySelector(".chosen-gene").textContent = describe(nodes[row], nodes);
+  };
+  shapes.forEach((shape, row) => {
+    Object.assign(shape, { role: "button", ariaLabel: nodes[row].gene, tabIndex: 0 });
+    shape.addEventListener("click", () => select(row));
+    shape.addEventListener("focus", () => {
+      select(row);
+      if (shape.matches(":focus-visible")) centre(shape);
+    });
+    shape.onpointerenter = (event) => {
+      if (event.pointerType !== "mouse") return;
+      mark(row);
+      showTooltip(describe(nodes[row], nodes), event);
+    };
+    shape.onpointerleave = () => {
+      mark(selected);
+      byId("tooltip").hidden = true;
+    };
+  });
+
+  const find = (wanted) => {
+    const found = shapes.filter((shape, row) => shape.classList.toggle("found", wanted(nodes[row].gene)));
+    if (found.length) centre(found[0]);
+    return found.length;
+  };
+  return { figure, original, zoom, find };
+}
+
+const pictures = all("figure.network").map(makeInteractive);
+const shownPictures = () => pictures.filter(({ figure }) => !figure.closest("[hidden]"));
+
+function findInPictures() {
+  const query = byId("network-search")?.value.trim();
+  if (query === undefined) return;
+  const { wanted, remarks } = search(query);
+  const counts = shownPictures().map(({ find }) => find(query ? wanted : () => false));
+  const found = counts.some(Boolean) ? `Found: ${counts.join(" and ")}.` : "Not pictured.";
+  byId("network-found").textContent = query ? [found, ...remarks].join(" ") : "Ctrl and the wheel zoom; drag to move.";
+}
+
+for (const button of all("[data-zoom]")) {
+  button.onclick = () => shownPictures().forEach(({ zoom }) => zoom(Number(button.dataset.zoom)));
+}
+byId("network-search")?.addEventListener("input", findInPictures);

@@ -1,0 +1,67 @@
+// The menu, the figures' downloads, narrow screens and printing.
+
+function followMenu() {
+  const { scope, note } = chosen();
+  for (const exhibit of all(".exhibit")) {
+    exhibit.hidden = Object.entries(JSON.parse(exhibit.dataset.scope)).some(([key, value]) => scope[key] !== value);
+  }
+  for (const empty of all(".empty")) {
+    empty.hidden = Boolean(empty.parentNode.querySelector(".exhibit:not([hidden])"));
+  }
+  byId("gene-subject").textContent = byId("view").selectedOptions[0].textContent;
+  byId("gene-note").textContent = note;
+  drawGenes();
+  findInPictures();
+}
+
+// The history keeps the choice, so that Back returns to the same model.
+function restoreChoice() {
+  byId("view").value = history.state?.choice ?? 0;
+  if (!chosen()) byId("view").value = 0;
+  followMenu();
+}
+
+const rememberChoice = () => history.replaceState({ choice: byId("view").value }, "");
+
+byId("view").onchange = () => {
+  rememberChoice();
+  followMenu();
+};
+addEventListener("hashchange", rememberChoice);
+addEventListener("pageshow", restoreChoice);
+restoreChoice();
+
+// A figure and its numbers are in the page, so they can be saved even if it was sent alone.
+for (const figure of all("figure[data-numbers]")) {
+  const [svgLink, tsvLink] = all("figcaption a", figure);
+  const inline = pictures.find((picture) => picture.figure === figure);
+  const image = () => inline?.original ?? Uint8Array.from(atob(figure.querySelector("img").src.split(",")[1]), (c) => c.charCodeAt(0));
+  const offer = (link, suffix, content, type) => {
+    const name = `${figure.dataset.name}.${suffix}`;
+    Object.assign(link, { className: "download", title: `Save ${name}` });
+    link.onclick = (event) => {
+      event.preventDefault();
+      download(name, content(), type);
+    };
+  };
+  offer(svgLink, "svg", image, "image/svg+xml");
+  offer(tsvLink, "tsv", () => figure.dataset.numbers, "text/tab-separated-values");
+}
+
+const overflows = new ResizeObserver((entries) => requestAnimationFrame(() => {
+  for (const { target } of entries) {
+    const frame = target.closest(".scroll");
+    frame.classList.toggle("wider", frame.scrollWidth > frame.clientWidth + 1);
+  }
+}));
+for (const part of all(".scroll, .scroll > *")) overflows.observe(part);
+
+// Paper cannot be unfolded.
+let foldedBeforePrint = [];
+addEventListener("beforeprint", () => {
+  foldedBeforePrint = all("details:not([open])");
+  for (const details of foldedBeforePrint) details.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const details of foldedBeforePrint) details.open = false;
+});

@@ -1,0 +1,118 @@
+"""How the report words measures and prints numbers."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+DASH = "–"
+CONTROLS = {
+    "shuffled": "Shuffled networks",
+    "rewired": "Rewired networks",
+    "permuted": "Permuted labels, held fixed",
+    "random_signature": "Random signatures",
+}
+_TITLES = {
+    "auc": "AUC",
+    "balanced_accuracy": "Balanced accuracy",
+    "average_precision": "Average precision",
+    "c_index": "C-index",
+    "r2": "R²",
+    "spearman": "Spearman's ρ",
+    "rmse": "RMSE",
+    "overlap": "Overlap",
+    "nogueira": "Nogueira's index",
+}
+_CHANCE = {"auc": 0.5, "balanced_accuracy": 0.5, "c_index": 0.5, "r2": 0.0, "spearman": 0.0}
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+def metric_title(metric: str) -> str:
+    return _TITLES.get(metric, metric)
+
+
+def chance_level(metric: str) -> float:
+    """Give what a model with no skill scores, or NaN if that depends on the cohort."""
+    return _CHANCE.get(metric, float("nan"))
+
+
+def number(value: Any, form: str = "z.2f") -> str:
+    """Format a figure, or give a dash for a missing one."""
+    return DASH if pd.isna(value) else format(value, form)
+
+
+def interval(estimate: Any, low: Any, high: Any, form: str = "z.2f") -> str:
+    """Format an estimate with its low and high ends, which stay on one line."""
+    if pd.isna(low) or pd.isna(high):
+        return number(estimate, form)
+    bounds = f"({low:{form}} to {high:{form}})".replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{number(estimate, form)} {bounds}"
+
+
+def gain(difference: Any, low: Any, high: Any) -> str:
+    """Format a difference between two models, with its interval."""
+    return interval(difference, low, high, form="+z.3f")
+
+
+def p_value(value: Any) -> str:
+    return "< 0.001" if value < 0.001 else number(value, ".3f")
+
+
+def patients(count: float, events: float) -> str:
+    """Format a number of patients, with their events in brackets."""
+    return number(count, ",.0f") + ("" if pd.isna(events) else f" ({events:,.0f})")
+
+
+def listed(values: Iterable[object]) -> str:
+    """Join values with commas.
+
+    >>> listed([0.1, 1.0, "a"])
+    '0.1, 1, a'
+    """
+    return ", ".join(f"{value:g}" if isinstance(value, float) else str(value) for value in values)
+
+
+def counted(count: int, noun: str) -> str:
+    """Give a count with its noun.
+
+    >>> counted(1, "gene"), counted(1200, "gene")
+    ('1 gene', '1,200 genes')
+    """
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def printable(text: str) -> str:
+    r"""Spell out the control characters, which make SVG and GraphML invalid.
+
+    >>> print(printable("TP\x0153"))
+    TP\x0153
+    """
+    return _NOT_IN_XML.sub(lambda found: ascii(found[0]).strip("'"), text)
+
+
+def without_blanks(table: pd.DataFrame) -> pd.DataFrame:
+    """Drop the columns of a table of text that hold only dashes."""
+    table = table.fillna(DASH)
+    return table.loc[:, (table != DASH).any()]
+
+
+class Footnotes:
+    """Numbered notes for a table, so that a long reason never fills a cell.
+
+    >>> notes = Footnotes()
+    >>> notes.mark("–", "too few events"), notes.mark("0.61", None), notes.lines
+    ('– [1]', '0.61', ['[1] too few events'])
+    """
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def mark(self, cell: str, note: Any) -> str:
+        if pd.isna(note) or not note:
+            return cell
+        return f"{cell} [{self._numbers.setdefault(note, len(self._numbers) + 1)}]"
+
+    @property
+    def lines(self) -> list[str]:
+        return [f"[{number}] {note}" for note, number in self._numbers.items()]
