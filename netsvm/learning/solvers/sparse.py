@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from netsvm.arrays import Floats, Ints
-from netsvm.learning.solvers.coordinate_descent import descend
+from netsvm.learning.solvers.coordinate_descent import Quadratic, descend
 from netsvm.learning.solvers.datafits import CoxDatafit, Datafit, LogisticDatafit
 from netsvm.learning.solvers.free import Elimination, FreeColumns
 from netsvm.learning.solvers.gene_penalty import GenePenalty
@@ -147,7 +147,7 @@ class _Path:
         if len(free.coupling):
             products -= (rows @ free.coupling.T) @ free.coupling
         slope = rows @ free.gradient + l2 * pull
-        step = descend(rows, products, slope, block, l1, l2, coef) - coef
+        step = descend(Quadratic(rows, products, block, l2, slope), l1, coef) - coef
         moved = step @ rows
         free_step = free.step(moved)
         change = moved + self.columns.design @ free_step
