@@ -30,8 +30,8 @@ from netsvm.config.run import Config, parse_config
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import choose
-from netsvm.io import work
-from netsvm.pipeline.plan import Plan
+from netsvm.pipeline.preparation import Preparation, fetch_inputs
+from netsvm.pipeline.store import Store
 
 RESPONSES: dict[str, Any] = {
     "pseudoinverse": lambda kernel, values: ratio(1.0, np.where(values > 1e-9, values, 0)),
@@ -114,9 +114,11 @@ def compare(settings: dict[str, Any], folder: Path) -> None:
     output = folder / "results"
     own, _ = timed(run_pipeline, settings, output)
     config = parse_config({**settings, "output": str(output)})
-    cohort, name, plan = config.training_cohorts[0], next(iter(config.networks)), Plan(config)
-    data = work.load(plan.path("align", cohort, name)).value.with_outcome()
-    network = work.load(plan.path("network", name)).value
+    name = next(iter(config.networks))
+    preparation = Preparation(config, fetch_inputs(config))
+    store = Store()
+    data = store.get(preparation.dataset(config.training_cohorts[0], name)).data.with_outcome()
+    network = store.get(preparation.network(name)).graph
     decomposing, paths = timed(roots, config, network, data.expression.columns, folder)
     searching, theirs = timed(grid_search, config, data, paths)
     total = decomposing + searching

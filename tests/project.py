@@ -1,16 +1,15 @@
 """A small simulated study on disk, and a way to run a config's jobs without Snakemake."""
 
-import json
-import re
-from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
-from pydantic import validate_call
 
 from netsvm.config.run import parse_config
-from netsvm.io import work
-from netsvm.pipeline.plan import WORK, Plan, as_text, inputs
+from netsvm.pipeline.folder import OutputFolder
+from netsvm.pipeline.jobs import Jobs
+from netsvm.pipeline.preparation import fetch_inputs
+from netsvm.pipeline.request import Request
+from netsvm.pipeline.task import with_needs
 from netsvm.simulate import simulate_world
 
 WORLD = simulate_world(3, modules=10, module_size=15)
@@ -40,28 +39,30 @@ def small_config(folder, **changes):
     }
 
 
+def jobs_of(config):
+    settings = parse_config(config)
+    return Jobs(Request(config, fetch_inputs(settings)), OutputFolder(Path(settings.output)))
+
+
 def run_jobs(config, last="summarize"):
-    """Run the jobs that `last` needs, with the very arguments that the workflow gives them."""
-    plan = Plan(parse_config(config))
-    patterns = [(step, plan.pattern(step)) for step in WORK] + [("fit", plan.model_pattern)]
+    """Run and publish as the workflow does, in this process. Only "report" draws the page."""
+    jobs = jobs_of(config)
+    if last != "report":
+        jobs.plan.published = [task for task in jobs.plan.published if task.step != "report"]
+        jobs.tasks = with_needs(jobs.plan.published)
+    token = jobs.folder.begin()
+    try:
+        jobs.run_all(1, token)
+        jobs.folder.publish(token)
+    finally:
+        jobs.folder.end()
+    return read_tables(jobs.folder.path)
 
-    def run(step, **wildcards):
-        job = getattr(plan, step)(**wildcards)
-        for path in inputs(job):
-            make(path)
-        function = validate_call(import_module(f"netsvm.pipeline.steps.{step}").run)
-        product = function(**json.loads(as_text(job))["arguments"])
-        if product is not None:
-            work.save(product, Path(plan.pattern(step).format(**wildcards)))
 
-    def make(path):
-        for step, pattern in patterns:
-            found = re.fullmatch(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(pattern)), path)
-            if found and not Path(path).exists():
-                run(step, **found.groupdict())
-
-    run(last)
-    return read_tables(plan.output)
+def results_of(config):
+    """Give the summary of a config that has been run, from which the report is drawn."""
+    jobs = jobs_of(config)
+    return jobs.store.get(jobs.plan.summary)
 
 
 def read_tables(results):

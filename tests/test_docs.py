@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import netsvm
-from netsvm.cli.launch import start_project
+from netsvm.cli.init import start_project
 from netsvm.config.run import parse_config
 from netsvm.report.tables import COLUMNS
 

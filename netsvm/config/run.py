@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import yaml
-from pydantic import Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, ValidationError, model_validator
 
 from netsvm.config.analysis import Controls, GeneSets, Stability, Validation
 from netsvm.config.base import Location, Name, Section, require_choice
@@ -26,11 +26,17 @@ class Variant(NamedTuple):
     clinical: str | None = None
 
 
+def _scopes(value: Any) -> Any:
+    if value == "both":
+        return ["networks", "cohorts"]
+    return value if isinstance(value, list) else [value]
+
+
 class Config(Section):
     output: Location = "results"
     seed: NonNegativeInt = 0
     cohorts: Annotated[dict[Name, CohortSpec], Field(min_length=1)]
-    networks: Annotated[dict[Name, NetworkSpec], Field(min_length=1)]
+    networks: dict[Name, NetworkSpec] = Field(default_factory=dict)
     models: Annotated[dict[Name, ModelSpec], Field(min_length=1)]
     identifiers: File | None = None
     validation: Validation = Field(default_factory=Validation)
@@ -39,6 +45,10 @@ class Config(Section):
     gene_sets: GeneSets | None = None
     report: ReportSpec = Field(default_factory=ReportSpec)
     keep_shared_patients: bool = False
+    common_genes: Annotated[list[Literal["networks", "cohorts"]], BeforeValidator(_scopes)] = Field(
+        default_factory=list
+    )
+    pool: bool = True
     downloads: Location = "downloads"
     small_jobs: bool = False
 
@@ -48,7 +58,7 @@ class Config(Section):
 
     def pools(self) -> dict[str, list[str]]:
         """Give the unions of training cohorts. Of two, leaving one out is just the other."""
-        cohorts = self.training_cohorts
+        cohorts = self.training_cohorts if self.pool else []
         pools = {f"{POOL} without {out}": [c for c in cohorts if c != out] for out in cohorts}
         return {name: part for name, part in {POOL: cohorts, **pools}.items() if len(part) > 1}
 
@@ -91,9 +101,9 @@ class Config(Section):
                 raise ValueError(f"models.{name}: {error}") from error
         self._check_analyses(next(iter(tasks)))
         for names in ([*self.cohorts, *self.pools()], self.networks, self.variants()):
-            name, count = Counter(name.casefold() for name in names).most_common(1)[0]
-            if count > 1:
-                raise ValueError(f"the name {name!r} is taken twice, whatever the letter case.")
+            for name, count in Counter(name.casefold() for name in names).items():
+                if count > 1:
+                    raise ValueError(f"the name {name!r} is taken twice, whatever the letter case.")
         return self
 
     def _check_model(self, model: ModelSpec, task: str) -> None:
@@ -104,6 +114,8 @@ class Config(Section):
             )
         if (model.select or model.estimator == "svdd") and task != "two classes":
             raise ValueError("select and svdd need an outcome of two classes.")
+        if model.graph_kernel and not self.networks:
+            raise ValueError("a graph_kernel needs a network. Name one under networks.")
         if model.networks and not model.graph_kernel:
             raise ValueError("networks has no effect without a graph_kernel.")
         for network in model.networks:
@@ -129,7 +141,10 @@ class Config(Section):
                 raise ValueError(f"cohorts.{name}: leave_one_batch_out needs a batch column.")
         if self.stability and task != "two classes":
             raise ValueError("stability: the selectors need an outcome of two classes.")
-        if self.stability and "between" in self.stability.perturbations and not self.pools():
+        if self.stability and not self.networks:
+            raise ValueError("stability: it compares with a network. Name one under networks.")
+        between = self.stability and "between" in self.stability.perturbations
+        if between and len(self.training_cohorts) < 2:
             raise ValueError("stability: the perturbation between needs two training cohorts.")
 
 
@@ -143,12 +158,15 @@ def parse_config(data: Any, source: str = "The config") -> Config:
 
 
 def load_config(path: str | Path) -> Config:
+    return parse_config(read_yaml(path), str(path))
+
+
+def read_yaml(path: str | Path) -> Any:
     try:
         with Path(path).open(encoding="utf-8-sig") as file:
-            data = yaml.load(file, _Loader)
+            return yaml.load(file, _Loader)
     except (OSError, UnicodeError, yaml.YAMLError) as error:
         raise NetsvmError(f"{path} cannot be read as a config: {error}") from None
-    return parse_config(data, str(path))
 
 
 class _Loader(yaml.SafeLoader):

@@ -1,7 +1,9 @@
-"""Progress of a long step, as plain lines: jobs run side by side, so bars would collide."""
+"""Progress of long work, as plain lines: tasks run side by side, so bars would collide."""
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 SECONDS_BETWEEN_LINES = 15
 
@@ -9,14 +11,29 @@ SECONDS_BETWEEN_LINES = 15
 class Progress:
     """Call it after each unit of work."""
 
+    subject = ""
+
     def __init__(self, total: int, unit: str) -> None:
-        self.total, self.unit, self.done = total, unit, 0
+        self.total = total
+        self.unit = unit
+        self.done = 0
         self.started = self.shown = time.monotonic()
 
     def __call__(self) -> None:
         self.done += 1
         now = time.monotonic()
         if now - self.shown >= SECONDS_BETWEEN_LINES and self.done < self.total:
-            self.shown, left = now, (now - self.started) * (self.total / self.done - 1)
+            self.shown = now
+            left = (now - self.started) * (self.total / self.done - 1)
             line = f"{self.done} of {self.total} {self.unit}, about {left:.0f} s left"
-            logging.getLogger("netsvm").info(line)
+            logging.getLogger("netsvm").info("%s%s", self.subject, line)
+
+    @classmethod
+    @contextmanager
+    def about(cls, label: str) -> Iterator[None]:
+        """Say in each line which task it is about."""
+        cls.subject = f"{label}: "
+        try:
+            yield
+        finally:
+            cls.subject = ""

@@ -1,56 +1,80 @@
-"""A job's memory and time on a cluster, from the size of its inputs.
+"""The memory and the time that tasks need, for a cluster and for `netsvm check`.
 
 They are upper estimates; the Slurm profile retries a failed job with twice and thrice as much.
 """
 
+import contextlib
 import math
-from collections.abc import Iterable
+import os
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from netsvm.config.models import ModelSpec
-from netsvm.pipeline.plan import Job
+from netsvm.pipeline.store import FileStore
+from netsvm.pipeline.task import Task
 
 BASE_MEGABYTES = 700
+COPIES = 12
+"""Of a dataset, that reading it or its folds may make."""
 UNPACKED = 5
 """About how much larger a compressed file is once it is read."""
-_PACKED = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".parquet", ".h5ad", ".netsvm")
+_PACKED = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".parquet", ".h5ad")
 
 
-def megabytes(step: str, inputs: Iterable[str]) -> int:
-    """Allow for the copies that folds make of a dataset, and for the dense blocks."""
-    copies = sum(_size(path) * (3 if "/kernels/" in path else 12) for path in inputs)
-    return math.ceil(BASE_MEGABYTES + copies + (1200 if step == "kernel" else 0))
+class Shape(NamedTuple):
+    """The size of a dataset."""
+
+    samples: int = 0
+    genes: int = 0
 
 
-def minutes(step: str, job: Job, inputs: Iterable[str]) -> int:
-    """Scale with the inputs, and with the number of times that the job goes through them."""
-    size = sum(_size(path) for path in inputs if "/kernels/" not in path)
-    return math.ceil(10 + size * _passes(step, job) / 200)
+def megabytes(task: Task[Any], store: FileStore, shape: Shape) -> int:
+    """Give the peak memory of a process that runs the task, once its needs are there."""
+    data, blocks = _sizes(task, store)
+    return math.ceil(BASE_MEGABYTES + COPIES * data + 3 * blocks + task.megabytes(shape))
 
 
-def _passes(step: str, job: Job) -> float:
-    task = job.get("task", {})
-    if "model" in task:
-        folds = task["scheme"]["folds"] * len(job.get("repeats", [1])) * len(job.get("draws", [1]))
-        refits = job["spec"].permutations / 20 if step == "gene_sets" else 0
-        return float((folds + refits) * _kernel_count(task["model"]))
-    if "spec" in task:
-        spec = task["spec"]
-        if step == "stability":
-            return float(len(job["pairs"]) * len(spec.selectors) * (1 + spec.bootstraps))
-        return float(len(job["draws"]) * spec.pairs * 2)
-    return 100 if step == "kernel" else 5
+def minutes(task: Task[Any], store: FileStore, shape: Shape) -> int:
+    """Scale with the inputs, and with the number of times that the task goes through them."""
+    data, _ = _sizes(task, store)
+    return math.ceil(10 + (data + task.megabytes(shape)) * task.passes / 200)
 
 
-def _kernel_count(model: ModelSpec) -> int:
+def training_megabytes(model: ModelSpec, shape: Shape) -> float:
+    """Give the memory of the samples × samples matrices, or of the features in their place."""
+    width = shape.samples
+    if model.random_features:
+        width = min(width, model.random_features)
+    elif model.kernel == "linear" and not model.kernels:
+        width = min(width, 4 * shape.genes)
+    return (6 + len(model.sources)) * 8 * shape.samples * width / 1e6
+
+
+def kernel_count(model: ModelSpec) -> int:
+    """Count the Gram matrices of one training set."""
     graphs = len(model.graph_kernel.kernels()) if model.graph_kernel else 1
     others = math.prod(len(grid or [0]) for grid in (model.gamma, model.degree, model.coef0))
     resamples = model.select.bootstraps if model.select and model.select.ensemble != "single" else 1
     return graphs * others * resamples * len(model.sources)
 
 
-def _size(name: str) -> float:
-    """Give megabytes; 0 for a file that a dry run has not made."""
-    path = Path(name)
-    size = path.stat().st_size / 1e6 if path.exists() else 0.0
-    return size * UNPACKED if path.suffix in _PACKED else size
+def _sizes(task: Task[Any], store: FileStore) -> tuple[float, float]:
+    """Give the megabytes of data and of dense blocks that a task reads."""
+    data = sum(file.size * (UNPACKED if file.path.suffix in _PACKED else 1) for file in task.inputs)
+    blocks = 0
+    for need in filter(store.has, task.needs):
+        if need.step == "kernel":
+            blocks += store.path(need).stat().st_size
+        else:
+            data += store.path(need).stat().st_size
+    return data / 1e6, blocks / 1e6
+
+
+@cache
+def machine_megabytes() -> float:
+    """Give the memory of this machine, or that of its container if it has less."""
+    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with contextlib.suppress(OSError, ValueError):
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
+    return total / 1e6

@@ -1,6 +1,11 @@
 """The layout of the result tables. Users' programs rely on it, so columns are only ever added."""
 
-import pandas as pd
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # Snakemake reads the names at every start, and has no need of pandas.
+    import pandas as pd
 
 COLUMNS = {
     "performance": "cohort network model metric estimate low high",

@@ -6,8 +6,10 @@ from pydantic import BaseModel
 
 from netsvm import NetsvmError
 from netsvm.config.base import Section
+from netsvm.config.inputs import sources
 from netsvm.config.run import load_config, parse_config
-from netsvm.pipeline.plan import Plan, as_text
+from netsvm.pipeline.inputs import Input
+from netsvm.pipeline.plan import Plan
 
 ROOT = Path(__file__).parents[2]
 COHORT = {"expression": "x.tsv", "samples": "s.tsv", "outcome": {"column": "y", "positive": 1}}
@@ -77,9 +79,11 @@ def test_a_twin_differs_by_the_graph_kernel_alone():
 
 
 def test_a_job_sees_no_setting_of_another_model():
-    plans = [Plan(parse_config(BASE | {"models": {"m": {}, "other": {"C": C}}})) for C in (1, 2)]
-    jobs = {m: {as_text(plan.fit("a", "n", m)) for plan in plans} for m in ("m", "other")}
-    assert (len(jobs["m"]), len(jobs["other"])) == (1, 2)
+    configs = [parse_config(BASE | {"models": {"m": {}, "other": {"C": C}}}) for C in (1, 2)]
+    files = {source: Input(Path(source)) for source in sources(configs[0])}
+    fits = [Plan(config, files).fits for config in configs]
+    same = [first.fingerprint == second.fingerprint for first, second in zip(*fits, strict=True)]
+    assert same == [True, False]
 
 
 def test_the_manual_names_every_key():

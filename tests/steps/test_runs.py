@@ -1,5 +1,6 @@
 """Whole configs, from files to tables."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -9,16 +10,16 @@ from scipy.stats import ttest_ind
 from sklearn.metrics import r2_score, roc_auc_score
 
 from netsvm import NetsvmError, load_model, read_expression
-from netsvm.io import work
 from netsvm.report.methods import methods
 from netsvm.report.tables import COLUMNS
-from tests.project import WORLD, one, run_jobs, small_config, write_cohort
+from tests.project import WORLD, one, results_of, run_jobs, small_config, write_cohort
 
 SMOOTH = {"graph_kernel": {"name": "diffusion", "normalized": True}}
 
 
 def prose(folder):
-    return methods(work.load(folder / "results/work/summary.pickle").value)
+    provenance = json.loads((folder / "results/provenance.json").read_text())
+    return methods(results_of(provenance["config"]))
 
 
 def test_every_kind_of_classifier_runs_saves_and_transfers(tmp_path):

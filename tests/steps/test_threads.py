@@ -4,8 +4,8 @@ import sys
 
 SCRIPT = """
 import json
-from netsvm.pipeline.__main__ import _limit_threads
-_limit_threads("3")
+from netsvm.pipeline.__main__ import limit_threads
+limit_threads(3)
 import pyarrow, sklearn.svm, threadpoolctl
 from netsvm.graph import solvers
 pools = {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}

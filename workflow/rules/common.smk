@@ -1,23 +1,10 @@
 import os
-import shlex
 import sys
 
-from netsvm.pipeline import resources as needs
-from netsvm.config.run import parse_config
-from netsvm.errors import NetsvmError
-from netsvm.pipeline.plan import Plan
-from netsvm.pipeline.plan import as_text
-from netsvm.pipeline.plan import inputs
-from netsvm.pipeline.guard import Guard
+from netsvm.pipeline.rules import STEPS
+from netsvm.pipeline.rules import Rules
 
-try:
-    plan = Plan(parse_config(config))
-except NetsvmError as error:
-    print(f"Error: {error}", file=sys.stderr)
-    sys.exit(2)
-
-guard = Guard(plan.output)
-# As a parameter of the rules, another path to the same interpreter would rerun everything.
+netsvm = Rules(config, workflow)
 os.environ["NETSVM_PYTHON"] = sys.executable
 
 
@@ -25,49 +12,48 @@ envvars:
     "NETSVM_PYTHON",
 
 
-wildcard_constraints:
-    cohort="[^/]+",
-    network="[^/]+",
-    model="[^/]+",
-    control="[a-z_]+",
-    perturbation="[a-z]+",
-    span=r"\d+-\d+",
+JOB = '"$NETSVM_PYTHON" -m netsvm.pipeline --log={log:q} --threads={threads} {params.call}'
 
 
 def is_worth_reading(record):
-    """Steps report themselves, so Snakemake's lines on scheduling and on Ctrl-C are noise."""
+    """Jobs report themselves, so Snakemake's lines on scheduling and on their exits are noise."""
     text = str(record.msg)
-    scheduling = text.startswith(("Select jobs", "Execute ", "Finished jobid"))
-    return not scheduling and "died with <Signals.SIGINT" not in text
+    scheduling = text.startswith(("Select jobs", "Execute ", "Finished jobid", "Touching output"))
+    tidying = text.startswith("Removing temporary")
+    failure = text.startswith(("Shutting down", "Exiting because"))
+    explained = failure or "died with <Signals.SIGINT" in text or "non-zero exit status" in text
+    return not (scheduling or tidying or explained)
 
 
-def reads(job):
-    return lambda wildcards: inputs(job(**wildcards))
+def call(rule):
+    """Give a job's arguments. Since they take `output`, Snakemake reruns nothing for them."""
+    return lambda wildcards, output: netsvm.command(rule, *wildcards)
 
 
-def call(job):
-    """Give a step's arguments. Its job goes to standard input, which has no limit of length."""
+def reads(step):
+    def inputs(wildcards):
+        # A new check must pass first, but makes no result out of date.
+        checks = map(ancient, netsvm.checks_to_wait_for(step, wildcards.job))
+        return [*netsvm.step_inputs(step, wildcards.job), *checks]
 
-    def arguments(wildcards):
-        label = " ".join([job.__name__.replace("_", " "), " / ".join(wildcards)]).strip()
-        words = [job.__name__, f"--label={label}", f"--results={plan.output}"]
-        text = as_text(job(**wildcards), plan.own_files)
-        return f"{shlex.join(words)} <<< {shlex.quote(text)}"
-
-    return arguments
+    return inputs
 
 
-def memory(job):
-    return lambda wildcards, input, attempt: attempt * needs.megabytes(job.__name__, input)
+def memory(step):
+    return lambda wildcards, input, attempt: attempt * netsvm.jobs.megabytes((step, wildcards.job))
 
 
-def minutes(job):
-    return lambda wildcards, input, attempt: attempt * needs.minutes(
-        job.__name__, job(**wildcards), input
-    )
+def minutes(step):
+    return lambda wildcards, input, attempt: attempt * netsvm.jobs.minutes((step, wildcards.job))
 
 
-STEP = (
-    '"$NETSVM_PYTHON" -m netsvm.pipeline --output={output.result:q} --log={log:q} '
-    "--threads={threads} {params.call}"
-)
+def analyse_inputs(wildcards):
+    return netsvm.analyse_inputs()
+
+
+def analyse_threads(wildcards):
+    return 1 if netsvm.small_jobs else workflow.cores
+
+
+def what_is_left(wildcards, output):
+    return netsvm.what_is_left()

@@ -1,1 +1,1 @@
-"""The workflow's steps. Each reads its inputs, calls the library and writes its outputs."""
+"""One module for each step, named as its Snakemake rule. netsvm/pipeline/task.py says more."""

@@ -1,17 +1,39 @@
 """Read a cohort."""
 
-from pathlib import Path
+from dataclasses import dataclass
+from typing import Any
 
 from netsvm.account import Account
 from netsvm.config.inputs import CohortSpec
-from netsvm.io.provenance import checksums
-from netsvm.io.work import Product
+from netsvm.data.dataset import Dataset
 from netsvm.pipeline.cohorts import read_cohort
+from netsvm.pipeline.inputs import Inputs, checksums, paths
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Result, Task
 
 
-def run(name: str, spec: CohortSpec, files: dict[str, Path]) -> Product:
-    account = Account()
-    data = read_cohort(name, spec, files, account)
-    provenance = {"inputs": checksums(files), "cohort": spec.model_dump(mode="json")}
-    provenance["features"] = {name: table.shape[1] for name, table in data.tables.items()}
-    return Product(data, account=account, provenance=provenance)
+@dataclass(frozen=True, kw_only=True)
+class Cohort(Result):
+    """A dataset, and the record of its origin that a model trained on it will carry."""
+
+    data: Dataset
+    provenance: dict[str, Any]
+
+
+class ReadCohort(Task[Cohort]):
+    heading = "Cohort {cohort}"
+    spec: CohortSpec
+    files: Inputs
+
+    def run(self, store: Store) -> Cohort:
+        account = Account()
+        data = self.read(account)
+        provenance = {
+            "inputs": checksums(self.files),
+            "cohort": self.spec.model_dump(mode="json"),
+            "features": {name: table.shape[1] for name, table in data.tables.items()},
+        }
+        return Cohort(data=data, provenance=provenance, account=account)
+
+    def read(self, account: Account) -> Dataset:
+        return read_cohort(self.names["cohort"], self.spec, paths(self.files), account)

@@ -1,20 +1,29 @@
-"""Repeat a model's whole cross-validation, on the same folds, for some draws of a control."""
-
-import pandas as pd
+"""Repeat a model's whole cross-validation, on the same folds, for one draw of a control."""
 
 from netsvm.evaluation.nested import control_recipe, cross_validate
-from netsvm.io.work import Product
 from netsvm.pipeline.progress import Progress
-from netsvm.pipeline.steps.tasks import Task
+from netsvm.pipeline.setups import ModelTask
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Result
 
 
-def run(task: Task, repeats: list[int], control: str, draws: list[int]) -> Product:
-    recipe, folds, results = task.recipe(), len(task.scheme.outer(task.data, 1)), []
-    advance = Progress(len(draws) * len(repeats) * folds, "folds")
-    for draw in draws:
-        null = control_recipe(recipe, control, draw, task.scheme.seed)
-        scores = cross_validate(null, task.data, task.scheme, repeats, advance)["scores"]
+class Control(ModelTask[Result]):
+    repeats: list[int]
+    control: str
+    draw: int
+
+    def run(self, store: Store) -> Result:
+        data = self.data(store)
+        advance = Progress(len(self.repeats) * len(self.scheme.outer(data, 1)), "folds")
+        null = control_recipe(self.recipe(store), self.control, self.draw, self.scheme.seed)
+        scores = cross_validate(null, data, self.scheme, self.repeats, advance)["scores"]
         means = scores.groupby("metric", sort=False, as_index=False)["value"].mean()
-        results.append(means.assign(control=control, draw=draw))
-        del null  # Its dense blocks would otherwise stay until the next ones are made.
-    return Product(tables={"control_draws": pd.concat(results)})
+        return Result(tables={"control_draws": means.assign(control=self.control, draw=self.draw)})
+
+    @property
+    def part(self) -> str:
+        return f"{self.control} {self.draw}"
+
+    @property
+    def trainings(self) -> float:
+        return self.scheme.folds * len(self.repeats)

@@ -1,11 +1,25 @@
-"""Run some repeats of a model's nested cross-validation."""
+"""Run one repeat of a model's nested cross-validation."""
 
 from netsvm.evaluation.nested import cross_validate
-from netsvm.io.work import Product
 from netsvm.pipeline.progress import Progress
-from netsvm.pipeline.steps.tasks import Task
+from netsvm.pipeline.setups import ModelTask
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Result
 
 
-def run(task: Task, repeats: list[int]) -> Product:
-    advance = Progress(len(repeats) * len(task.scheme.outer(task.data, 1)), "folds")
-    return Product(tables=cross_validate(task.recipe(), task.data, task.scheme, repeats, advance))
+class CrossValidate(ModelTask[Result]):
+    repeat: int
+
+    def run(self, store: Store) -> Result:
+        data = self.data(store)
+        advance = Progress(len(self.scheme.outer(data, 1)), "folds")
+        tables = cross_validate(self.recipe(store), data, self.scheme, [self.repeat], advance)
+        return Result(tables=tables)
+
+    @property
+    def part(self) -> str:
+        return str(self.repeat)
+
+    @property
+    def trainings(self) -> float:
+        return self.scheme.folds

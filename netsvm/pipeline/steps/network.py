@@ -1,16 +1,33 @@
 """Read a network."""
 
-from pathlib import Path
+from dataclasses import dataclass
+from typing import Any
 
 from netsvm.account import Account
 from netsvm.config.inputs import NetworkSpec
-from netsvm.io.provenance import checksums
-from netsvm.io.work import Product
+from netsvm.graph.network import GeneNetwork
+from netsvm.pipeline.inputs import Inputs, checksums, paths
 from netsvm.pipeline.networks import load_network
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Result, Task
 
 
-def run(spec: NetworkSpec, files: dict[str, Path]) -> Product:
-    account = Account()
-    network = load_network(spec, files, account)
-    provenance = {"inputs": checksums(files), "network": spec.model_dump(mode="json")}
-    return Product(network, account=account, provenance=provenance)
+@dataclass(frozen=True, kw_only=True)
+class Network(Result):
+    graph: GeneNetwork
+    provenance: dict[str, Any]
+
+
+class ReadNetwork(Task[Network]):
+    heading = "Network {network}"
+    spec: NetworkSpec
+    files: Inputs
+
+    def run(self, store: Store) -> Network:
+        account = Account()
+        graph = self.read(account)
+        provenance = {"inputs": checksums(self.files), "network": self.spec.model_dump(mode="json")}
+        return Network(graph=graph, provenance=provenance, account=account)
+
+    def read(self, account: Account) -> GeneNetwork:
+        return load_network(self.spec, paths(self.files), account)

@@ -1,11 +1,19 @@
 """Write the figures, the methods paragraph and the page."""
 
-from pathlib import Path
+from netsvm.pipeline.files import Files
+from netsvm.pipeline.steps.summarize import Summarize
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Task
 
-from netsvm.io import work
-from netsvm.report.page import write_report
 
+class Report(Task[Files]):
+    presents = True
+    spreads = True
+    libraries = ("netsvm.report.page", "matplotlib.backends.backend_svg")
+    summary: Summarize
 
-def run(summary: Path) -> None:
-    results = work.load(summary).value
-    write_report(results, Path(results.config.output))
+    def run(self, store: Store) -> Files:
+        from netsvm.report.page import write_report
+
+        results = store.get(self.summary)
+        return store.files(lambda folder: write_report(results, folder, store.map))

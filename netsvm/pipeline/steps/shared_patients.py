@@ -1,7 +1,6 @@
 """List the patients who occur twice, within a cohort or in two."""
 
 from itertools import combinations
-from pathlib import Path
 
 import pandas as pd
 
@@ -15,19 +14,28 @@ from netsvm.data.shared_patients import (
     replicates,
 )
 from netsvm.errors import examples
-from netsvm.io import work
-from netsvm.io.names.identifiers import IdentifierMap, match_names, read_identifiers
-from netsvm.io.work import Product
+from netsvm.io.names.identifiers import IdentifierMap, match_names
+from netsvm.pipeline.steps.cohort import ReadCohort
+from netsvm.pipeline.steps.identifiers import ReadIdentifiers, identifier_map
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Result, Task
 
 
-def run(cohorts: dict[str, Path], identifiers: Path | None) -> Product:
-    datasets = {name: work.load(path).value for name, path in cohorts.items()}
-    return find_shared(datasets, read_identifiers(identifiers) if identifiers else None)
+class FindSharedPatients(Task[Result]):
+    heading = "Shared patients"
+    cohorts: dict[str, ReadCohort]
+    identifiers: ReadIdentifiers | None
+
+    def run(self, store: Store) -> Result:
+        datasets = {name: store.get(task).data for name, task in self.cohorts.items()}
+        return find_shared(datasets, identifier_map(store, self.identifiers))
 
 
-def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) -> Product:
-    account, found, distinct = Account(), [], {}
+def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) -> Result:
+    account = Account()
+    found = []
     unsearched = []
+    distinct = {}
     for name, data in cohorts.items():
         pairs = _within(name, data, account)
         found.append(pairs.assign(cohort=name, other_cohort=name))
@@ -51,7 +59,7 @@ def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) 
     columns = ["cohort", "sample", "other_cohort", "other_sample", "correlation", "runner_up"]
     table = pd.concat([part for part in found if len(part)] or found[:1])[columns]
     skipped = pd.DataFrame(unsearched, columns=["cohort", "other_cohort"])
-    return Product(table, {"shared_patients": table, "unsearched": skipped}, account)
+    return Result(tables={"shared_patients": table, "unsearched": skipped}, account=account)
 
 
 def _within(name: str, data: Dataset, account: Account) -> pd.DataFrame:

@@ -1,41 +1,36 @@
-"""Compare all selectors on some pairs of subsets."""
-
-from pathlib import Path
-
-import pandas as pd
-from pydantic import BaseModel
+"""Compare all selectors on one pair of subsets."""
 
 from netsvm.config.analysis import Stability
 from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import on_common_genes
 from netsvm.evaluation.stability import Protocol, real_and_permuted
 from netsvm.graph.smoother import Smoother
-from netsvm.io import work
-from netsvm.io.work import Product
 from netsvm.names import EXPRESSION
 from netsvm.pipeline.progress import Progress
-from netsvm.pipeline.steps.tasks import Graphs
+from netsvm.pipeline.steps.kernel import Graphs, Kernel
+from netsvm.pipeline.steps.pool import Cohorts
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Result, Task
 
 
-class StabilityTask(BaseModel):
-    """One cohort with its `blocks`, or two `cohorts` to compare."""
+class StabilityTask(Task[Result]):
+    """A task on one cohort with its `blocks`, or on two cohorts to be `compared`."""
 
+    libraries = ("netsvm.graph.solvers",)
     spec: Stability
     seed: int
     graphs: Graphs
-    blocks: Path | None = None
-    cohorts: dict[str, Path] | None = None
-    shared: Path | None = None
+    blocks: Kernel | None
+    compared: Cohorts | None
 
-    def load(self) -> tuple[list[Dataset], Smoother, Protocol]:
-        if self.cohorts:
-            members = {name: work.load(path).value for name, path in self.cohorts.items()}
-            cohorts = on_common_genes(
-                members, work.load(self.shared).value if self.shared else None
-            )
+    def load(self, store: Store) -> tuple[list[Dataset], Smoother, Protocol]:
+        if self.compared:
+            shared = self.compared.shared_pairs(store)
+            cohorts = on_common_genes(self.compared.datasets(store), shared)
         else:
-            cohorts = [self.graphs.product.value.with_outcome()]
-        (smoother,) = self.graphs.smoothers(cohorts[0].expression.columns, self.blocks)[EXPRESSION]
+            cohorts = [store.get(self.graphs.data).data.with_outcome()]
+        genes = cohorts[0].expression.columns
+        (smoother,) = self.graphs.smoothers(store, genes, self.blocks)[EXPRESSION]
         spec = self.spec
         protocol = Protocol(
             spec.selectors,
@@ -49,11 +44,21 @@ class StabilityTask(BaseModel):
         return cohorts, smoother, protocol
 
 
-def run(task: StabilityTask, perturbation: str, pairs: list[int]) -> Product:
-    cohorts, smoother, protocol = task.load()
-    advance = Progress(2 * len(pairs) * len(protocol.selectors), "selector runs")
-    tables = [
-        real_and_permuted(cohorts, smoother, protocol, perturbation, pair, advance)
-        for pair in pairs
-    ]
-    return Product(tables={"stability_pairs": pd.concat(tables)})
+class CompareSelectors(StabilityTask):
+    perturbation: str
+    pair: int
+
+    def run(self, store: Store) -> Result:
+        cohorts, smoother, protocol = self.load(store)
+        advance = Progress(2 * len(protocol.selectors), "selector runs")
+        rows = real_and_permuted(cohorts, smoother, protocol, self.perturbation, self.pair, advance)
+        return Result(tables={"stability_pairs": rows})
+
+    @property
+    def part(self) -> str:
+        return f"{self.perturbation} {self.pair}"
+
+    @property
+    def passes(self) -> float:
+        resamples = 0 if self.spec.ensembles == ["single"] else self.spec.bootstraps
+        return 2 * len(self.spec.selectors) * (1 + resamples)

@@ -1,10 +1,8 @@
-"""Gather all jobs' results into the tables and provenance.json."""
+"""Gather all the tasks' results into the tables and provenance.json."""
 
 import json
-from pathlib import Path
 
 import pandas as pd
-from pydantic import BaseModel
 
 from netsvm.account import Account
 from netsvm.config.analysis import TWIN_SELECTORS, Stability
@@ -14,76 +12,94 @@ from netsvm.evaluation.nested import TOP_GENES, Tables, concatenate
 from netsvm.evaluation.stability import summarize_pairs
 from netsvm.evaluation.summaries import CASE, MODEL
 from netsvm.graph.network import GeneNetwork
-from netsvm.io import work
-from netsvm.io.provenance import checksums, versions
-from netsvm.io.work import Product
-from netsvm.pipeline.steps.headings import heading
+from netsvm.io.provenance import versions
+from netsvm.pipeline.files import Files
+from netsvm.pipeline.steps.check import Check
+from netsvm.pipeline.steps.cohort import Cohort, ReadCohort
+from netsvm.pipeline.steps.gene_set_members import MatchedSets
+from netsvm.pipeline.steps.network import Network
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.tables import KnownTables
+from netsvm.pipeline.task import Result, Task
 from netsvm.report.assemble import CohortDescription, assemble, describe_cohort
-from netsvm.report.results import where
+from netsvm.report.results import Results, where
 from netsvm.report.store import save_results
 from netsvm.report.tables import COLUMNS, laid_out
 from netsvm.signatures.modules import describe_module, find_modules
 
 
-class Part(BaseModel):
-    """One job's result, and the columns that say whose it is."""
+class Summarize(Task[Results]):
+    presents = True
+    libraries = ("scipy.stats", "networkx")
+    config: Config
+    check: Check
+    parts: list[Task[Result]]
+    checksums: dict[str, str]
 
-    step: str
-    path: Path
-    names: dict[str, str]
+    def run(self, store: Store) -> Results:
+        config = self.config
+        gathered = _Gathered(store, self)
+        models = {n: json.loads(v.spec.model_dump_json()) for n, v in config.variants().items()}
+        provenance = {
+            "config": json.loads(config.model_dump_json()),
+            "models": models,
+            "inputs": self.checksums,
+            "versions": versions(),
+        }
+        return assemble(
+            config,
+            dict(_derive(config, gathered)),
+            cohorts=gathered.cohorts,
+            networks=gathered.networks,
+            genes=gathered.genes,
+            accounts=gathered.accounts,
+            provenance=provenance,
+        )
+
+
+class WriteTables(Task[Files]):
+    presents = True
+    libraries = ("openpyxl",)
+    summary: Summarize
+
+    def run(self, store: Store) -> Files:
+        results = store.get(self.summary)
+        return store.files(lambda folder: save_results(results, folder))
 
 
 class _Gathered:
     """The parts, read one at a time so that the cohorts are never all in memory."""
 
-    def __init__(self, config: Config, parts: list[Part]) -> None:
-        self.config = config
-        self.accounts: dict[str, Account] = {}
+    def __init__(self, store: Store, summary: Summarize) -> None:
+        self.config = summary.config
+        self.accounts: dict[str, Account] = dict(store.get(summary.check).accounts)
         self.networks: dict[str, GeneNetwork] = {}
         self.cohorts: dict[str, CohortDescription] = {}
         self.gene_sets: dict[tuple[str, str], dict[str, list[str]]] = {}
         self.genes: dict[tuple[str, str], list[str]] = {}
-        self.tables = concatenate([self._read(part) for part in parts])
+        tables = [self._read(task, store.peek(task)) for task in summary.parts]
+        self.tables = KnownTables(concatenate(tables))
+        self.accounts = {key: part for key, part in self.accounts.items() if part != Account()}
 
-    def _read(self, part: Part) -> Tables:
-        product, names = work.load(part.path), part.names
+    def _read(self, task: Task[Result], result: Result) -> Tables:
+        names = task.names
         case = (names.get("cohort", ""), names.get("network", ""))
-        if product.account != Account():
-            self.accounts[heading(part.step, names)] = product.account
-        if part.step == "network":
-            self.networks[names["network"]] = product.value
-        elif part.step == "cohort":
-            self.cohorts[case[0]] = describe_cohort(self.config, case[0], product.value)
-        elif part.step == "align":
-            self.genes[case] = list(product.value.expression.columns)
-        elif part.step == "gene_sets":
-            self.gene_sets[case] = product.value
-        tables = product.tables | {"inputs": pd.DataFrame(product.account.changes)}
+        self.accounts[task.title] = result.account
+        if isinstance(result, Network):
+            self.networks[names["network"]] = result.graph
+        elif isinstance(result, Cohort) and isinstance(task, ReadCohort):
+            self.cohorts[case[0]] = describe_cohort(self.config, case[0], result.data)
+        elif isinstance(result, Cohort):
+            self.genes[case] = list(result.data.expression.columns)
+        elif isinstance(result, MatchedSets):
+            self.gene_sets[case] = result.collections
+        tables = dict(result.tables)
+        if result.account.changes:
+            tables["inputs"] = pd.DataFrame(result.account.changes)
         return {name: table.assign(**names) for name, table in tables.items()}
 
 
-def run(config: Config, parts: list[Part], files: dict[str, Path]) -> Product:
-    gathered = _Gathered(config, parts)
-    provenance = {
-        "config": json.loads(config.model_dump_json()),
-        "models": {n: json.loads(v.spec.model_dump_json()) for n, v in config.variants().items()},
-        "inputs": checksums(files),
-        "versions": versions(),
-    }
-    results = assemble(
-        config,
-        _derive(config, gathered),
-        cohorts=gathered.cohorts,
-        networks=gathered.networks,
-        genes=gathered.genes,
-        accounts=gathered.accounts,
-        provenance=provenance,
-    )
-    save_results(results, Path(config.output))
-    return Product(results)
-
-
-def _derive(config: Config, gathered: _Gathered) -> Tables:
+def _derive(config: Config, gathered: _Gathered) -> KnownTables:
     tables, variants = gathered.tables, config.variants()
     scores, draws = (
         tables["scores"],
@@ -128,10 +144,12 @@ def _stability(
 def _modules(genes: pd.DataFrame, gathered: _Gathered) -> pd.DataFrame:
     rows = []
     for key, part in genes[genes["rank"] <= TOP_GENES].groupby([*MODEL, "class"], sort=False):
+        if key[1] not in gathered.networks:
+            continue
         scores, case = part.set_index("gene")["score"], key[:2]
         for number, module in enumerate(find_modules(scores, gathered.networks[key[1]]), start=1):
-            sets, analysed = gathered.gene_sets.get(case, {}), len(gathered.genes.get(case, []))
+            sets = gathered.gene_sets.get(case, {})
             sign = "positive" if scores[module[0]] > 0 else "negative"
-            described = describe_module(module, sets, analysed)
+            described = describe_module(module, sets, len(gathered.genes[case]))
             rows.append((*key, number, sign, len(module), *described, ", ".join(module)))
     return pd.DataFrame(rows, columns=COLUMNS["modules"].split())

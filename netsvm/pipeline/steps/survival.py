@@ -1,34 +1,37 @@
 """Survival measures within a cohort, from each patient's mean out-of-fold decision."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from netsvm.evaluation.external import Judge, one_per_patient
 from netsvm.evaluation.nested import concatenate
-from netsvm.io import work
-from netsvm.io.work import Product
+from netsvm.pipeline.steps.cohort import Cohort
+from netsvm.pipeline.steps.cross_validate import CrossValidate
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Result, Task
 
 
-def run(
-    data: Path,
-    folds: dict[str, list[Path]],
-    twins: dict[str, str | None],
-    adjust_for: dict[str, list[str]],
-    seed: int,
-) -> Product:
-    ((name, covariates),) = adjust_for.items()
-    cohort, decisions = work.load(data).value.with_outcome(), {}
-    for model, paths in folds.items():
-        predictions = pd.concat(work.load(path).tables["predictions"] for path in paths)
-        means = predictions.groupby("sample")[["decision"]].mean().loc[cohort.samples.index]
-        patients, decisions[model] = one_per_patient(cohort, means.to_numpy())
-    judge, results = Judge(patients, seed, covariates), []
-    for model, decision in decisions.items():
-        twin = decisions.get(twins[model] or "")
-        tables = {
-            "survival": judge.table(decision, twin, ["c_index"]),
-            "curves": judge.curves(decision),
-        }
-        results.append({key: t.assign(train=name, model=model) for key, t in tables.items()})
-    return Product(tables=concatenate(results))
+class Survival(Task[Result]):
+    data: Task[Cohort]
+    folds: dict[str, list[CrossValidate]]
+    twins: dict[str, str | None]
+    adjust_for: list[str]
+    seed: int
+
+    def run(self, store: Store) -> Result:
+        cohort = store.get(self.data).data.with_outcome()
+        decisions = {}
+        for model, repeats in self.folds.items():
+            predictions = pd.concat(store.get(task).tables["predictions"] for task in repeats)
+            means = predictions.groupby("sample")[["decision"]].mean().loc[cohort.samples.index]
+            patients, decisions[model] = one_per_patient(cohort, means.to_numpy())
+        judge = Judge(patients, self.seed, self.adjust_for)
+        results = []
+        for model, decision in decisions.items():
+            twin = decisions.get(self.twins[model] or "")
+            tables = {
+                "survival": judge.table(decision, twin, ["c_index"]),
+                "curves": judge.curves(decision),
+            }
+            names = {"train": self.names["cohort"], "model": model}
+            results.append({key: table.assign(**names) for key, table in tables.items()})
+        return Result(tables=concatenate(results))

@@ -1,7 +1,6 @@
 """Apply one training cohort's final models to every other cohort."""
 
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,43 +13,53 @@ from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE
 from netsvm.errors import NetsvmError
 from netsvm.evaluation.external import Judge, one_per_patient
 from netsvm.evaluation.nested import Tables, concatenate
-from netsvm.io import work
-from netsvm.io.model_file import load_model
-from netsvm.io.work import Product
 from netsvm.learning.model import MOST_MISSING, Model
 from netsvm.pipeline.progress import Progress
+from netsvm.pipeline.steps.fit import Fit
+from netsvm.pipeline.steps.pool import Cohorts
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Result, Task
 
 
-def run(
-    trained_on: list[str],
-    models: dict[str, Path],
-    cohorts: dict[str, Path],
-    shared: Path | None,
-    twins: dict[str, str | None],
-    adjust_for: dict[str, list[str]],
-    seed: int,
-) -> Product:
-    loaded = {name: load_model(path) for name, path in models.items()}
-    pairs = work.load(shared).value if shared else None
-    account, results, advance = Account(), [], Progress(len(cohorts), "cohorts")
-    for name, path in cohorts.items():
-        data = work.load(path).value
-        rows = independent_rows(data, name, trained_on, pairs)
-        lost = data.samples.index[np.setdiff1d(data.outcome_rows, rows)]
-        account.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
-        validation = _Validation(data, rows)
-        decisions = {key: validation.decide(model) for key, model in loaded.items()}
+class Transfer(Task[Result]):
+    heading = "Models of {train} on {network}, in other cohorts"
+    trained_on: list[str]
+    fits: dict[str, Fit]
+    tests: Cohorts
+    twins: dict[str, str | None]
+    adjust_for: dict[str, list[str]]
+    seed: int
+
+    def run(self, store: Store) -> Result:
+        models = {name: store.get(fit).model for name, fit in self.fits.items()}
+        pairs = self.tests.shared_pairs(store)
+        account = Account()
+        results = []
+        advance = Progress(len(self.tests.members), "cohorts")
+        for name, task in self.tests.members.items():
+            data = store.peek(task).data
+            rows = independent_rows(data, name, self.trained_on, pairs)
+            lost = data.samples.index[np.setdiff1d(data.outcome_rows, rows)]
+            account.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
+            results += self._apply(models, name, _Validation(data, rows), account)
+            advance()
+        return Result(tables=concatenate(results), account=account)
+
+    def _apply(
+        self, models: dict[str, Model], name: str, validation: "_Validation", account: Account
+    ) -> list[Tables]:
+        decisions = {key: validation.decide(model) for key, model in models.items()}
+        results = []
         doubts = defaultdict(list)
-        for key, model in loaded.items():
-            twin = decisions.get(twins[key] or "")
-            tables = validation.judge(model, decisions[key], twin, adjust_for[name], seed)
+        for key, model in models.items():
+            twin = decisions.get(self.twins[key] or "")
+            tables = validation.judge(model, decisions[key], twin, self.adjust_for[name], self.seed)
             results.append({k: table.assign(cohort=name, model=key) for k, table in tables.items()})
             for text in validation.doubts(model, decisions[key], tables["transfer"]):
                 doubts[text].append(key)
         for text, keys in doubts.items():
             account.warn(f"Applying {', '.join(keys)} to {name}. {text}")
-        advance()
-    return Product(tables=concatenate(results), account=account)
+        return results
 
 
 class _Validation:

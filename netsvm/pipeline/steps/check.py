@@ -1,7 +1,8 @@
-"""Read all inputs as a run would, and find what would stop it, without fitting anything."""
+"""Find what would stop a run or spoil it, before anything is fitted."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import product
 
 import pandas as pd
@@ -15,54 +16,60 @@ from netsvm.data.preprocessing import covariate_columns
 from netsvm.errors import NetsvmError, examples
 from netsvm.evaluation.splits import Scheme, assign_folds
 from netsvm.evaluation.stability import FOLDS
-from netsvm.io.downloads import fetch
-from netsvm.io.names.identifiers import read_identifiers
 from netsvm.names import CLINICAL
-from netsvm.pipeline.plan import Plan
-from netsvm.pipeline.steps import cohort, network
-from netsvm.pipeline.steps.align import align
-from netsvm.pipeline.steps.gene_sets import analysed_sets
-from netsvm.pipeline.steps.headings import heading
-from netsvm.pipeline.steps.shared_patients import find_shared
+from netsvm.pipeline.resources import Shape
+from netsvm.pipeline.steps.cohort import Cohort, ReadCohort
+from netsvm.pipeline.store import Store
+from netsvm.pipeline.task import Result, Task
 
 MOST_CATEGORIES = 15
 
 
-def check(config: Config) -> Iterator[tuple[str, Account]]:
-    """Yield each heading and its account, and raise at the first fault."""
-    plan = Plan(config)
-    nearest = next(path for path in (plan.output, *plan.output.parents) if path.exists())
-    if not nearest.is_dir():
-        raise NetsvmError(f"output: {nearest} is a file, so it cannot hold the results.")
-    files = {source: fetch(source, plan.cache) for source in plan.files(config)}
-    identifiers = read_identifiers(files[config.identifiers.path]) if config.identifiers else None
-    cohorts, networks = {}, {}
-    for name, spec in config.cohorts.items():
-        with _about(f"cohort {name}"):
-            cohorts[name] = cohort.run(**plan.cohort(name))
-        yield heading("cohort", {"cohort": name}), cohorts[name].account
-        with _about(f"cohort {name} ({(spec.samples or spec.expression).path})"):
-            _check_cohort(config, name, cohorts[name].value.with_outcome())
-    for name in config.networks:
-        networks[name] = network.run(**plan.network(name))
-        yield heading("network", {"network": name}), networks[name].account
-    for name, graph in product(cohorts, networks):
-        keep_outside, names = (
-            config.networks[graph].keep_outside_genes,
-            {"cohort": name, "network": graph},
-        )
-        aligned = align(cohorts[name], networks[graph], identifiers, keep_outside)
-        yield heading("align", names), aligned.account
-        if name in config.training_cohorts:
-            genes, account = aligned.value.expression.columns, Account()
-            with _about(f"{name} on {graph}"):
-                _check_genes(config, aligned.value.expression)
-            if config.gene_sets:
-                analysed_sets(config.gene_sets, files, genes, identifiers, account)
-                yield heading("gene_sets", names), account
-    datasets = {name: part.value for name, part in cohorts.items()}
-    yield from _transfers(config, datasets)
-    yield heading("shared_patients", {}), find_shared(datasets, identifiers).account
+@dataclass(frozen=True)
+class Findings:
+    """The accounts of all the inputs, by heading, and the size of each cohort on each network."""
+
+    accounts: dict[str, Account]
+    shapes: dict[tuple[str, str], Shape]
+
+    def shape(self, task: Task[object]) -> Shape:
+        case = (task.names.get("cohort", ""), task.names.get("network", ""))
+        return self.shapes.get(case, Shape())
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{key}: {text}" for key, part in self.accounts.items() for text in part.warnings]
+
+
+class Check(Task[Findings]):
+    """No analysis starts before this task has passed, however the run was started."""
+
+    config: Config
+    cohorts: dict[str, ReadCohort]
+    datasets: dict[tuple[str, str], Task[Cohort]]
+    prepared: list[Task[Result]]
+
+    def run(self, store: Store) -> Findings:
+        config = self.config
+        cohorts = {name: _outcomes(store.peek(task)) for name, task in self.cohorts.items()}
+        for name, spec in config.cohorts.items():
+            with _about(f"cohort {name} ({(spec.samples or spec.expression).path})"):
+                _check_cohort(config, name, cohorts[name].with_outcome())
+        shapes = {}
+        for (name, network), task in self.datasets.items():
+            expression = store.peek(task).data.with_outcome().expression
+            shapes[name, network] = Shape(*expression.shape)
+            if name in config.training_cohorts:
+                with _about(f"{name} on {network}"):
+                    _check_genes(config, expression)
+        accounts = {task.title: store.peek(task).account for task in self.prepared}
+        accounts |= _transfers(config, cohorts)
+        return Findings(accounts, shapes)
+
+
+def _outcomes(cohort: Cohort) -> Dataset:
+    """Drop the genes, so that the cohorts are never all in memory."""
+    return cohort.data.with_genes(cohort.data.expression.columns[:0])
 
 
 def _transfers(config: Config, cohorts: dict[str, Dataset]) -> Iterator[tuple[str, Account]]:
@@ -103,13 +110,12 @@ def _check_cohort(config: Config, name: str, data: Dataset) -> None:
     scheme = Scheme(
         config.seed, validation.folds, validation.inner_folds, validation.leave_one_batch_out
     )
-    outcomes = data.with_genes(data.expression.columns[:0])
-    for train, _ in scheme.outer(outcomes, 1):
+    for train, _ in scheme.outer(data, 1):
         with _about("in a training fold"):
-            scheme.split(outcomes.take(train).labelled(), scheme.inner_folds, "inner")
+            scheme.split(data.take(train).labelled(), scheme.inner_folds, "inner")
     for kind in FOLDS.keys() & set(config.stability.perturbations if config.stability else []):
         with _about(f"for the {kind} perturbation"):
-            assign_folds(outcomes.labelled(), FOLDS[kind], stream(config.seed))
+            assign_folds(data.labelled(), FOLDS[kind], stream(config.seed))
 
 
 def _check_covariates(data: Dataset, names: list[str], categorical: list[str]) -> None:

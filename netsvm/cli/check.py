@@ -1,0 +1,34 @@
+"""``netsvm check``: the first tasks of a run, in memory."""
+
+from pathlib import Path
+
+from netsvm.account import Account
+from netsvm.cli.common import ConfigFile, account_lines
+
+
+def check(config: ConfigFile) -> None:
+    """Show what a run would use: samples, classes, and genes kept, renamed and lost."""
+    from netsvm.config.run import load_config
+    from netsvm.pipeline.files import require_room
+    from netsvm.pipeline.folder import OutputFolder
+    from netsvm.pipeline.preparation import Preparation, fetch_inputs
+    from netsvm.pipeline.store import Store
+
+    settings = load_config(config)
+    files = fetch_inputs(settings)
+    require_room(settings, OutputFolder(Path(settings.output)), files)
+    preparation = Preparation(settings, files)
+    store = Store()
+    for task in preparation.prepared:
+        _show(task.title, store.get(task).account)
+    shown = {task.title for task in preparation.prepared}
+    for title, account in store.get(preparation.check).accounts.items():
+        if title not in shown:
+            _show(title, account)
+    print(f"Models: {', '.join(settings.variants())}\nThe config is ready to run.")
+
+
+def _show(title: str, account: Account) -> None:
+    if account.notes or account.warnings:
+        print(title)
+        print(*(f"  {line}" for line in account_lines(account)), sep="\n")

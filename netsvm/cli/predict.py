@@ -1,0 +1,77 @@
+"""``netsvm predict``."""
+
+import re
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from netsvm.account import Account
+from netsvm.cli.common import account_lines
+from netsvm.errors import NetsvmError, NetsvmWarning
+
+
+def predict(
+    model: Annotated[Path, Argument(help="A .netsvm file.")],
+    expression: Annotated[Path, Argument(help="The new patients' expression.")],
+    output: Annotated[Path, Option("--output", "-o", help="The TSV file to write.")],
+    standardize: Annotated[
+        bool, Option("--standardize", help="Standardise the cohort on its own, for a new platform.")
+    ] = False,
+    allow_missing: Annotated[
+        bool, Option("--allow-missing", help="Go on when over half the model's weight is missing.")
+    ] = False,
+    explain: Annotated[
+        int, Option(min=0, metavar="N", help="List each patient's N largest gene contributions.")
+    ] = 0,
+    transform: Annotated[
+        str | None, Option(help="none, log2 or log_cpm.  [default: as in training]")
+    ] = None,
+    genes_in: Annotated[str | None, Option(help="rows or columns.")] = None,
+    sheet: Annotated[str | None, Option(help="The expression's sheet in a workbook.")] = None,
+    probes: Annotated[Path | None, Option(help="A table from probes to genes.")] = None,
+    gene_column: Annotated[str | None, Option(help="The probe table's column of genes.")] = None,
+    identifiers: Annotated[
+        Path | None, Option(help="A table of gene names, such as HGNC's.")
+    ] = None,
+    sample_column: Annotated[
+        str | None, Option(help="The column of --samples that names the samples.")
+    ] = None,
+    samples: Annotated[Path | None, Option(help="The covariates, if the model uses any.")] = None,
+    matrix: Annotated[
+        list[str] | None, Option(metavar="NAME=FILE", help="Another matrix that the model uses.")
+    ] = None,
+) -> None:
+    """Score new patients with a saved model. For research, not for clinical decisions."""
+    from netsvm.pipeline import predict as step
+
+    matrices = {
+        name: Path(file) for name, _, file in (text.partition("=") for text in matrix or [])
+    }
+    if Path() in matrices.values():
+        raise NetsvmError("--matrix takes NAME=FILE, with the matrix's name in the config.")
+    if output.is_dir() or output.suffix.casefold() in (".xlsx", ".xls", ".csv"):
+        raise NetsvmError(f"--output must name a tab-separated file, such as scores.tsv: {output}")
+    read = [model, expression, probes, identifiers, samples, *matrices.values()]
+    if output.resolve() in [path.resolve() for path in read if path]:
+        raise NetsvmError(f"{output} is one of the inputs. Choose another --output.")
+    reading = (transform, genes_in, sheet, probes, gene_column, identifiers)
+    data = step.NewData(expression, *reading, samples, sample_column, matrices)
+    account = Account()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", NetsvmWarning)
+        options = {"standardize": standardize, "allow_missing": allow_missing}
+        try:
+            step.predict(model, data, output, account, explain=explain, **options)
+        except NetsvmError as error:
+            raise NetsvmError(_as_flags(str(error))) from None
+    account.warnings += [str(warning.message) for warning in caught]
+    print(*map(_as_flags, account_lines(account)), sep="\n", file=sys.stderr)
+
+
+def _as_flags(text: str) -> str:
+    """Word the readers' remedies for `netsvm predict`, which has flags and no config."""
+    keys = r"`(transform|probes|identifiers|genes_in|gene_column|sample_column|sheet):?( \w+)?`"
+    return re.sub(keys, lambda found: f"--{found[1].replace('_', '-')}{found[2] or ''}", text)

@@ -1,0 +1,59 @@
+"""The files that a run publishes, as paths from its `output`."""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+from pathlib import Path
+
+from netsvm.config.run import Config
+from netsvm.pipeline.folder import OutputFolder
+from netsvm.pipeline.inputs import Inputs
+from netsvm.report.tables import COLUMNS
+
+Files = dict[str, bytes]
+"""Contents, waiting to be published."""
+REPORT = "report.html"
+NO_NETWORK = "none"
+
+
+def model_file(cohort: str, network: str, model: str) -> str:
+    return f"models/{cohort}/{network}/{model}.netsvm"
+
+
+def network_names(config: Config) -> list[str]:
+    return list(config.networks) or [NO_NETWORK]
+
+
+def final_models(config: Config) -> Iterator[dict[str, str]]:
+    """Name the models that are fitted on a whole cohort or pool."""
+    pools = config.pools()
+    variants = config.variants()
+    for cohort, network in product([*config.training_cohorts, *pools], network_names(config)):
+        for model, variant in variants.items():
+            # A supplied kernel does not reach from one cohort to another.
+            if not (cohort in pools and variant.spec.kernels):
+                yield {"cohort": cohort, "network": network, "model": model}
+
+
+def foreseen_files(config: Config) -> list[str]:
+    """List the files whose names the config alone decides. Those of the figures come later."""
+    tables = [f"tables/{name}.tsv" for name in COLUMNS]
+    models = [model_file(**names) for names in final_models(config)]
+    documents = [REPORT, "methods.txt", "provenance.json", "facts.json"]
+    return [*documents, *tables, "tables/gene_weights.xlsx", *models]
+
+
+def require_room(config: Config, folder: OutputFolder, files: Inputs) -> None:
+    """Refuse a run that would harm a file of the user's."""
+    names = foreseen_files(config) + _figures_in_the_way(config, folder.path)
+    folder.require_room(names, [file.path for file in files.values()])
+
+
+def _figures_in_the_way(config: Config, output: Path) -> list[str]:
+    """List the files that lie where figures go, and that a figure could be named like."""
+    cohorts = [*config.cohorts, *config.pools()]
+    cohorts += [" vs ".join(pair) for pair in permutations(config.training_cohorts, 2)]
+    found = []
+    for cohort, network in product(cohorts, network_names(config)):
+        files = sorted((output / "figures" / cohort / network).rglob("*"))
+        found += [file for file in files if file.suffix in (".svg", ".tsv", ".graphml")]
+    return [file.relative_to(output).as_posix() for file in found]
