@@ -121,9 +121,13 @@ def plot(path: str | Path, ax: Axes | SubFigure | None = None) -> Figure:
     if numbers.suffix.removeprefix(".") in _METADATA or not numbers.is_file():
         numbers = numbers.with_suffix(".tsv")
     kind = _kind_of(numbers) if numbers.is_file() else None
+    refusal = f"{path} is not the TSV file of a figure, from a run's figures folder"
     if kind not in FIGURES:
-        raise NetsvmError(f"{path} is not the TSV file of a figure, from a run's figures folder.")
-    return draw(kind, read_table(numbers, FIGURES[kind].text), ax)
+        raise NetsvmError(f"{refusal}.")
+    try:
+        return draw(kind, read_table(numbers, FIGURES[kind].text), ax)
+    except KeyError as error:
+        raise NetsvmError(f"{refusal}: it lacks the column {error}.") from error
 
 
 def _kind_of(path: Path) -> str | None:

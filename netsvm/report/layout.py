@@ -17,7 +17,7 @@ BOX_WIDTH, BOX_HEIGHT = 0.84, 0.27
 CLEARANCE = 0.03
 CELLS_PER_GENE = 2.3
 HIDDEN_COST, CROSSING_COST = 12.0, 2.0
-_SWEEPS, _STRESS_STEPS = 6, 60
+_SWEEPS, _STRESS_STEPS, _CANDIDATES = 6, 60, 12
 
 
 def arrange(adjacency: Floats) -> tuple[Floats, Mask]:
@@ -120,12 +120,14 @@ def _improve(edges: Mask, cells: Floats, hides: Mask, chosen: Ints) -> Ints:
             ends = chosen[edges[gene]]
             taken = np.delete(chosen, gene)
             others = chosen[pairs[(pairs != gene).all(axis=1)]]
-            hidden = hides[:, ends][:, :, taken].sum(axis=(1, 2))
+            hidden = hides[ends][:, :, taken].sum(axis=(0, 2))
             hidden += hides[others[:, 0], others[:, 1]].sum(axis=0)
             cost = length[:, ends].sum(axis=1) + HIDDEN_COST * hidden
-            cost += CROSSING_COST * _crossings(points, points[ends], points[others])
             cost[taken] = np.inf
-            chosen[gene] = cost.argmin()
+            # Crossings are dear to count, so they only decide among the best cells.
+            best = cost.argsort(kind="stable")[:_CANDIDATES]
+            crossings = _crossings(points[best], points[ends], points[others])
+            chosen[gene] = best[(cost[best] + CROSSING_COST * crossings).argmin()]
         if (chosen == before).all():
             break
     return chosen

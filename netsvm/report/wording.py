@@ -56,7 +56,7 @@ def gain(difference: Any, low: Any, high: Any) -> str:
 
 
 def p_value(value: Any) -> str:
-    return "< 0.001" if value < 0.001 else number(value, ".3f")
+    return "<\N{NO-BREAK SPACE}0.001" if value < 0.001 else number(value, ".3f")
 
 
 def patients(count: float, events: float) -> str:

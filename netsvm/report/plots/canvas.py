@@ -11,7 +11,7 @@ from matplotlib.textpath import text_to_path
 
 LINE = 0.17
 """The height of a line of text, in inches."""
-_PAD, _GAP, _TICKS, _LEGEND_KEY = 0.08, 0.25, 0.12, 0.6
+_PAD, _GAP, _TICKS, _LEGEND_KEY = 0.08, 0.25, 0.15, 0.6
 
 
 class Canvas:
@@ -76,7 +76,11 @@ class Canvas:
     def fit(self, figure: Figure) -> None:
         """Size a page of its own, and place the panels on it."""
         width, height = self._size
-        lefts = [_left_margin(axes) for axes in self._axes]
+        ticks = [_ticks_width(axes) for axes in self._axes]
+        lefts = [
+            taken + LINE * len(axes.get_ylabel().splitlines())
+            for axes, taken in zip(self._axes, ticks, strict=True)
+        ]
         left = max(self._least_left, *lefts) + _PAD
         gap = _GAP + max([self._least_left, *lefts[1:]])
         above = _PAD + LINE * max(len(axes.get_title().splitlines()) for axes in self._axes)
@@ -90,6 +94,9 @@ class Canvas:
             x = left + column * (width + gap)
             y = down - row * (above + height + below) - above - height
             axes.set_position((x / across, y / down, width / across, height / down))
+            # Left to Matplotlib, the labels would make it measure every tick again.
+            axes.xaxis.set_label_coords(0.5, -1.45 * LINE / height)
+            axes.yaxis.set_label_coords(-ticks[number] / width, 0.5)
 
     def _grid(self, rows: int) -> tuple[Any, Any]:
         if not isinstance(self._target, Axes):
@@ -112,11 +119,11 @@ def text_width(texts: Iterable[str], size: float | None = None) -> float:
     return 1.03 * max(widths, default=0.0) / 72
 
 
-def _left_margin(axes: Axes) -> float:
+def _ticks_width(axes: Axes) -> float:
     if not axes.axison or not axes.yaxis.get_tick_params().get("labelleft", True):
         return 0.0
     labels = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
-    return _TICKS + text_width(labels) + 1.2 * LINE * len(axes.get_ylabel().splitlines())
+    return _TICKS + text_width(labels)
 
 
 def _bottom_margin(axes: Axes) -> float:

@@ -55,6 +55,7 @@ def intervals(canvas: Canvas, table: pd.DataFrame) -> None:
             guide(axes, reference)
         axes.locator_params(axis="x", nbins=3)
         widen(axes)
+        axes.spines["left"].set_visible(False)
     for axes in panels[::4]:
         axes.tick_params(axis="y", labelleft=True)
     label_rows(panels[0], labels, _LONGEST_LABEL)

@@ -42,6 +42,7 @@ def label_rows(axes: Axes, labels: list[str], longest: int = 48) -> None:
     axes.set_yticks(range(len(labels)), short)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
 
 
 def guide(axes: Axes, x: float) -> None:
