@@ -14,7 +14,7 @@ from sklearn import metrics
 
 import netsvm
 from netsvm.io.results import read_table
-from netsvm.report import contents, layout, page
+from netsvm.report import contents, layout, network, page
 from netsvm.report.figures import svg_text
 from netsvm.report.parts import Picture
 from netsvm.report.predictions import roc_curve
@@ -107,7 +107,17 @@ def test_the_exported_network_has_the_weights_and_every_pictured_gene(folder, re
         for name, neighbours in zip(names, pictured["neighbours"], strict=True):
             expected = set(graph[name]) & set(names)
             assert {names[int(row)] for row in neighbours.split()} == expected
-    assert len(graph) > len(weights), "an unmeasured connector should be among the genes"
+
+
+def test_a_connector_is_exported_however_low_its_rank(results, monkeypatch):
+    monkeypatch.setattr(network, "EXPORTED", network.PICTURED)
+    pictures = contents.pictures(results)
+    sizes = []
+    for choice in network.pictured_choices(results):
+        graph = nx.parse_graphml(network.graphml(results, choice))
+        assert set(graph) == set(pictures[choice.file("network")].numbers["gene"].map(printable))
+        sizes.append(len(graph))
+    assert max(sizes) > network.PICTURED
 
 
 def test_a_difference_of_zero_gets_a_plain_axis():
