@@ -100,7 +100,7 @@ def grid_search(config: Config, data: Dataset, paths: dict[str, list]) -> dict[s
             train, test = (data.take(rows).labelled() for rows in split)
             inner = scheme.split(train, scheme.inner_folds, "inner", repeat, fold)
             for name, variant in config.variants().items():
-                grid = {"root__path": paths[name], "svc__C": variant.spec.C}
+                grid = {"root__path": paths[name], "svc__C": variant.spec.grids["C"]}
                 search = GridSearchCV(
                     pipeline, grid, scoring="roc_auc", cv=inner, refit=one_standard_error
                 ).set_params(n_jobs=CORES)

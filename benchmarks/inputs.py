@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm import GeneNetwork
-from netsvm.io.samples.outcome import horizon_labels
+from netsvm.outcomes.follow_up import horizon_labels
 from netsvm.simulate import simulate_world
 
 GRAPH_KERNELS = {

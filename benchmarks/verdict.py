@@ -15,11 +15,12 @@ from netsvm import Diffusion, GeneNetwork
 from netsvm.arrays import Floats, stream
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation import inference, stability
-from netsvm.evaluation.nested import control_recipe, cross_validate
-from netsvm.evaluation.recipe import Recipe
+from netsvm.evaluation.grid import ModelGrid
+from netsvm.evaluation.nested import control_grid, cross_validate
 from netsvm.evaluation.splits import Scheme
 from netsvm.graph.smoother import Smoother
-from netsvm.learning.solution import Loss
+from netsvm.learning.losses.hinge import Hinge
+from netsvm.outcomes.classes import TwoClasses
 from netsvm.simulate import simulate_world
 
 SCENARIOS = ("true network", "unrelated network", "pure noise", "scattered genes")
@@ -36,7 +37,9 @@ def scenario(name: str, seed: int) -> tuple[Dataset, GeneNetwork]:
         genes = stream(seed, name).choice(expression.columns, STRONG_GENES, replace=False)
         expression[genes] = expression[genes].add(label.fillna(0), axis=0)
     network = simulate_world(seed + 10**6, MODULES).network if name == SCENARIOS[1] else None
-    data = Dataset.build({"expression": expression}, ["event-free", "event"], label=label)
+    data = Dataset.build(
+        {"expression": expression}, TwoClasses(("event-free", "event")), label=label
+    )
     return data.labelled(), network or world.network
 
 
@@ -51,19 +54,19 @@ def against_shuffles(real: float, shuffled: Callable[[int], float]) -> float:
 
 
 def accuracy_helps(data: Dataset, smoother: Smoother, seed: int) -> bool:
-    scheme, losses = Scheme(seed), [Loss(C=C, class_weight="balanced") for C in COSTS]
+    scheme, losses = Scheme(seed), [Hinge(C) for C in COSTS]
 
-    def aucs(recipe: Recipe) -> Floats:
-        scores = cross_validate(recipe, data, scheme, REPEATS)["scores"]
+    def aucs(grid: ModelGrid) -> Floats:
+        scores = cross_validate(grid, data, scheme, REPEATS)["scores"]
         return np.asarray(scores.query("metric == 'auc'")["value"])
 
-    model = Recipe(losses, {"expression": [smoother]})
-    real, twin = aucs(model), aucs(Recipe(losses, {"expression": [Smoother(smoother.nodes)]}))
+    model = ModelGrid(losses, {"expression": [smoother]})
+    real, twin = aucs(model), aucs(ModelGrid(losses, {"expression": [Smoother(smoother.nodes)]}))
     test = inference.resampled_t(real - twin, scheme.folds)
     if test.estimate < 0 or test.p_value > inference.LEVEL:
         return False
     p_value = against_shuffles(
-        real.mean(), lambda draw: aucs(control_recipe(model, "shuffled", draw, seed)).mean()
+        real.mean(), lambda draw: aucs(control_grid(model, "shuffled", draw, seed)).mean()
     )
     verdict, _ = inference.accuracy_verdict(test.estimate, test.p_value, p_value, SHUFFLES)
     return verdict == inference.HELPS

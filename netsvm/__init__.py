@@ -16,6 +16,7 @@ _HOMES = {
     "LaplacianPseudoinverse": "graph.kernels",
     "NetsvmError": "errors",
     "NetsvmWarning": "errors",
+    "NetworkCox": "estimators.cox",
     "NetworkLogisticRegression": "estimators.classifiers",
     "NetworkRidge": "estimators.regressors",
     "NetworkSVC": "estimators.classifiers",

@@ -4,6 +4,7 @@ import zlib
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
@@ -29,3 +30,8 @@ def spread(values: Floats) -> Floats:
     """Give each column's standard deviation, and exactly 0 where it is only rounding error."""
     deviation = values.std(axis=0)
     return np.where(deviation > 1e-12 * np.abs(values.mean(axis=0)), deviation, 0.0)
+
+
+def mean_ranks(values: np.ndarray) -> Floats:
+    """Rank each column from 1; ties share their mean rank. It spares jobs importing scipy.stats."""
+    return np.asarray(pd.DataFrame(values).rank().to_numpy().reshape(values.shape))

@@ -1,5 +1,5 @@
 """The config's only definition. config/README.md explains each key.
 
-The library's tables of kernels, selectors and formats are imported only when a value must be
-checked against them, since Snakemake loads this package at every start.
+Losses, kernels, selectors and outcomes are checked against the library's own tables. Snakemake
+loads this package at every start, so those tables must not import scikit-learn or Numba.
 """

@@ -5,10 +5,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from netsvm.config.base import Name, Positive, Section, Several
+from netsvm.config.grids import GraphKernelSpec
 from netsvm.config.inputs import File
-from netsvm.config.models import Cost, EnsembleName, GraphKernelSpec, SelectorName
+from netsvm.config.models import Cost, EnsembleName, SelectorName
 
 Perturbation = Literal["hard", "soft", "between"]
+DEFAULT_SMOOTHING = {"name": "diffusion", "t": 3, "normalized": True}
 Folds = Annotated[int, Field(ge=2)]
 TWIN_SELECTORS = {"network_ttest": "ttest", "network_svm": "svm", "network_svm_raw": "svm"}
 
@@ -17,7 +19,7 @@ class Validation(Section):
     folds: Folds = 5
     repeats: PositiveInt = 5
     inner_folds: Folds = 3
-    C: Several[Cost] = Field(default_factory=lambda: [0.01, 0.1, 1.0, 10.0])
+    C: Several[Cost] | None = None
     leave_one_batch_out: bool = False
 
     @property
@@ -61,7 +63,7 @@ class Stability(Section):
     C: Positive = 0.1
     classifier: Literal["centroid", "svm"] = "centroid"
     graph_kernel: GraphKernelSpec = Field(
-        default_factory=lambda: GraphKernelSpec(name="diffusion", t=3, normalized=True)
+        default_factory=lambda: GraphKernelSpec.model_validate(DEFAULT_SMOOTHING)
     )
     primary: Primary = Field(default_factory=Primary)
 

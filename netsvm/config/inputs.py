@@ -16,7 +16,7 @@ from netsvm.config.base import (
     Value,
     require_choice,
 )
-from netsvm.config.outcome import Outcome
+from netsvm.config.outcome import OutcomeSpec
 from netsvm.io.downloads import is_remote
 from netsvm.io.folders import PATHWAY_FILES, SAMPLE_FILES, is_collection, members
 
@@ -106,7 +106,7 @@ class CohortSpec(Section):
     expression: ExpressionFile
     probes: ProbeFile | None = None
     samples: SampleFile | None = None
-    outcome: Outcome
+    outcome: OutcomeSpec
     recode: dict[str, dict[Value, Value | None]] = Field(default_factory=dict)
     filter: dict[str, Several[Value]] = Field(default_factory=dict)
     group: str | None = None

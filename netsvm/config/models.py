@@ -1,69 +1,30 @@
-"""The config's sections on models, and the baselines that each model brings."""
+"""The config's section on a model, and the baselines that each model brings."""
 
 from __future__ import annotations
 
-import math
-from itertools import product
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, PositiveInt, model_validator
 
 from netsvm.config.base import Names, Positive, Section, Several, require_choice
-from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
+from netsvm.config.grids import GraphKernelSpec, Grids, points, read_grids
+from netsvm.config.inputs import File
+from netsvm.learning.losses.base import Loss
+from netsvm.learning.losses.table import LOSSES
+from netsvm.learning.sample_kernels import SAMPLE_KERNELS, SampleKernel
+from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.outcomes.base import Outcome
+from netsvm.signatures.ensembles import ENSEMBLES
+from netsvm.signatures.selectors import SELECTORS
 
-if TYPE_CHECKING:
-    from netsvm.graph.kernels import GraphKernel
-
-
-def _selector(name: str) -> Any:
-    from netsvm.signatures.selectors import SELECTORS
-
-    return require_choice(name, SELECTORS, "selector")
-
-
-def _ensemble(name: str) -> Any:
-    from netsvm.signatures.ensembles import ENSEMBLES
-
-    return require_choice(name, ["single", *ENSEMBLES], "ensemble")
-
-
-SelectorName = Annotated[str, AfterValidator(_selector)]
-EnsembleName = Annotated[str, AfterValidator(_ensemble)]
+SelectorName = Annotated[str, AfterValidator(lambda n: require_choice(n, SELECTORS, "selector"))]
+EnsembleName = Annotated[
+    str, AfterValidator(lambda name: require_choice(name, ["single", *ENSEMBLES], "ensemble"))
+]
+LossName = Annotated[str, AfterValidator(lambda name: require_choice(name, LOSSES, "estimator"))]
+KernelName = Annotated[str, AfterValidator(lambda n: require_choice(n, SAMPLE_KERNELS, "kernel"))]
 Cost = Annotated[float, Field(gt=0, allow_inf_nan=True)]
-
-DEFAULT_GRIDS = {"epsilon": [0.1], "alpha": [0.1, 1.0, 10.0, 100.0], "nu": [0.1, 0.3, 0.5]}
-"""That of C is under `validation`."""
-
-
-class GraphKernelSpec(Section):
-    """A kernel's name, and a value or a grid for each parameter of its class."""
-
-    model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, Several[Positive]] = Field(init=False)
-    shorthand = "name"
-    name: str
-    normalized: bool = False
-
-    @classmethod
-    def valid_keys(cls, data: dict[str, Any]) -> list[str]:
-        return ["name", *_kernel_class(data.get("name"))().get_params()]
-
-    def kernels(self) -> list[GraphKernel]:
-        """Give the kernel at each point of the grid."""
-        grids = self.__pydantic_extra__
-        points = [dict(zip(grids, point, strict=True)) for point in product(*grids.values())]
-        return [_kernel_class(self.name)(normalized=self.normalized, **p) for p in points]
-
-    @model_validator(mode="after")
-    def _known_name(self) -> Self:
-        _kernel_class(self.name)
-        return self
-
-
-def _kernel_class(name: object) -> Any:
-    from netsvm.graph.kernels import KERNELS
-
-    return KERNELS[require_choice(name, KERNELS, "graph kernel")]
 
 
 class SelectSpec(Section):
@@ -73,20 +34,30 @@ class SelectSpec(Section):
     bootstraps: PositiveInt = 20
     C: Positive = 0.1
 
+    def without_network(self) -> SelectSpec:
+        """Name the selector that this one is when nothing smooths."""
+        return self.model_copy(update={"selector": SELECTORS[self.selector].twin or self.selector})
+
+
+class GeneSetFile(File):
+    """One set of a GMT file."""
+
+    set: str
+
 
 class ModelSpec(Section):
-    estimator: Literal["svc", "logistic", "svr", "ridge", "svdd"] = "svc"
+    """The parameters of the loss and of the kernel are further keys, each a grid or None."""
+
+    model_config = ConfigDict(extra="allow")
+
+    estimator: LossName = "svc"
     graph_kernel: GraphKernelSpec | None = None
-    C: Several[Cost] | None = None
-    epsilon: Several[Annotated[float, Field(ge=0)]] | None = None
-    alpha: Several[Positive] | None = None
-    nu: Several[Annotated[float, Field(gt=0, le=1)]] | None = None
-    kernel: Literal["linear", "poly", "rbf", "laplace", "min"] = "linear"
-    gamma: Several[Positive] | None = None
-    degree: Several[PositiveInt] | None = None
-    coef0: Several[Annotated[float, Field(ge=0)]] | None = None
+    kernel: KernelName = "linear"
     random_features: PositiveInt | None = None
+    l1_ratio: Several[Annotated[float, Field(ge=0, le=1)]] | None = None
+    max_genes: PositiveInt | None = None
     select: SelectSpec | None = None
+    genes: GeneSetFile | Several[str] | None = None
     expression: bool = True
     networks: Names = Field(default_factory=list)
     covariates: Names = Field(default_factory=list)
@@ -95,65 +66,170 @@ class ModelSpec(Section):
     kernels: Names = Field(default_factory=list)
     weights: Literal["equal", "alignment"] | dict[str, Positive] = "equal"
 
+    @classmethod
+    def valid_keys(cls, data: dict[str, Any]) -> list[str]:
+        return [*cls.model_fields, *_parameter_names()]
+
+    @property
+    def loss(self) -> type[Loss]:
+        return LOSSES[self.estimator]
+
+    @property
+    def sample_kernel(self) -> type[SampleKernel]:
+        return SAMPLE_KERNELS[self.kernel]
+
+    @property
+    def grids(self) -> Grids:
+        """The values to tune over, of the loss's parameters and then the kernel's."""
+        given = self.__pydantic_extra__ or {}
+        names = [*self.loss.parameters, *self.sample_kernel.parameters]
+        return {name: given[name] for name in names if given.get(name) is not None}
+
+    def losses(self) -> list[Loss]:
+        grids = {name: grid for name, grid in self.grids.items() if name in self.loss.parameters}
+        return [self.loss(**point) for point in points(grids)]
+
+    def sample_kernels(self) -> list[SampleKernel]:
+        kind = self.sample_kernel
+        grids = {name: grid for name, grid in self.grids.items() if name in kind.parameters}
+        return [kind(**point) for point in points(grids)]
+
+    @property
+    def is_sparse(self) -> bool:
+        return any(self.l1_ratio or [])
+
     @property
     def sources(self) -> list[str]:
-        """The names of the kernels that the model mixes."""
-        own = ["expression"] * self.expression + ["clinical"] * bool(self.covariates)
+        """The names of the kinds of data that the model uses."""
+        own = [EXPRESSION] if self.expression else []
+        own += [CLINICAL] if self.covariates else []
         return own + self.networks + self.matrices + self.kernels
 
     @property
-    def is_regression(self) -> bool:
-        return self.estimator in ("svr", "ridge")
+    def penalised_sources(self) -> list[str]:
+        """The sources whose kernels are mixed."""
+        free = self.is_sparse or self.loss.frees_covariates
+        return [name for name in self.sources if not (free and name == CLINICAL)]
 
-    def with_grids(self, C: list[float]) -> ModelSpec:
-        """Fill in the default grids."""
-        defaults, names = DEFAULT_GRIDS | {"C": C}, LOSS_PARAMETERS[self.estimator]
-        grids = {name: sorted(getattr(self, name) or defaults[name]) for name in names}
-        return ModelSpec.model_validate({**self.model_dump(), **grids})
+    @property
+    def can_be_pooled(self) -> bool:
+        """A supplied kernel does not reach between cohorts, and a pool has no raw values."""
+        return not self.kernels and not self.sample_kernel.on_raw_values
+
+    def view_of(self, outcome: Outcome) -> Outcome:
+        """Give the outcome as this model learns it."""
+        view = outcome.viewed_as(self.loss.sparse_serves if self.is_sparse else self.loss.serves)
+        if view is None:
+            suited = [name for name, loss in LOSSES.items() if outcome.viewed_as(loss.serves)]
+            hint = " A classifier needs a horizon." if outcome.follow_up else ""
+            raise ValueError(
+                f"{self.estimator}{' with l1_ratio' if self.is_sparse else ''} does not suit this "
+                f"outcome ({outcome.kind}), which takes {', '.join(suited)}.{hint}"
+            )
+        return view
+
+    def resolved(self, costs: list[float] | None = None) -> ModelSpec:
+        """Fill in the default grids, with `costs` for C, and name the selector that really runs.
+
+        A sparse model's C is on another scale, and comes from the data unless it has its own.
+        """
+        grids = {}
+        if self.penalised_sources:
+            for name, parameter in self.loss.parameters.items():
+                default = costs if name == "C" and costs else parameter.grid
+                grids[name] = (
+                    sorted(self.grids.get(name, [] if self.is_sparse else default)) or None
+                )
+        else:
+            grids = dict.fromkeys(self.loss.parameters)
+        select = self.select
+        if select and not self.graph_kernel:
+            select = select.without_network()
+        return ModelSpec.model_validate({**self.model_dump(), **grids, "select": select})
 
     def twin(self) -> ModelSpec:
         """Give the model that differs only by K_G = I."""
-        return self.model_copy(update={"graph_kernel": None})
+        select = self.select.without_network() if self.select else None
+        return self.model_copy(update={"graph_kernel": None, "select": select})
 
     def clinical_only(self) -> ModelSpec:
-        """Give the same estimator and grid on the covariates alone."""
-        kept = {"estimator", "covariates", "categorical", *LOSS_PARAMETERS[self.estimator]}
-        return ModelSpec(expression=False, **self.model_dump(include=kept))
+        """Give the same estimator and grid on the covariates alone.
+
+        They seldom separate the classes, so a hard margin gives way to the rest of the grid.
+        """
+        losses = [] if self.is_sparse else [x for x in self.losses() if not x.needs_separation]
+        grids: dict[str, Any] = {
+            name: [getattr(loss, name) for loss in losses] or None for name in self.loss.parameters
+        }
+        kept = self.model_dump(include={"estimator", "covariates", "categorical"})
+        return ModelSpec(expression=False, **kept, **grids).resolved()
 
     @model_validator(mode="after")
-    def _parameters_apply(self) -> Self:
-        allowed = [*LOSS_PARAMETERS[self.estimator], *KERNEL_PARAMETERS.get(self.kernel, ())]
-        for name in ("C", "epsilon", "alpha", "nu", "gamma", "degree", "coef0"):
-            if getattr(self, name) is not None and name not in allowed:
+    def _read_parameters(self) -> Self:
+        given = self.__pydantic_extra__
+        assert given is not None
+        allowed = self.loss.parameters | self.sample_kernel.parameters
+        for name, value in given.items():
+            if value is not None and name not in allowed:
                 raise ValueError(
                     f"{name} does not apply to {self.estimator} with the {self.kernel} kernel, "
                     f"which takes {', '.join(allowed)}."
                 )
+        grids = read_grids(given, allowed)
+        given.clear()
+        given.update({name: grids.get(name) for name in _parameter_names()})
         return self
 
     @model_validator(mode="after")
     def _parts_fit_together(self) -> Self:
-        hard, sphere = math.inf in (self.C or []), self.estimator == "svdd"
-        on_genes = self.graph_kernel or self.select or self.networks or self.kernel != "linear"
-        approximable = self.kernel == "rbf" and not (hard or sphere or self.kernels)
-        conflicts = {
-            "only svc has a hard margin, C: .inf": hard and self.estimator != "svc",
-            "the min kernel takes no graph_kernel": self.kernel == "min" and self.graph_kernel,
-            "random_features needs kernel: rbf, a finite C, no svdd and no supplied kernels": (
-                self.random_features and not approximable
-            ),
-            "svdd cannot use supplied kernels": sphere and self.kernels,
-            "graph_kernel, networks, kernel and select need expression": (
-                on_genes and not self.expression
-            ),
-            "the model has no data to use": not self.sources,
-            "two of the model's sources have one name": len(set(self.sources)) < len(self.sources),
-            "categorical must be among covariates": set(self.categorical) - set(self.covariates),
-            f"weights needs exactly {', '.join(self.sources)}": (
-                isinstance(self.weights, dict) and set(self.weights) != set(self.sources)
-            ),
-        }
-        for message, found in conflicts.items():
-            if found:
-                raise ValueError(f"{message}.")
+        for message in (*self._conflicts(), *self._sparse_conflicts()):
+            raise ValueError(f"{message}.")
         return self
+
+    def _conflicts(self) -> Iterator[str]:
+        kernel = self.sample_kernel
+        losses = self.losses()
+        if kernel.on_raw_values and self.graph_kernel:
+            yield f"the {self.kernel} kernel takes no graph_kernel"
+        in_primal = all(loss.has_primal for loss in losses) and not self.kernels
+        if self.random_features and not (kernel.has_random_features and in_primal):
+            yield "random_features needs kernel: rbf, a finite C, no svdd and no supplied kernels"
+        if self.loss.needs_own_kernel and self.kernels:
+            yield f"{self.estimator} cannot use supplied kernels"
+        on_genes = self.graph_kernel or self.select or self.networks or self.genes
+        if (on_genes or not kernel.linear) and not self.expression:
+            yield "graph_kernel, networks, kernel, genes and select need expression"
+        if not self.sources:
+            yield "the model has no data to use"
+        if self.sources == [CLINICAL] and any(loss.needs_separation for loss in losses):
+            yield "covariates alone do not separate classes, so they need a finite C"
+        if len(set(self.sources)) < len(self.sources):
+            yield "two of the model's sources have one name"
+        if set(self.categorical) - set(self.covariates):
+            yield "categorical must be among covariates"
+        if isinstance(self.weights, dict) and set(self.weights) != set(self.penalised_sources):
+            free = "" if self.penalised_sources == self.sources else "; covariates have no penalty"
+            yield f"weights needs exactly {', '.join(self.penalised_sources) or 'no entry'}{free}"
+
+    def _sparse_conflicts(self) -> Iterator[str]:
+        if not self.is_sparse:
+            if self.max_genes:
+                yield "max_genes needs an l1_ratio above 0; for other models, use select"
+            return
+        assert self.l1_ratio is not None
+        if not self.loss.sparse_serves:
+            sparse = [name for name, loss in LOSSES.items() if loss.sparse_serves]
+            yield f"l1_ratio needs the estimator {' or '.join(sparse)}"
+        if 0 in self.l1_ratio:
+            yield "an l1_ratio of 0 has another scale of C, so make it a model of its own"
+        if self.penalised_sources != [EXPRESSION] or self.select or not self.sample_kernel.linear:
+            yield "l1_ratio goes with expression and covariates only, a linear kernel and no select"
+        if self.graph_kernel and self.l1_ratio == [1]:
+            yield "the network plays no part in the lasso: lower l1_ratio, or drop graph_kernel"
+        if self.graph_kernel and not self.graph_kernel.kernels()[0].has_penalty:
+            yield f"{self.graph_kernel.name} has no sparse penalty; with l1_ratio, use regularized"
+
+
+def _parameter_names() -> list[str]:
+    owners: list[Any] = [*LOSSES.values(), *SAMPLE_KERNELS.values()]
+    return list(dict.fromkeys(name for owner in owners for name in owner.parameters))

@@ -1,45 +1,62 @@
-"""The config's section on a cohort's outcome."""
+"""The config's section on a cohort's outcome. Which keys are given selects its kind."""
 
-from typing import Literal, Self
+from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import ConfigDict, model_validator
 
 from netsvm.config.base import Positive, Section, Several, Value
+from netsvm.outcomes.base import Outcome
+from netsvm.outcomes.kinds import OUTCOMES, declared_outcome
 
 
-class Outcome(Section):
+class OutcomeSpec(Section):
+    model_config = ConfigDict(extra="allow")
+
     column: str | None = None
     positive: Several[Value] | None = None
     continuous: bool = False
-    time: str | None = None
+    time: str | Several[str] | None = None
     event: str | None = None
-    horizon: Positive | None = None
+    horizon: Positive | Several[Positive] | None = None
     event_values: Several[Value] | None = None
+    endpoint: str | None = None
+    time_unit: str | None = None
+
+    @classmethod
+    def valid_keys(cls, data: dict[str, Any]) -> list[str]:
+        declared = (key for kind in OUTCOMES for key in sorted(kind.keys | kind.optional_keys))
+        return list(dict.fromkeys([*cls.model_fields, *declared]))
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in self if value is not None and value is not False}
+
+    @property
+    def declared(self) -> Outcome:
+        """The outcome, as far as it is known before any file is read."""
+        outcome = declared_outcome(self.given)
+        if outcome is None:
+            raise ValueError(
+                "give {column, positive} for two classes, {column} for more, {column, continuous: "
+                "true} for a number, or {time, event} for follow-up, with or without a horizon. "
+                f"This has {', '.join(sorted(self.given)) or 'no key'}."
+            )
+        return outcome
+
+    @property
+    def time_columns(self) -> list[str]:
+        return [self.time] if isinstance(self.time, str) else self.time or []
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        given = {name for name, value in self if value not in (None, False)}
-        follow_up = {"time", "event", "horizon"}
-        columns = [{"column"}, {"column", "positive"}, {"column", "continuous"}]
-        if given not in [*columns, follow_up, follow_up | {"event_values"}]:
-            raise ValueError(
-                "give {column, positive} for two classes, {column} for more, {column, continuous: "
-                "true} for a number, or {time, event, horizon}. "
-                f"This has {', '.join(sorted(given)) or 'no key'}."
-            )
+        assert self.declared
         return self
 
     def refuse_among(self, covariates: list[str]) -> None:
-        own = {_letters(name) for name in (self.column, self.time, self.event) if name}
+        own = {_letters(name) for name in (self.column, self.event, *self.time_columns) if name}
         for name in covariates:
             if _letters(name) in own:
                 raise ValueError(f"{name} is the outcome, so it cannot be a covariate too.")
-
-    @property
-    def task(self) -> Literal["two classes", "several classes", "continuous"]:
-        if self.continuous:
-            return "continuous"
-        return "two classes" if self.positive or self.time else "several classes"
 
 
 def _letters(column: str) -> str:

@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import yaml
-from pydantic import BeforeValidator, Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from netsvm.config.analysis import Controls, GeneSets, Stability, Validation
 from netsvm.config.base import Location, Name, Section, require_choice
@@ -14,6 +22,8 @@ from netsvm.config.inputs import CohortSpec, File, NetworkSpec
 from netsvm.config.models import ModelSpec
 from netsvm.config.report import ReportSpec
 from netsvm.errors import NetsvmError
+from netsvm.outcomes.base import Outcome
+from netsvm.signatures.selectors import SELECTORS
 
 POOL = "pooled"
 
@@ -56,6 +66,10 @@ class Config(Section):
     def training_cohorts(self) -> list[str]:
         return [name for name, cohort in self.cohorts.items() if cohort.role == "train"]
 
+    def outcome(self, cohort: str | None = None) -> Outcome:
+        """Give a cohort's outcome, by default the first training one's, without its classes."""
+        return self.cohorts[cohort or self.training_cohorts[0]].outcome.declared
+
     def pools(self) -> dict[str, list[str]]:
         """Give the unions of training cohorts. Of two, leaving one out is just the other."""
         cohorts = self.training_cohorts if self.pool else []
@@ -64,13 +78,14 @@ class Config(Section):
 
     def variants(self) -> dict[str, Variant]:
         """Give the configured models, followed by their twins and clinical baselines."""
-        specs = {name: spec.with_grids(self.validation.C) for name, spec in self.models.items()}
-        plain = ModelSpec().with_grids(self.validation.C)
+        specs = {name: spec.resolved(self.validation.C) for name, spec in self.models.items()}
+        plain = ModelSpec(estimator=self.outcome().default_estimator).resolved(self.validation.C)
         clinical = {
             n: s.clinical_only() for n, s in specs.items() if s.covariates and s.sources[1:]
         }
         one_clinical = len({spec.model_dump_json() for spec in clinical.values()}) == 1
-        models, baselines = {}, {}
+        models = {}
+        baselines = {}
         for name, spec in specs.items():
             twin = baseline = None
             if name in clinical:
@@ -86,36 +101,76 @@ class Config(Section):
                 raise ValueError(f"models.{name}: a baseline has this name. Choose another.")
         return models | baselines
 
+    def cautions(self) -> list[str]:
+        """Say where the config will not do what it seems to ask."""
+        found = []
+        for name, spec in self.models.items():
+            if spec.select and not spec.graph_kernel and SELECTORS[spec.select.selector].twin:
+                found.append(
+                    f"The model {name} has no graph_kernel, so its selector {spec.select.selector} "
+                    f"smooths nothing, and runs as {spec.select.without_network().selector}."
+                )
+            if self.pools() and not spec.can_be_pooled:
+                found.append(
+                    f"The model {name} is not trained on pooled cohorts, since a supplied kernel "
+                    "and the min kernel do not reach from one cohort to another."
+                )
+        return found
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _default_estimator(cls, models: Any, info: ValidationInfo) -> Any:
+        """Give a model that names no estimator the usual one of the outcome."""
+        cohorts = [spec for spec in info.data.get("cohorts", {}).values() if spec.role == "train"]
+        if not cohorts or not isinstance(models, dict):
+            return models
+        default = {"estimator": cohorts[0].outcome.declared.default_estimator}
+        return {
+            name: default | (spec or {}) if isinstance(spec, dict | None) else spec
+            for name, spec in models.items()
+        }
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not self.training_cohorts:
             raise ValueError("cohorts: at least one must have the role train.")
-        tasks = {cohort.outcome.task: name for name, cohort in self.cohorts.items()}
-        if len(tasks) > 1:
-            kinds = ", ".join(f"{name} has {task}" for task, name in tasks.items())
-            raise ValueError(f"cohorts: all need the same kind of outcome, but {kinds}.")
+        self._check_outcomes()
         for name, model in self.models.items():
             try:
-                self._check_model(model, next(iter(tasks)))
+                self._check_model(model)
             except ValueError as error:
                 raise ValueError(f"models.{name}: {error}") from error
-        self._check_analyses(next(iter(tasks)))
+        self._check_analyses()
         for names in ([*self.cohorts, *self.pools()], self.networks, self.variants()):
             for name, count in Counter(name.casefold() for name in names).items():
                 if count > 1:
                     raise ValueError(f"the name {name!r} is taken twice, whatever the letter case.")
         return self
 
-    def _check_model(self, model: ModelSpec, task: str) -> None:
-        if model.is_regression != (task == "continuous"):
-            raise ValueError(
-                f"{model.estimator} does not suit this outcome ({task}). The estimators svr and "
-                "ridge go with outcome: {column: ..., continuous: true}, the others with classes."
+    def _check_outcomes(self) -> None:
+        outcomes = {name: self.outcome(name) for name in self.cohorts}
+        kinds = {outcome.kind: name for name, outcome in outcomes.items()}
+        if len(kinds) > 1:
+            found = ", ".join(f"{name} has {kind}" for kind, name in kinds.items())
+            hint = (
+                " Give all a horizon, or none."
+                if all(o.follow_up for o in outcomes.values())
+                else ""
             )
-        if (model.select or model.estimator == "svdd") and task != "two classes":
-            raise ValueError("select and svdd need an outcome of two classes.")
-        if model.graph_kernel and not self.networks:
-            raise ValueError("a graph_kernel needs a network. Name one under networks.")
+            raise ValueError(f"cohorts: all need the same kind of outcome, but {found}.{hint}")
+        counts = {len(o.follow_up.horizons): name for name, o in outcomes.items() if o.follow_up}
+        if len(counts) > 1:
+            found = ", ".join(f"{name} has {count}" for count, name in counts.items())
+            raise ValueError(
+                f"cohorts: horizons are matched by their place in the list, each in its cohort's "
+                f"own unit of time, so all need equally many, but {found}."
+            )
+
+    def _check_model(self, model: ModelSpec) -> None:
+        for name in self.training_cohorts:
+            view = model.view_of(self.outcome(name))
+            if model.select:
+                _check_selector(model.select.selector, view)
         if model.networks and not model.graph_kernel:
             raise ValueError("networks has no effect without a graph_kernel.")
         for network in model.networks:
@@ -127,25 +182,34 @@ class Config(Section):
             for kernel in model.kernels:
                 require_choice(kernel, self.cohorts[name].kernels, f"kernel of cohort {name}:")
 
-    def _check_analyses(self, task: str) -> None:
+    def _check_analyses(self) -> None:
         for name, cohort in self.cohorts.items():
             tables = ["expression", "clinical", *cohort.matrices, *cohort.kernels]
             if len(set(tables)) < len(tables):
                 raise ValueError(f"cohorts.{name}: these need distinct names: {', '.join(tables)}.")
             cohort.outcome.refuse_among(cohort.adjust_for)
-            if cohort.adjust_for and not cohort.outcome.time:
+            if cohort.adjust_for and not self.outcome(name).follow_up:
                 raise ValueError(
                     f"cohorts.{name}: adjust_for needs an outcome with time and event."
                 )
             if self.validation.leave_one_batch_out and cohort.role == "train" and not cohort.batch:
                 raise ValueError(f"cohorts.{name}: leave_one_batch_out needs a batch column.")
-        if self.stability and task != "two classes":
-            raise ValueError("stability: the selectors need an outcome of two classes.")
-        if self.stability and not self.networks:
-            raise ValueError("stability: it compares with a network. Name one under networks.")
-        between = self.stability and "between" in self.stability.perturbations
-        if between and len(self.training_cohorts) < 2:
+        for selector in self.stability.selectors if self.stability else []:
+            for name in self.training_cohorts:
+                _check_selector(selector, self.outcome(name), "stability: ")
+        if self.stability and "between" in self.stability.perturbations and not self.pools():
             raise ValueError("stability: the perturbation between needs two training cohorts.")
+
+
+def _check_selector(name: str, outcome: Outcome, place: str = "") -> None:
+    serves = SELECTORS[name].serves
+    if outcome.viewed_as(serves) is None:
+        needs = " or ".join(kind.kind for kind in serves)
+        suited = [
+            other for other, selector in SELECTORS.items() if outcome.viewed_as(selector.serves)
+        ]
+        hint = f" This one takes {', '.join(suited)}." if suited else ""
+        raise ValueError(f"{place}the selector {name} needs an outcome of {needs}.{hint}")
 
 
 def parse_config(data: Any, source: str = "The config") -> Config:

@@ -10,20 +10,13 @@ from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, c
 from netsvm.errors import NetsvmError, examples
 from netsvm.names import CLINICAL
 
-MOST_CENSORED, BATCH_LEVEL = 0.1, 0.05
+BATCH_LEVEL = 0.05
 _PATIENT_COLUMN = re.compile(r"(patient|subject|donor|case|individual)[ ._-]?(id|no)?", re.I)
 
 
 def caution(data: Dataset, account: Account) -> None:
     """Record the classes, the gaps, early censoring, and batches that go with the outcome."""
-    label = data.samples["label"]
-    if label.isna().any():
-        _censoring(data, account)
-    counts = [f"{(label == number).sum():,} {name!r}" for number, name in enumerate(data.classes)]
-    if len(counts) == 2:
-        counts[1] += " as the positive class"
-    kinds = ", ".join(counts) or f"from {label.min():g} to {label.max():g}"
-    account.note(f"Used: {label.count():,} labelled samples ({kinds}).")
+    data.outcome.record(data.samples, account)
     patients = data.samples["patient"].nunique()
     if patients < len(data):
         account.note(f"The {len(data):,} samples are from {patients:,} patients.")
@@ -31,19 +24,6 @@ def caution(data: Dataset, account: Account) -> None:
         _repeated_patients(data.tables[CLINICAL], account)
     _gaps(data.expression, account)
     _batches(data.labelled(), account)
-
-
-def _censoring(data: Dataset, account: Account) -> None:
-    label = data.samples["label"]
-    reason = "censored before the horizon, so used for the survival measures only"
-    account.leave_out("sample", label.index[label.isna()], reason)
-    if label.isna().mean() > MOST_CENSORED:
-        corrected = data.censoring_weights() @ label.fillna(0) / len(data)
-        account.warn(
-            f"{label.isna().mean():.0%} of the patients were censored before the horizon. The "
-            f"event rate among the rest is {label.mean():.2f}, against a Kaplan-Meier "
-            f"{corrected:.2f}. Metrics and probabilities are weighted for this; prefer the C-index."
-        )
 
 
 def _repeated_patients(sheet: pd.DataFrame, account: Account) -> None:
@@ -62,11 +42,9 @@ def compare_cohorts(
     found = []
     if len(test) < FEWEST_TO_STANDARDIZE:
         found.append(f"{len(test)} samples are too few to standardise, so it cannot be scored.")
-    if len(train.classes) > 2 and train.classes != test.classes:
-        found.append(f"It cannot be scored: its classes are {test.classes}, not {train.classes}.")
-    ours, theirs = ([name.casefold() for name in data.classes] for data in (train, test))
-    if len(ours) == 2 and (ours[0] == theirs[1] or ours[1] == theirs[0]):
-        found.append(f"Its positive class is {theirs[1]!r}, and that of training {ours[1]!r}.")
+    if obstacle := train.outcome.obstacle(test.outcome):
+        found.append(f"It cannot be scored: {obstacle}.")
+    found += train.outcome.doubts(test.outcome)
     for name in covariates:
         encoder = CovariateEncoder.fit(
             covariate_columns(train.tables[CLINICAL], [name]), categorical
@@ -89,15 +67,9 @@ def _gaps(expression: pd.DataFrame, account: Account) -> None:
 
 
 def _batches(data: Dataset, account: Account) -> None:
-    batch, label = data.samples["batch"], data.samples["label"]
-    if batch.nunique() < 2 or label.nunique() < 2:
+    if data.samples["batch"].nunique() < 2 or data.outcome.lack(data.samples):
         return
-    from scipy import stats  # A second to import, which most cohorts are spared.
-
-    if data.classes:
-        p_value = stats.chi2_contingency(pd.crosstab(batch, label)).pvalue
-    else:
-        p_value = stats.kruskal(*(values for _, values in label.groupby(batch))).pvalue
+    p_value = data.outcome.batch_p_value(data.samples)
     if p_value < BATCH_LEVEL:
         account.warn(
             f"The batch is associated with the outcome (p = {p_value:.1g}), so a model can score "

@@ -17,7 +17,8 @@ def independent_rows(
     data: Dataset, name: str, others: Collection[str], shared: pd.DataFrame | None
 ) -> Ints:
     """Give the rows with an outcome, less replicates and the patients that `others` have too."""
-    keep, patient = np.isin(np.arange(len(data)), data.outcome_rows), data.samples["patient"]
+    keep = np.isin(np.arange(len(data)), data.outcome_rows)
+    patient = data.samples["patient"]
     for pair in [] if shared is None else shared.to_dict("records"):
         ends = {pair["cohort"]: pair["sample"], pair["other_cohort"]: pair["other_sample"]}
         if name not in ends:
@@ -43,7 +44,7 @@ def on_common_genes(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None)
     result = []
     for position, (name, data) in enumerate(cohorts.items()):
         tables = {key: standardized(data.tables[key][genes]) for key, genes in common.items()}
-        scaled = Dataset({**tables, CLINICAL: data.tables[CLINICAL]}, data.samples, data.classes)
+        scaled = Dataset({**tables, CLINICAL: data.tables[CLINICAL]}, data.samples, data.outcome)
         result.append(scaled.take(independent_rows(data, name, list(cohorts)[:position], shared)))
     return result
 
@@ -51,9 +52,14 @@ def on_common_genes(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None)
 def pool(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> Dataset:
     """Stack cohorts, each as one batch, so that tuning leaves out one cohort at a time."""
     parts = on_common_genes(cohorts, shared)
-    if len(parts[0].classes) > 2 and any(part.classes != parts[0].classes for part in parts):
-        raise NetsvmError(f"The cohorts {', '.join(cohorts)} need the same classes to be pooled.")
-    samples = pd.concat([part.samples for part in parts])
+    first = parts[0].outcome
+    for name, part in zip(cohorts, parts, strict=True):
+        if obstacle := first.obstacle(part.outcome):
+            raise NetsvmError(
+                f"The cohorts need the same classes to be pooled. {name}: {obstacle}."
+            )
+    outcome, members = first.pooled([(part.outcome, part.samples) for part in parts])
+    samples = pd.concat(members)
     index = pd.Index(samples["origin"] + "/" + samples.index, name="sample")
     samples = samples.assign(
         batch=samples["origin"], patient=samples["origin"] + "/" + samples["patient"]
@@ -65,4 +71,4 @@ def pool(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> Dataset
             frames = [frame.rename(columns=str.casefold) for frame in frames]
             frames = [frame.loc[:, ~frame.columns.duplicated(keep=False)] for frame in frames]
         tables[name] = pd.concat(frames, join="inner").set_axis(index)
-    return Dataset(tables, samples.set_axis(index), parts[0].classes)
+    return Dataset(tables, samples.set_axis(index), outcome)

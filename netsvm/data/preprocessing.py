@@ -27,14 +27,27 @@ class Scaler:
     @classmethod
     def fit(cls, table: pd.DataFrame, standardize: bool = True) -> Scaler:
         values = table.to_numpy(dtype=float)
-        known = ~np.isnan(values)
-        mean = ratio(np.where(known, values, 0.0).sum(axis=0), known.sum(axis=0))
-        return cls(list(table.columns), mean, spread(np.where(known, values, mean)), standardize)
+        mean = values.sum(axis=0) / max(len(values), 1)
+        if np.isnan(mean).any():
+            known = ~np.isnan(values)
+            mean = ratio(np.where(known, values, 0.0).sum(axis=0), known.sum(axis=0))
+            values = np.where(known, values, mean)
+        return cls(table.columns.tolist(), mean, spread(values), standardize)
+
+    @property
+    def width(self) -> int:
+        return len(self.features)
 
     def __call__(self, table: pd.DataFrame) -> Floats:
-        values = table.reindex(columns=self.features).to_numpy(dtype=float)
-        values = np.where(np.isnan(values), self.mean, values)
-        return ratio(values - self.mean, self.sd) if self.standardize else values
+        if table.columns.tolist() != self.features:
+            table = table.reindex(columns=self.features)
+        # Each feature is contiguous, as the smoothers and the sparse solver want it.
+        values = np.array(table.to_numpy(dtype=float), order="F")
+        np.copyto(values, self.mean, where=np.isnan(values))
+        if self.standardize:
+            values -= self.mean
+            values /= np.where(self.sd > 0, self.sd, np.inf)
+        return values
 
     def take(self, columns: Ints) -> Scaler:
         features = [self.features[column] for column in columns]
@@ -74,6 +87,10 @@ class CovariateEncoder:
         scaler = Scaler.fit(expanded)
         total = pd.Series(scaler.sd**2).groupby(expanded.columns.to_numpy()).transform("sum")
         return cls(list(table.columns), levels, scaler.mean, np.sqrt(total.to_numpy()))
+
+    @property
+    def width(self) -> int:
+        return len(self.mean)
 
     def __call__(self, table: pd.DataFrame) -> Floats:
         values = _expand(table, self.features, self.levels).to_numpy(dtype=float)

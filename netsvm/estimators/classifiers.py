@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from numbers import Real
-from typing import Any, ClassVar, Literal, Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,44 +13,25 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from netsvm.arrays import Floats, Ints, ratio
 from netsvm.errors import NetsvmError, examples
-from netsvm.estimators.base import KernelMachine, Rule
+from netsvm.estimators.base import check_order
+from netsvm.estimators.machine import KernelMachine
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
-from netsvm.learning import dual
-from netsvm.learning.model import Calibration
-from netsvm.learning.sample_kernels import KernelName
-from netsvm.learning.solution import Loss, LossName, Solution
-from netsvm.learning.solve import converging, one_against_rest
-from netsvm.learning.sources import Space
+from netsvm.learning.losses.base import Loss
+from netsvm.learning.losses.hinge import Hinge
+from netsvm.learning.losses.logistic import Logistic
+from netsvm.learning.solution import Solution
+from netsvm.learning.solvers import libsvm
+from netsvm.learning.sources import Source
+from netsvm.outcomes.metrics import one_against_rest
+from netsvm.outcomes.responses import Calibration, ClassResponse
 
 
 class _Classifier(ClassifierMixin, KernelMachine):
-    _task = "classification"
-    C: float
     class_weight: Any
-    random_features: int | None
     tol: float
 
-    def __init__(
-        self,
-        network: GeneNetwork | None = None,
-        graph_kernel: GraphKernel | str | None = "regularized",
-        *,
-        C: float = 1.0,
-        kernel: KernelName = "linear",
-        degree: int = 3,
-        gamma: float | None = None,
-        coef0: float = 0.0,
-        class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
-        keep_outside_genes: bool = False,
-        solver: str = "auto",
-        random_features: int | None = None,
-        tol: float = 1e-5,
-        random_state: Any = 0,
-    ) -> None:
-        self._store(locals())
-
-    def _problem(self, X: ArrayLike, y: ArrayLike, name: LossName) -> tuple[Floats, Ints, Loss]:
+    def _problem(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Ints, Loss]:
         values, labels = self._fit_input(X, y)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
@@ -65,7 +45,7 @@ class _Classifier(ClassifierMixin, KernelMachine):
                 "class_weight must be None, 'balanced' or a dict on the classes "
                 f"{examples(self.classes_)}, not {weight!r}."
             )
-        return values, codes, Loss(name, C=self.C, class_weight=weight, tol=self.tol)
+        return values, codes, self._loss(class_weight=weight)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Give values of shape (samples,), positive for ``classes_[1]``, or (samples, classes)."""
@@ -75,7 +55,12 @@ class _Classifier(ClassifierMixin, KernelMachine):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Give each sample's class."""
         decision = self._decide(X)
-        return self.model_.labels(decision)
+        return self.model_.response.predict(decision)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Give the accuracy."""
+        check_order(X, y)
+        return float(super().score(X, y, sample_weight))
 
 
 class NetworkSVC(_Classifier):
@@ -88,7 +73,7 @@ class NetworkSVC(_Classifier):
     ----------
     network : GeneNetwork, optional
         None gives the ordinary model. The columns of a DataFrame are matched to it by name;
-        those of a bare array are in its order.
+        those of a bare array are in its order, with a warning, unless `genes` names them.
     graph_kernel : graph kernel, its name, or None
         K_G. None gives the model's twin: K_G = I, on the network's genes.
     C : float > 0
@@ -98,7 +83,7 @@ class NetworkSVC(_Classifier):
         Σ min(x, x'), for non-negative data without a network.
     degree, gamma, coef0
         As in scikit-learn. gamma defaults to one over the training samples' mean squared
-        distance from their centre.
+        distance from their centre or, for "laplace", over the root of that.
     class_weight : "balanced" or dict, optional
         Multiplies C by class.
     keep_outside_genes : bool
@@ -108,7 +93,9 @@ class NetworkSVC(_Classifier):
     random_features : int, optional
         Approximate "rbf" by this many random Fourier features, in the primal.
     tol : float
-        libsvm's stopping tolerance.
+        The solver's stopping tolerance, as in libsvm.
+    genes : list of str, optional
+        The gene of each column, for an X without names, as inside ``BaggingClassifier``.
     random_state : int, RandomState or None
         Fixes the random features, and the order of tied genes.
 
@@ -134,84 +121,120 @@ class NetworkSVC(_Classifier):
     --------
     >>> from netsvm import GeneNetwork, RegularizedLaplacian
     >>> network = GeneNetwork.from_edges("ab", "bc")
-    >>> model = NetworkSVC(network, RegularizedLaplacian(c=1.0), C=float("inf"))
+    >>> model = NetworkSVC(network, RegularizedLaplacian(c=1.0), C=float("inf"), genes=list("abc"))
     >>> model.fit([[-1, 0, 0], [1, 0, 0]], [0, 1]).coef_.round(2).tolist()
     [[1.0, 0.4, 0.2]]
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        **KernelMachine._rules,
-        "C": (
-            "a number above 0, or inf",
-            lambda value: isinstance(value, Real) and float(value) > 0,
-        ),
-    }
+    _loss_kind = Hinge
+
+    def __init__(
+        self,
+        network: GeneNetwork | None = None,
+        graph_kernel: GraphKernel | str | None = "regularized",
+        *,
+        C: float = 1.0,
+        kernel: str = "linear",
+        degree: int = 3,
+        gamma: float | None = None,
+        coef0: float = 0.0,
+        class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+        keep_outside_genes: bool = False,
+        solver: str = "auto",
+        random_features: int | None = None,
+        tol: float = 1e-5,
+        genes: Sequence[str] | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self._store(locals())
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (samples, genes) and the classes y."""
-        values, codes, loss = self._problem(X, y, "svc")
-        space, solution = self._fit(values, codes, loss)
-        margins = (2 * one_against_rest(codes) - 1) * solution(space.matrix)
+        values, codes, loss = self._problem(X, y)
+        fit = self._solve(values, codes, loss)
+        self._keep(values, fit, ClassResponse(self.classes_.tolist()))
+        _, source, solution, _ = fit.parts[0]
+        margins = (2 * one_against_rest(codes) - 1) * fit.decisions()
         self.__dict__.pop("dual_coef_", None)
-        if space.primal:
+        if source.primal:
             self.support_ = np.flatnonzero((margins <= 1 + 100 * self.tol).any(axis=1))
         else:
             self.support_ = np.flatnonzero(solution.coef.any(axis=0))
             self.dual_coef_ = solution.coef[:, self.support_]
         self.support_vectors_ = values[self.support_]
         self.hinge_loss_ = _per_output(np.maximum(1 - margins, 0).mean(axis=0))
-        self._measure_margin(space, solution)
+        self._measure_margin(source, solution)
         return self
 
-    def _measure_margin(self, space: Space, solution: Solution) -> None:
-        image = solution.coef if space.primal else solution.coef @ space.matrix
+    def _measure_margin(self, source: Source, solution: Solution) -> None:
+        image = solution.coef if source.primal else solution.coef @ source.matrix
         squared_norm = np.maximum((image * solution.coef).sum(axis=1), 0)
         self.margin_ = _per_output(np.where(squared_norm > 0, ratio(2, squared_norm**0.5), np.inf))
-        self.radius_ = math.sqrt(_squared_radius(space, self.tol))
-        self.vc_bound_ = _per_output(
-            np.minimum(self._dimension(space), self.radius_**2 * squared_norm) + 1
-        )
-
-    def _dimension(self, space: Space) -> float:
-        genes = int(((space.smoother.nodes >= 0) | self.keep_outside_genes).sum())
-        if self.kernel == "poly":
-            return float(math.comb(genes + self.degree - (self.coef0 == 0), self.degree))
-        return genes if self.kernel == "linear" else self.random_features or np.inf
+        self.radius_ = math.sqrt(_squared_radius(source, self.tol))
+        genes = int(((source.smoother.nodes >= 0) | self.keep_outside_genes).sum())
+        dimension = self.random_features or source.kernel.dimension(genes)
+        self.vc_bound_ = _per_output(np.minimum(dimension, self.radius_**2 * squared_norm) + 1)
 
 
 class NetworkLogisticRegression(_Classifier):
     """Logistic regression with the network penalty; multinomial for several classes.
 
     It minimises ½ βᵀK_G⁻¹β + C Σ log(1 + exp(-y_i (βᵀx_i + b))). The parameters, ``coef_`` and
-    ``intercept_`` are those of `NetworkSVC`, with a finite C.
+    ``intercept_`` are those of `NetworkSVC`, with a finite C. For two classes, `l1_ratio` makes it
+    sparse, as in `NetworkCox`.
     """
+
+    _loss_kind = Logistic
+
+    def __init__(
+        self,
+        network: GeneNetwork | None = None,
+        graph_kernel: GraphKernel | str | None = "regularized",
+        *,
+        C: float = 1.0,
+        l1_ratio: float = 0.0,
+        kernel: str = "linear",
+        degree: int = 3,
+        gamma: float | None = None,
+        coef0: float = 0.0,
+        class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+        keep_outside_genes: bool = False,
+        solver: str = "auto",
+        random_features: int | None = None,
+        tol: float = 1e-5,
+        genes: Sequence[str] | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self._store(locals())
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (samples, genes) and the classes y."""
-        values, codes, loss = self._problem(X, y, "logistic")
-        self._fit(values, codes, loss, Calibration(np.ones(1), np.zeros(1), multinomial=True))
+        values, codes, loss = self._problem(X, y)
+        if self.l1_ratio and len(self.classes_) > 2:
+            raise NetsvmError(f"l1_ratio needs two classes, and y has {len(self.classes_)}.")
+        calibration = Calibration(np.ones(1), np.zeros(1), multinomial=True)
+        response = ClassResponse(self.classes_.tolist(), calibration)
+        self._keep(values, self._solve(values, codes, loss), response)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Give the probabilities, with a column for each of ``classes_``."""
         decision = self._decide(X)
-        assert self.model_.calibration is not None
-        return self.model_.calibration(decision)
+        return self.model_.response.probabilities(decision)
 
 
 def _per_output(values: Floats) -> Floats | float:
     return float(values[0]) if len(values) == 1 else values
 
 
-def _squared_radius(space: Space, tol: float) -> float:
+def _squared_radius(source: Source, tol: float) -> float:
     """Enclose the samples in rounds, each adding those farthest outside the sphere so far."""
-    matrix = space.matrix
-    own = np.einsum("ij,ij->i", matrix, matrix) if space.primal else matrix.diagonal()
+    matrix = source.matrix
+    own = np.einsum("ij,ij->i", matrix, matrix) if source.primal else matrix.diagonal()
     core = np.arange(min(len(matrix), 500))
     while True:
-        cross = matrix @ matrix[core].T if space.primal else matrix[:, core]
-        with converging():
-            sphere, squared_radius = dual.sphere(cross[core], 0.99 / len(core), tol)
+        cross = matrix @ matrix[core].T if source.primal else matrix[:, core]
+        sphere, squared_radius = libsvm.sphere(cross[core], 0.99 / len(core), tol)
         inside = sphere(cross, own)[:, 0]
         inside[core] = 0
         outside = np.argsort(inside)[: min(200, (inside < -tol * squared_radius).sum())]

@@ -1,33 +1,37 @@
 """Regression with weights that are smooth on a gene network."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from netsvm.arrays import Floats
-from netsvm.estimators.base import KernelMachine
+from netsvm.estimators.base import check_order
+from netsvm.estimators.machine import KernelMachine
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
-from netsvm.learning.sample_kernels import KernelName
-from netsvm.learning.solution import Loss
+from netsvm.learning.losses.regression import EpsilonInsensitive, Squared
+from netsvm.outcomes.responses import Response
 
 
 class _Regressor(RegressorMixin, KernelMachine):
-    _task = "regression"
-
-    def _loss(self) -> Loss:
-        raise NotImplementedError
+    _single_output = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (samples, genes) and the numbers y."""
         values, target = self._fit_input(X, y, y_numeric=True)
-        self._fit(values, target.astype(float), self._loss())
+        self._keep(values, self._solve(values, target.astype(float), self._loss()), Response())
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
         """Give each sample's predicted value."""
         return self._decide(X)[:, 0]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Give R²."""
+        check_order(X, y)
+        return float(super().score(X, y, sample_weight))
 
 
 class NetworkSVR(_Regressor):
@@ -37,9 +41,7 @@ class NetworkSVR(_Regressor):
     those of `NetworkSVC`. ``coef_`` has the shape (genes,).
     """
 
-    C: float
-    epsilon: float
-    tol: float
+    _loss_kind = EpsilonInsensitive
 
     def __init__(
         self,
@@ -48,7 +50,7 @@ class NetworkSVR(_Regressor):
         *,
         C: float = 1.0,
         epsilon: float = 0.1,
-        kernel: KernelName = "linear",
+        kernel: str = "linear",
         degree: int = 3,
         gamma: float | None = None,
         coef0: float = 0.0,
@@ -56,12 +58,10 @@ class NetworkSVR(_Regressor):
         solver: str = "auto",
         random_features: int | None = None,
         tol: float = 1e-5,
+        genes: Sequence[str] | None = None,
         random_state: Any = 0,
     ) -> None:
         self._store(locals())
-
-    def _loss(self) -> Loss:
-        return Loss("svr", C=self.C, epsilon=self.epsilon, tol=self.tol)
 
 
 class NetworkRidge(_Regressor):
@@ -71,7 +71,7 @@ class NetworkRidge(_Regressor):
     `NetworkSVC`. ``coef_`` has the shape (genes,).
     """
 
-    alpha: float
+    _loss_kind = Squared
 
     def __init__(
         self,
@@ -79,16 +79,14 @@ class NetworkRidge(_Regressor):
         graph_kernel: GraphKernel | str | None = "regularized",
         *,
         alpha: float = 1.0,
-        kernel: KernelName = "linear",
+        kernel: str = "linear",
         degree: int = 3,
         gamma: float | None = None,
         coef0: float = 0.0,
         keep_outside_genes: bool = False,
         solver: str = "auto",
         random_features: int | None = None,
+        genes: Sequence[str] | None = None,
         random_state: Any = 0,
     ) -> None:
         self._store(locals())
-
-    def _loss(self) -> Loss:
-        return Loss("ridge", alpha=self.alpha)

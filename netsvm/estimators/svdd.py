@@ -1,6 +1,7 @@
 """Outlier detection by the smallest sphere around the training samples."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -8,11 +9,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import OutlierMixin
 
 from netsvm.arrays import Floats
-from netsvm.estimators.base import KernelMachine
+from netsvm.estimators.machine import KernelMachine
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
-from netsvm.learning.sample_kernels import KernelName
-from netsvm.learning.solution import Loss
+from netsvm.learning.losses.sphere import Sphere
+from netsvm.outcomes.responses import OutlierResponse
 
 
 class NetworkSVDD(OutlierMixin, KernelMachine):
@@ -32,9 +33,7 @@ class NetworkSVDD(OutlierMixin, KernelMachine):
         -R², the `score_samples` of a point on the sphere.
     """
 
-    _task = "outlier"
-    nu: float
-    tol: float
+    _loss_kind = Sphere
 
     def __init__(
         self,
@@ -42,12 +41,13 @@ class NetworkSVDD(OutlierMixin, KernelMachine):
         graph_kernel: GraphKernel | str | None = "regularized",
         *,
         nu: float = 0.1,
-        kernel: KernelName = "linear",
+        kernel: str = "linear",
         degree: int = 3,
         gamma: float | None = None,
         coef0: float = 0.0,
         keep_outside_genes: bool = False,
         tol: float = 1e-7,
+        genes: Sequence[str] | None = None,
         random_state: Any = 0,
     ) -> None:
         self._store(locals())
@@ -55,12 +55,14 @@ class NetworkSVDD(OutlierMixin, KernelMachine):
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Fit to X of shape (samples, genes)."""
         values = self._fit_input(X)
-        loss = Loss("svdd", nu=self.nu, tol=self.tol)
-        space, solution = self._fit(values, np.zeros(len(values)), loss)
+        outside = self._solve(values, np.zeros(len(values)), self._loss())
+        fit = outside.rescaled(-np.ones(1), np.zeros(1))
+        self._keep(values, fit, OutlierResponse())
+        _, source, solution, _ = fit.parts[0]
         alpha = solution.coef[0] / 2
         self.support_ = np.flatnonzero(alpha)
         self.dual_coef_ = alpha[None, self.support_]
-        self.offset_ = -float(solution.intercept[0] + alpha @ space.matrix @ alpha)
+        self.offset_ = -float(fit.intercept[0] + alpha @ source.matrix @ alpha)
         self.radius_ = math.sqrt(max(-self.offset_, 0.0))
         return self
 
@@ -75,4 +77,4 @@ class NetworkSVDD(OutlierMixin, KernelMachine):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Give 1 inside the sphere and -1 outside."""
         decision = self._decide(X)
-        return self.model_.labels(decision)
+        return self.model_.response.predict(decision)

@@ -1,5 +1,6 @@
 """The network's feature map, for use with any other estimator."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -24,6 +25,8 @@ class NetworkTransformer(TransformerMixin, NetworkEstimator):
         self,
         network: GeneNetwork | None = None,
         graph_kernel: GraphKernel | str | None = "regularized",
+        *,
+        genes: Sequence[str] | None = None,
     ) -> None:
         self._store(locals())
 
@@ -36,7 +39,9 @@ class NetworkTransformer(TransformerMixin, NetworkEstimator):
     def transform(self, X: ArrayLike) -> Floats:
         """Give Φ(X), of shape (samples, network genes)."""
         values = self._new_input(X)
-        network, kernel, nodes = self._map.network, self._map.kernel, self._map.nodes
+        network = self._map.network
+        kernel = self._map.kernel
+        nodes = self._map.nodes
         if network is None:
             return values.copy()
         if kernel is None:

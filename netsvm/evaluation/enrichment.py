@@ -8,32 +8,29 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse
 
 from netsvm.arrays import Floats, ratio, stream
-from netsvm.evaluation.design import Problem
-from netsvm.evaluation.nested import TOP_GENES
-from netsvm.evaluation.training import Fit, Training
-from netsvm.learning.gene_table import ranks
+from netsvm.evaluation.training import Trained
+from netsvm.learning.fit import Fit
+from netsvm.learning.gene_table import TOP_GENES, ranks
 
 
 def refitted_scores(
-    training: Training, fit: Fit, permutations: int, after_refit: Callable[[], None] = lambda: None
+    trained: Trained, permutations: int, after_refit: Callable[[], None] = lambda: None
 ) -> Iterator[Floats]:
     """Yield the scores (outputs × all genes) of the real fit, and then of each refit."""
-    rng, genes = stream(training.seed, "gene sets"), training.data.expression.shape[1]
-    yield _scores(fit.problem, fit, genes)
+    data = trained.samples.data
+    rng = stream(trained.samples.seed, "gene sets")
+    genes = data.expression.shape[1]
+    yield _scores(trained.fit, genes)
     for _ in range(permutations):
-        y = training.y[training.data.permutation(rng)]
-        yield _scores(fit.design.problem(fit.problem.rows, y), fit, genes)
+        yield _scores(trained.refit(data.permutation(rng)), genes)
         after_refit()
 
 
-def _scores(problem: Problem, fit: Fit, genes: int) -> Floats:
-    chosen = ratio(*problem.gene_weights(problem.solve(fit.loss)))
-    scores = np.zeros((len(chosen), genes))
-    scores[:, slice(None) if problem.genes is None else problem.genes] = chosen
-    return scores
+def _scores(fit: Fit, genes: int) -> Floats:
+    return fit.on_all_genes(ratio(*fit.gene_weights()), genes)
 
 
 def membership(sets: Sequence[Sequence[str]], genes: pd.Index) -> sparse.csr_array:
@@ -50,7 +47,10 @@ def judge_sets(
     Scores are standardised over the genes in each fit, so a set must stand out from the rest.
     The first of `scores` is the real fit. Gives a row for each class and set, numbered in ``set``.
     """
-    sizes, rng, means, hits = members.sum(axis=1), stream(seed, "gene set ties"), [], []
+    sizes = members.sum(axis=1)
+    rng = stream(seed, "gene set ties")
+    means = []
+    hits = []
     for score in scores:
         standard = ratio(
             score - score.mean(axis=1, keepdims=True), score.std(axis=1, keepdims=True)
@@ -58,7 +58,8 @@ def judge_sets(
         top = np.array([(ranks(np.abs(row), rng) <= TOP_GENES) & (row != 0) for row in score])
         means.append(ratio(standard @ members.T, sizes))
         hits.append((top @ members.T).astype(np.int16))
-    mean, hit = np.array(means), np.array(hits)
+    mean = np.array(means)
+    hit = np.array(hits)
     # The real fit counts as one of the draws, which makes the p-values exact.
     z = ratio(mean - mean.mean(axis=0), mean.std(axis=0))
     columns = {
@@ -77,4 +78,7 @@ def judge_sets(
 
 def false_discovery_rate(p_values: pd.Series) -> Floats:
     """Give Benjamini and Hochberg's q-values."""
-    return np.asarray(stats.false_discovery_control(p_values))
+    values = p_values.to_numpy()
+    order = np.argsort(-values)
+    stepped = np.minimum.accumulate(values[order] * len(values) / np.arange(len(values), 0, -1))
+    return stepped[np.argsort(order)]

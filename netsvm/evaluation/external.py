@@ -13,9 +13,9 @@ from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import covariate_columns, varies
 from netsvm.evaluation import survival
 from netsvm.evaluation.inference import LEVEL
-from netsvm.evaluation.metrics import primary_score
 from netsvm.evaluation.survival import UnavailableError
 from netsvm.names import CLINICAL
+from netsvm.outcomes.metrics import METRICS
 
 BOOTSTRAPS = 1000
 FEWEST_IN_CLASS = 5
@@ -50,8 +50,8 @@ class Judge:
         fewest = np.bincount(y, minlength=classes).min() if classes else len(y)
         if fewest < FEWEST_IN_CLASS:
             raise UnavailableError(f"{fewest} patients in a class; {FEWEST_IN_CLASS} are needed")
-        weights = (self.counts * self.data.censoring_weights())[:, rows]
-        return np.array([primary_score(y, decision[rows], row, classes) for row in weights])
+        weights = (self.counts * self.data.weights)[:, rows]
+        return np.array([METRICS[metric](y, decision[rows], row) for row in weights])
 
     def table(self, decision: Floats, twin: Floats | None, metrics: Sequence[str]) -> pd.DataFrame:
         """Give a row for each metric. One that is missing has the reason in ``note``."""

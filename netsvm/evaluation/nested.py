@@ -2,26 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from netsvm.arrays import stream
 from netsvm.data.dataset import Dataset
-from netsvm.evaluation.metrics import all_scores
-from netsvm.evaluation.recipe import Recipe
-from netsvm.evaluation.splits import Scheme, Split
-from netsvm.evaluation.training import Training
+from netsvm.evaluation.grid import ModelGrid
+from netsvm.evaluation.splits import Scheme
+from netsvm.evaluation.training import train
+from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.nulls import NULLS
+from netsvm.learning.gene_table import TOP_GENES
+from netsvm.outcomes.base import Score, Scorer
 
-TOP_GENES = 100
 Tables = dict[str, pd.DataFrame]
 
 
+class OuterFold(NamedTuple):
+    repeat: int
+    number: int
+    training: TrainingSet
+    test: Dataset
+    scorer: Scorer
+
+
+def outer_folds(
+    grid: ModelGrid, data: Dataset, scheme: Scheme, repeats: Iterable[int]
+) -> Iterator[OuterFold]:
+    data = grid.viewing(data)
+    for repeat in repeats:
+        for number, (rows, test) in enumerate(scheme.outer(data, repeat), start=1):
+            training = TrainingSet(grid, data.take(rows), scheme, repeat, number)
+            scorer = data.outcome.scorer(data.samples, test)
+            yield OuterFold(repeat, number, training, data.take(test), scorer)
+
+
 def cross_validate(
-    recipe: Recipe,
+    grid: ModelGrid,
     data: Dataset,
     scheme: Scheme,
     repeats: Iterable[int],
@@ -32,12 +53,38 @@ def cross_validate(
     Samples without a label are predicted too, for the survival measures.
     """
     results = []
-    for repeat in repeats:
-        for fold, split in enumerate(scheme.outer(data, repeat), start=1):
-            tables = _outer_fold(recipe, data, scheme, split, repeat, fold)
-            results.append({k: t.assign(repeat=repeat, fold=fold) for k, t in tables.items()})
-            after_fold()
+    for fold in outer_folds(grid, data, scheme, repeats):
+        tables = _describe_fold(grid, fold, scheme)
+        names = {"repeat": fold.repeat, "fold": fold.number}
+        results.append({name: table.assign(**names) for name, table in tables.items()})
+        after_fold()
     return concatenate(results)
+
+
+def fold_scores(
+    grids: Sequence[ModelGrid],
+    data: Dataset,
+    scheme: Scheme,
+    repeats: Iterable[int],
+    after_fold: Callable[[], None] = lambda: None,
+) -> list[pd.DataFrame]:
+    """Give only the scores, for models that differ in nothing but their networks or genes.
+
+    They share each fold's scaling and splits, and are spared the tables that nobody would read.
+    """
+    rows: list[list[tuple]] = [[] for _ in grids]
+    for fold in outer_folds(grids[0], data, scheme, repeats):
+        for grid, found in zip(grids, rows, strict=True):
+            model = train(grid, fold.training, scheme.inner_folds).bare_model
+            scores = fold.scorer(model.evaluate(fold.test.tables), model.response)
+            found += [(*score, fold.repeat, fold.number) for score in scores]
+            after_fold()
+    return [pd.DataFrame(found, columns=[*Score._fields, "repeat", "fold"]) for found in rows]
+
+
+def at_main_horizon(scores: pd.DataFrame, keys: Sequence[str] = ()) -> pd.DataFrame:
+    """Keep each metric at the first horizon, which a fold lists first, where it has a value."""
+    return scores.drop_duplicates([*keys, "repeat", "fold", "metric"]).dropna(subset="value")
 
 
 def concatenate(results: list[Tables]) -> Tables:
@@ -47,46 +94,58 @@ def concatenate(results: list[Tables]) -> Tables:
     return {name: pd.concat(part, ignore_index=True) for name, part in parts.items() if part}
 
 
-def _outer_fold(
-    recipe: Recipe, data: Dataset, scheme: Scheme, split: Split, repeat: int, fold: int
-) -> Tables:
-    train, test = data.take(split[0]), data.take(split[1])
-    fit = Training(recipe, train, scheme, repeat, fold).fit(scheme.inner_folds)
-    decision = fit.model.evaluate(test.tables)
-    # These weights only score the fold, so they may use the whole cohort's follow-up.
-    weights, known = data.censoring_weights()[split[1]], test.labelled_rows
-    scores = all_scores(test.labelled().y, decision[known], weights[known], len(data.classes))
-    predictions = fit.model.describe(decision).rename(columns={"class": "predicted"})
-    predictions.insert(0, "sample", test.samples.index)
-    predictions.insert(1, "label", _label_names(test))
-    genes = fit.model.weights
+def _describe_fold(grid: ModelGrid, fold: OuterFold, scheme: Scheme) -> Tables:
+    trained = train(grid, fold.training, scheme.inner_folds)
+    model = trained.model
+    decision = model.evaluate(fold.test.tables)
+    predictions = model.response.table(decision).rename(columns={"class": "predicted"})
+    predictions.insert(0, "sample", fold.test.samples.index)
+    predictions.insert(1, "label", fold.test.outcome.labels(fold.test.samples))
+    top = model.weights
+    if len(top):
+        top = top.loc[top["rank"] <= TOP_GENES, ["class"]].reset_index()
     return {
-        "scores": pd.DataFrame({"metric": list(scores), "value": list(scores.values())}),
-        "tuning": fit.tuning,
+        "scores": pd.DataFrame(fold.scorer(decision, model.response)),
+        "tuning": trained.tuning,
         "predictions": predictions,
-        "mixture": pd.DataFrame(fit.mixture.items(), columns=["source", "weight"]),
-        "top_genes": genes.query(f"rank <= {TOP_GENES}")[["class"]].reset_index()
-        if len(genes)
-        else genes,
+        "mixture": pd.DataFrame(trained.fit.mixture.items(), columns=["source", "weight"]),
+        "top_genes": top,
     }
 
 
-def _label_names(data: Dataset) -> np.ndarray:
-    label = data.samples["label"]
-    return np.asarray(label.map(dict(enumerate(data.classes))) if data.classes else label)
-
-
-def control_recipe(recipe: Recipe, control: str, draw: int, seed: int) -> Recipe:
+def control_grid(grid: ModelGrid, control: str, draw: int, seed: int) -> ModelGrid:
     """Give the model on a null network, or on a random signature: one draw for all folds."""
     if control == "random_signature":
-        assert recipe.selection is not None
-        genes = random_signature(
-            len(recipe.own_smoothers[0].nodes), recipe.selection.size, draw, seed
-        )
-        return replace(recipe, selection=replace(recipe.selection, genes=genes))
+        assert grid.selection is not None
+        measured = len(grid.own_smoothers[0].nodes)
+        genes = random_signature(measured, grid.selection.size, draw, seed)
+        return replace(grid, selection=replace(grid.selection, genes=genes))
     rng = stream(seed, control, draw)
-    networks = {name: NULLS[control](grid, rng) for name, grid in recipe.networks.items()}
-    return replace(recipe, networks=networks)
+    networks = {name: NULLS[control](points, rng) for name, points in grid.networks.items()}
+    return replace(grid, networks=networks)
+
+
+def control_means(
+    grid: ModelGrid,
+    data: Dataset,
+    scheme: Scheme,
+    repeats: Sequence[int],
+    control: str,
+    draws: Sequence[int],
+    after_fold: Callable[[], None] = lambda: None,
+) -> pd.DataFrame:
+    """Give each metric's mean over the folds, for each draw of a control."""
+    # A rewired network has dense blocks of its own, so only one is held at a time.
+    batches = [[draw] for draw in draws] if control == "rewired" else [list(draws)]
+    results = []
+    for batch in batches:
+        grids = [control_grid(grid, control, draw, scheme.seed) for draw in batch]
+        tables = fold_scores(grids, data, scheme, repeats, after_fold)
+        del grids
+        for draw, scores in zip(batch, tables, strict=True):
+            by_metric = at_main_horizon(scores).groupby("metric", sort=False, as_index=False)
+            results.append(by_metric["value"].mean().assign(control=control, draw=draw))
+    return pd.concat(results)
 
 
 def random_signature(genes: int, size: int, draw: int, seed: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Folds that are stratified, and keep each patient's samples together."""
+"""Folds that are stratified, and never have a patient on both sides."""
 
 from dataclasses import dataclass
 
@@ -27,55 +27,39 @@ class Scheme:
     def split(self, data: Dataset, folds: int, *purpose: object) -> list[Split]:
         """Give the training and the test rows of each fold."""
         if self.by_batch and data.samples["batch"].nunique() > 1:
-            fold, names = pd.factorize(data.samples["batch"], sort=True)
-            for number, name in enumerate(names):
-                _check_batch(data, fold == number, name)
-        else:
-            fold = assign_folds(data, folds, stream(self.seed, *purpose))
+            return _by_batch(data)
+        fold = assign_folds(data, folds, stream(self.seed, *purpose))
         return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
 
 
 def assign_folds(data: Dataset, folds: int, rng: np.random.Generator) -> Ints:
     """Deal the patients of each stratum to the folds in turn, whatever the order of the rows."""
-    patient = np.unique(data.samples["patient"].to_numpy(dtype=str), return_inverse=True)[1]
-    # A patient whose samples differ in class belongs to the rarest of them.
-    stratum = pd.Series(_strata(data)).groupby(patient).min().to_numpy()
+    patient = data.patients
+    stratum = np.full(patient.max(initial=-1) + 1, np.iinfo(int).max)
+    np.minimum.at(stratum, patient, data.outcome.strata(data.samples))
     order = np.lexsort((rng.random(len(stratum)), stratum))
     fold = (np.argsort(order) % folds)[patient]
-    _check_folds(data, fold, folds)
+    data.outcome.check_folds(data.samples, fold, folds)
     return np.asarray(fold)
 
 
-def _strata(data: Dataset) -> Ints:
-    """Number the classes from the rarest, or the quartiles; unlabelled samples come last."""
-    label = data.samples["label"]
-    if data.classes:
-        counts = label.value_counts().sort_index().sort_values(kind="stable")
-        stratum = label.map(pd.Series(np.arange(len(counts)), index=counts.index))
-    else:
-        stratum = np.ceil(4 * label.rank(pct=True))
-    return np.asarray(stratum.fillna(len(label)).to_numpy(dtype=int))
-
-
-def _check_folds(data: Dataset, fold: Ints, folds: int) -> None:
-    label = data.samples["label"].to_numpy()
-    for number, name in enumerate(data.classes):
-        if len(np.unique(fold[label == number])) < folds:
-            patients = data.samples["patient"][label == number].nunique()
+def _by_batch(data: Dataset) -> list[Split]:
+    """Test on each batch. Its patients' samples in other batches are left out of training."""
+    batch, names = pd.factorize(data.samples["batch"], sort=True)
+    patient = data.patients
+    splits: list[Split] = []
+    for number, name in enumerate(names):
+        test = np.flatnonzero(batch == number)
+        if lack := data.outcome.lack(data.samples.iloc[test]):
             raise NetsvmError(
-                f"the class {name!r} has {patients} patient(s) to split, too few for one in each "
-                f"of {folds} folds. Use fewer folds, or a cohort with more of this class."
+                f"the batch {name!r} has {lack}, so it cannot be a fold. Merge it with another "
+                "batch, filter it out, or use ordinary folds."
             )
-    if not data.classes and np.bincount(fold, minlength=folds).min() < 3:
-        raise NetsvmError(f"{len(data)} samples are too few for three in each of {folds} folds.")
-
-
-def _check_batch(data: Dataset, members: np.ndarray, batch: str) -> None:
-    present = set(data.samples["label"][members].dropna())
-    absent = [name for number, name in enumerate(data.classes) if number not in present]
-    if absent or len(present) < 2:
-        lack = f"no sample of the class {absent[0]!r}" if absent else "only one outcome"
-        raise NetsvmError(
-            f"the batch {batch!r} has {lack}, so it cannot be a fold. Merge it with another "
-            "batch, filter it out, or use ordinary folds."
-        )
+        splits.append((np.flatnonzero(~np.isin(patient, patient[test])), test))
+    for name, (train, _) in zip(names, splits, strict=True):
+        if lack := data.outcome.lack(data.samples.iloc[train]):
+            raise NetsvmError(
+                f"without the patients of the batch {name!r}, the other batches have {lack} to "
+                "train on. Patients have samples in several batches: use ordinary folds."
+            )
+    return splits

@@ -13,15 +13,15 @@ import pandas as pd
 from netsvm.arrays import Ints, stream
 from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import Scaler, standardized
-from netsvm.evaluation.metrics import auc
 from netsvm.evaluation.nested import random_signature
 from netsvm.evaluation.splits import assign_folds
 from netsvm.graph.nulls import NULLS
 from netsvm.graph.smoother import Smoother
+from netsvm.outcomes.metrics import auc
 from netsvm.signatures.agreement import nogueira, overlap
 from netsvm.signatures.ensembles import Rankings
 from netsvm.signatures.evidence import Evidence, Subset
-from netsvm.signatures.stepwise import svm_coefficients
+from netsvm.signatures.stepwise import plain_svm_weights
 
 FOLDS = {"hard": 2, "soft": 6}
 """Each subset leaves out one fold: of two, they are disjoint; of six, they share 80%."""
@@ -53,8 +53,7 @@ class Side(NamedTuple):
         """Score a signature from its own genes' unsmoothed values."""
         values = self.values[:, genes]
         if protocol.classifier == "svm":
-            gram, variance = values @ values.T, values.var(axis=0).sum()
-            weight = svm_coefficients(gram, self.y, protocol.C, variance, False)[0] @ values
+            weight = plain_svm_weights(values, self.y, protocol.C)
         else:
             weight = values[self.y == 1].mean(axis=0) - values[self.y == 0].mean(axis=0)
         return auc(self.test_y, self.test_values[:, genes] @ weight, self.test_weights)
@@ -62,7 +61,7 @@ class Side(NamedTuple):
 
 def draw_pair(cohorts: Sequence[Dataset], perturbation: str, pair: int, seed: int) -> list[Side]:
     """Give two subsets of one cohort or, for "between", the two cohorts."""
-    weights = [data.censoring_weights()[data.labelled_rows] for data in cohorts]
+    weights = [data.weights[data.labelled_rows] for data in cohorts]
     cohorts = [data.labelled() for data in cohorts]
     if perturbation == "between":
         own = [(standardized(data.expression).to_numpy(), data.y) for data in cohorts]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.evaluation import inference
-from netsvm.evaluation.metrics import RANGES, direction
+from netsvm.outcomes.metrics import METRICS
 
 CASE = ["cohort", "network"]
 MODEL = [*CASE, "model"]
@@ -15,10 +15,15 @@ MODEL = [*CASE, "model"]
 def performance(scores: pd.DataFrame) -> pd.DataFrame:
     """Give each metric's mean over the folds, with its interval."""
     rows = []
-    for key, part in scores.groupby([*MODEL, "metric"], sort=False):
-        estimate = inference.resampled_t(part["value"].to_numpy(), part["fold"].nunique())
-        rows.append((*key, *np.clip(estimate[:3], *RANGES[key[-1]]), len(part)))
-    return pd.DataFrame(rows, columns=[*MODEL, "metric", "estimate", "low", "high", "folds"])
+    for key, part in scores.groupby([*MODEL, "metric", "horizon"], sort=False, dropna=False):
+        values = part["value"].dropna().to_numpy()
+        estimate = [np.nan] * 3
+        if len(values) > 1:
+            test = inference.resampled_t(values, part["fold"].nunique())
+            estimate = np.clip(test[:3], *METRICS[key[3]].bounds).tolist()
+        rows.append((*key, *estimate, len(values), part["note"].max()))
+    columns = [*MODEL, "metric", "horizon", "estimate", "low", "high", "folds", "note"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def controls(draws: pd.DataFrame, real: pd.DataFrame, subject: str) -> pd.DataFrame:
@@ -26,7 +31,11 @@ def controls(draws: pd.DataFrame, real: pd.DataFrame, subject: str) -> pd.DataFr
     keys, rows = [*CASE, subject, "metric"], []
     estimates = real.set_index(keys)["estimate"].to_dict()
     for key, part in draws.groupby([*keys, "control"], sort=False):
-        estimate, values, sign = estimates[key[:-1]], part["value"].to_numpy(), direction(key[3])
+        estimate, values, sign = (
+            estimates[key[:-1]],
+            part["value"].to_numpy(),
+            METRICS[key[3]].direction,
+        )
         p_value = inference.empirical_p(sign * estimate, sign * values)
         rows.append((*key, estimate, values.mean(), p_value, len(values), 1 / (1 + len(values))))
     columns = [*keys, "control", "real", "control_mean", "p_value", "draws", "smallest_p"]
@@ -69,7 +78,7 @@ def _shuffle_tests(tested: pd.DataFrame, subject: str) -> dict[tuple, dict]:
 
 
 def _verdict(row: dict, shuffles: dict[tuple, dict]) -> tuple[str, str]:
-    gain = direction(row["metric"]) * row["difference"]
+    gain = METRICS[row["metric"]].direction * row["difference"]
     if row["question"] == "clinical":
         return inference.clinical_verdict(gain, row["p_adjusted"])
     test = shuffles.get((row["cohort"], row["network"], row["model"], row["metric"]), {})

@@ -3,37 +3,49 @@
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import ratio
+from netsvm.arrays import Floats, ratio
+from netsvm.data.dataset import Dataset
+from netsvm.data.preprocessing import standardized
 from netsvm.evaluation.external import one_per_patient
-from netsvm.evaluation.training import Fit, Training
-from netsvm.learning.solve import one_against_rest
-from netsvm.signatures.filters import slope_t, welch_t
+from netsvm.evaluation.training import Trained
+from netsvm.learning.fit import Fit
+from netsvm.outcomes.follow_up import FollowUp
 
 
-def with_own_t(fit: Fit, training: Training) -> pd.DataFrame:
-    """Add each gene's own t statistic: its neighbours can lift a gene that has no signal.
+def with_own_evidence(trained: Trained, cohort: Dataset) -> pd.DataFrame:
+    """Add each gene's own statistic: its neighbours can lift a gene that has no signal.
 
-    A patient's samples are averaged, since they are not independent evidence.
+    ``t`` is that of the outcome which the model learned, and ``cox_z`` that of all the follow-up.
     """
-    patients, values = one_per_patient(training.data, fit.problem.sources[0].space.values)
-    if training.classes:
-        t = np.hstack([welch_t(values, positive) for positive in one_against_rest(patients.y).T])
-    else:
-        t = slope_t(values, patients.y)
-    return fit.model.weights.assign(t=t)
+    values = trained.fit.on_genes[0].source.values
+    table = trained.model.weights.assign(t=_statistic(trained.samples.data, values))
+    if follow_up := cohort.outcome.viewed_as([FollowUp]):
+        followed = cohort.viewed_as(follow_up).labelled()
+        values = standardized(followed.expression[trained.model.genes]).to_numpy()
+        table["cox_z"] = _statistic(followed, values)
+    return table
+
+
+def _statistic(data: Dataset, values: Floats) -> Floats:
+    """Average a patient's samples first, since they are not independent evidence."""
+    patients, means = one_per_patient(data, values)
+    return data.outcome.gene_statistic(means, patients.y).ravel()
 
 
 def network_measures(fit: Fit) -> dict[str, float]:
     """Give βᵀLβ/βᵀβ over all the network's genes, and the small components' shares.
 
-    L is the plain Laplacian for every model, so that their figures compare.
+    L is the plain Laplacian for every model, so that their figures compare. A sparse model has
+    no Gram matrix, and none of these.
     """
-    source, part = fit.problem.by_source(fit.solution)[0]
-    space, network, nodes = source.space, source.space.smoother.network, source.space.smoother.nodes
-    assert network is not None
-    beta = space.smoother.spread_over_network(space.preimage(part)).T
+    _, source, solution, _ = fit.on_genes[0]
+    network = source.smoother.network
+    if network is None:
+        return {}
+    nodes = source.smoother.nodes
+    beta = source.smoother.spread_over_network(source.preimage(solution)).T
     small = (nodes >= 0) & (network.components[nodes] != np.bincount(network.components).argmax())
-    trace = np.einsum("ij,ij->j", space.values - space.values.mean(axis=0), space.smoothed)
+    trace = np.einsum("ij,ij->j", source.values - source.values.mean(axis=0), source.smoothed)
     return {
         "smoothness": float(ratio(np.vdot(beta, network.laplacian() @ beta), np.vdot(beta, beta))),
         "small_components_genes": float(small.mean()),

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from numbers import Real
-from typing import TYPE_CHECKING, ClassVar
+from inspect import signature
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
+from scipy import sparse
 
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError
 from netsvm.graph.matching import locate_columns
 from netsvm.graph.network import GeneNetwork
+from netsvm.parameters import POSITIVE, Parameter, check_values
 
 if TYPE_CHECKING:
     from netsvm.graph.solvers import Laplacian, PanelMap
@@ -23,11 +24,52 @@ if TYPE_CHECKING:
 _LAPLACIANS: WeakKeyDictionary[GeneNetwork, dict[bool, Laplacian]] = WeakKeyDictionary()
 
 
-class GraphKernel(BaseEstimator):
-    """A subclass supplies K_G and K_G^½ as maps of vectors; the rest follows from those."""
+class GraphKernel:
+    """A subclass supplies K_G and K_G^½ as maps of vectors; the rest follows from those.
+
+    Its constructor's arguments are the `parameters`, which can be tuned, and any switches. It
+    follows scikit-learn's protocol for parameters without importing it, which takes a second.
+    """
 
     name: ClassVar[str]
-    normalized: bool
+    parameters: ClassVar[dict[str, Parameter]] = {}
+    normalized: bool = False
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Give the constructor's arguments."""
+        return {name: getattr(self, name) for name in sorted(signature(type(self)).parameters)}
+
+    def set_params(self, **values: Any) -> Self:
+        """Change some of the constructor's arguments."""
+        known = self.get_params()
+        for name, value in values.items():
+            if name not in known:
+                raise NetsvmError(f"Invalid parameter {name!r}: {self!r} takes {list(known)}.")
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = signature(type(self)).parameters
+        changed = [
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(defaults[name].default)
+        ]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def check(self) -> None:
+        """Refuse a parameter that is out of its range."""
+        check_values(f"the {self.name} kernel", self.get_params(), self.parameters)
+
+    def penalty(self, network: GeneNetwork) -> sparse.csr_array:
+        """Give K_G⁻¹ as a sparse matrix, for the sparse models."""
+        raise NetsvmError(
+            f"The {self.name} kernel has no sparse penalty. With l1_ratio, use the regularized one."
+        )
+
+    @property
+    def has_penalty(self) -> bool:
+        return type(self).penalty is not GraphKernel.penalty
 
     def _kernel(self, laplacian: Laplacian) -> PanelMap:
         raise NotImplementedError
@@ -99,10 +141,16 @@ class RegularizedLaplacian(GraphKernel):
     """
 
     name = "regularized"
+    parameters: ClassVar = {"c": POSITIVE}
 
     def __init__(self, c: float = 1.0, normalized: bool = False) -> None:
         self.c = c
         self.normalized = normalized
+
+    def penalty(self, network: GeneNetwork) -> sparse.csr_array:
+        self.check()
+        ridge = self.c * sparse.eye_array(len(network))
+        return sparse.csr_array(ridge + network.laplacian(bool(self.normalized)))
 
     def _kernel(self, laplacian: Laplacian) -> PanelMap:
         solve = laplacian.inverse(self.c)
@@ -125,6 +173,7 @@ class Diffusion(GraphKernel):
     """
 
     name = "diffusion"
+    parameters: ClassVar = {"t": POSITIVE}
 
     def __init__(self, t: float = 1.0, normalized: bool = False) -> None:
         self.t = t
@@ -168,9 +217,7 @@ def _laplacian(kernel: GraphKernel, network: GeneNetwork) -> Laplacian:
     # Imported here because Numba takes most of a second, and dense blocks do without it.
     from netsvm.graph.solvers import Laplacian
 
-    for name, value in kernel.get_params().items():
-        if name != "normalized" and not (isinstance(value, Real) and 0 < float(value) < np.inf):
-            raise NetsvmError(f"{name} of the {kernel.name} kernel must be above 0, not {value!r}.")
+    kernel.check()
     known = _LAPLACIANS.setdefault(network, {})
     if kernel.normalized not in known:
         known[kernel.normalized] = Laplacian(network, bool(kernel.normalized))

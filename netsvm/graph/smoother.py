@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from netsvm.arrays import Floats, Ints, ratio
 from netsvm.graph import kernels
+from netsvm.graph.factor import STRIP, Factor, factorize
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
 
@@ -31,15 +33,15 @@ class Smoother:
         Without a kernel, K_G = I.
     outside : float
         K's diagonal for columns outside the network; 0 leaves them out.
-    dense : array of shape (inside, inside), optional
-        The block itself. Without it, each call runs the sparse solver.
+    dense : Factor, optional
+        The block itself, factored. Without it, each call runs the sparse solver.
     """
 
     nodes: Ints
     network: GeneNetwork | None = None
     kernel: GraphKernel | None = None
     outside: float = 0.0
-    dense: Floats | None = None
+    dense: Factor | None = None
 
     @classmethod
     def identity(cls, genes: int) -> Smoother:
@@ -57,14 +59,51 @@ class Smoother:
         if self.kernel is None or self.network is None:
             return values
         if self.dense is not None:
-            return values @ self.dense
+            return self.dense.times_transposed(self.dense.times(values))
         nodes = self.nodes[self.nodes >= 0]
         return kernels.smooth(self.kernel, self.network, values, nodes, nodes)
+
+    @property
+    def is_explicit(self) -> bool:
+        """K is at hand, so that no call needs the sparse solver."""
+        return self.dense is not None or self.kernel is None
+
+    def gram(self, values: Floats) -> Floats:
+        """Give X K Xᵀ, exactly symmetric, if `is_explicit`. It takes half the work of X K."""
+        assert self.is_explicit
+        inside = self.nodes >= 0
+        features = values if inside.all() else values[:, inside]
+        if self.dense is not None:
+            features = self.dense.times(features)
+        gram = features @ features.T
+        if self.outside and not inside.all():
+            others = values[:, ~inside]
+            gram += self.outside * (others @ others.T)
+        return gram
+
+    def factor(self) -> Factor:
+        """Give F with F Fᵀ = K."""
+        whole = self.densified()
+        if whole.dense is not None and (self.nodes >= 0).all():
+            return whole.dense
+        return factorize(whole(np.eye(len(self.nodes))))
+
+    def penalty(self) -> sparse.csr_array | None:
+        """Give the sparse K_G⁻¹ on the columns and then the unmeasured genes, or None for I."""
+        if self.kernel is None or self.network is None:
+            return None
+        inside = self.nodes >= 0
+        apart = sparse.diags_array(ratio(np.ones((~inside).sum()), self.outside))
+        matrix = sparse.block_diag([self.kernel.penalty(self.network), apart], format="csr")
+        rows = np.where(inside, self.nodes, len(self.network) + np.cumsum(~inside) - 1)
+        rows = np.concatenate([rows, np.setdiff1d(np.arange(len(self.network)), rows)])
+        return sparse.csr_array(matrix[rows][:, rows])
 
     def spread_over_network(self, values: Floats) -> Floats:
         """Give X K_G on all the network's genes, unmeasured ones too."""
         assert self.network is not None
-        inside, everywhere = self.nodes >= 0, np.arange(len(self.network))
+        inside = self.nodes >= 0
+        everywhere = np.arange(len(self.network))
         if self.kernel is not None:
             nodes = self.nodes[inside]
             return kernels.smooth(self.kernel, self.network, values[:, inside], nodes, everywhere)
@@ -77,7 +116,8 @@ class Smoother:
         if self.kernel is None or self.network is None or self.dense is not None:
             return self
         nodes = self.nodes[self.nodes >= 0]
-        return replace(self, dense=kernels.block(self.kernel, self.network, nodes))
+        block = kernels.block(self.kernel, self.network, nodes)
+        return replace(self, dense=factorize(block, overwrite=True))
 
     def balanced(self, values: Floats) -> Smoother:
         """Give the outside genes, if kept, the network genes' average share of the Gram trace."""
@@ -94,7 +134,7 @@ class Smoother:
         dense = self.dense
         if dense is not None:
             rows = (np.cumsum(self.nodes >= 0) - 1)[columns[self.nodes[columns] >= 0]]
-            dense = dense[np.ix_(rows, rows)]
+            dense = dense.take(rows) if len(rows) else None
         return replace(self, nodes=self.nodes[columns], dense=dense)
 
     @property
@@ -103,3 +143,16 @@ class Smoother:
         if self.network is None:
             return np.zeros(len(self.nodes), dtype=int)
         return np.where(self.nodes >= 0, self.network.degree[self.nodes], 0)
+
+
+def symmetric_product(left: Floats, right: Floats) -> Floats:
+    """Give left @ rightᵀ where that is known to be symmetric, from its lower triangle alone."""
+    size = len(left)
+    result = np.empty((size, size))
+    for start in range(0, size, STRIP):
+        end = start + STRIP
+        strip = left[start:end] @ right[:end].T
+        strip[:, start:] = (strip[:, start:] + strip[:, start:].T) / 2
+        result[start:end, :end] = strip
+        result[:end, start:end] = strip.T
+    return result

@@ -7,6 +7,8 @@ import pandas as pd
 
 from netsvm.arrays import Floats, Ints, ratio
 
+TOP_GENES = 100
+
 
 def ranks(merit: Floats, rng: np.random.Generator) -> Floats:
     """Rank from 1 for the largest merit, breaking ties at random: file order would fake stability.

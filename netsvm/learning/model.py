@@ -3,76 +3,73 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, softmax
 
 from netsvm.arrays import Floats, ratio
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, Scaler
 from netsvm.errors import NetsvmError, NetsvmWarning, examples
-from netsvm.graph.matching import with_gene_names
+from netsvm.graph.matching import as_pandas, with_gene_names
 from netsvm.learning.terms import KernelTerm, LinearTerm, Term
 from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.outcomes.responses import Response
 
-Task = Literal["classification", "regression", "outlier"]
+Encoder = Scaler | CovariateEncoder
 MOST_MISSING = 0.5
 
 
 @dataclass(frozen=True)
-class View:
+class Component:
     """One table that a model reads, and the terms that it adds to the decision."""
 
-    encoder: Scaler | CovariateEncoder
+    encoder: Encoder
     terms: list[Term]
     supplied_kernel: bool = False
 
-
-@dataclass(frozen=True)
-class Calibration:
-    """Probabilities from slope × decision + bias."""
-
-    slope: Floats
-    bias: Floats
-    multinomial: bool = False
-
-    def __call__(self, decision: Floats) -> Floats:
-        odds = self.slope * decision + self.bias
-        if odds.shape[1] == 1:
-            return np.hstack([expit(-odds), expit(odds)])
-        return np.asarray(softmax(odds if self.multinomial else -np.logaddexp(0, -odds), axis=1))
+    @property
+    def on_raw_values(self) -> bool:
+        return any(isinstance(t, KernelTerm) and t.kernel.on_raw_values for t in self.terms)
 
 
 @dataclass(frozen=True, repr=False)
 class Model:
     """A fitted model with its preprocessing. `netsvm.load_model` gives one.
 
-    `decision_function`, `predict`, `predict_proba` and `score_table` take the same arguments.
+    `decision_function`, `predict`, `predict_proba`, `predict_risk` and `score_table` take the
+    same keywords.
 
     Attributes
     ----------
-    task : "classification", "regression" or "outlier"
-    classes : list
-        The class names. Of two, the second is the positive one.
     provenance : dict
         The settings, input checksums and versions that made the model.
     """
 
-    task: Task
-    classes: list[Any]
-    views: dict[str, View]
+    response: Response
+    components: dict[str, Component]
     intercept: Floats
-    calibration: Calibration | None
     weights: pd.DataFrame
     provenance: dict[str, Any] = field(default_factory=dict)
 
     @property
+    def task(self) -> str:
+        """One of "classification", "regression", "survival" and "outlier"."""
+        return self.response.task
+
+    @property
+    def classes(self) -> list[Any]:
+        """The class names. Of two, the second is the positive one."""
+        return self.response.class_names
+
+    @property
     def genes(self) -> list[str]:
         """The genes that the model reads."""
-        return list(self.views[EXPRESSION].encoder.features) if EXPRESSION in self.views else []
+        if EXPRESSION not in self.components:
+            return []
+        return list(self.components[EXPRESSION].encoder.features)
 
     def gene_weights(self) -> pd.DataFrame:
         """Give weight, score, rank and degree, indexed by gene."""
@@ -109,113 +106,105 @@ class Model:
         return decision[:, 0] if decision.shape[1] == 1 else decision
 
     def predict(self, X: pd.DataFrame, **options: Any) -> np.ndarray:
-        """Give each sample's class, its value for a regression, or -1 for an outlier."""
-        return self.labels(self.decision_function(X, **options).reshape(len(X), -1))
+        """Give each sample's class, number or risk score, or -1 for an outlier."""
+        return self.response.predict(self.decision_function(X, **options).reshape(len(X), -1))
 
     def predict_proba(self, X: pd.DataFrame, **options: Any) -> Floats:
         """Give the probabilities, with a column for each of `classes`."""
-        if self.calibration is None:
-            raise NetsvmError("This model was not calibrated, so it gives no probabilities.")
-        return self.calibration(self.decision_function(X, **options).reshape(len(X), -1))
+        return self.response.probabilities(self.decision_function(X, **options).reshape(len(X), -1))
+
+    def predict_risk(self, X: pd.DataFrame, times: Sequence[float], **options: Any) -> Floats:
+        """Give the risk of an event by each time, of shape (samples, times).
+
+        It is NaN past the training follow-up and, for a classifier, at any time but its horizon.
+        """
+        decision = self.decision_function(X, **options).reshape(len(X), -1)
+        return self.response.risk_by(decision, np.atleast_1d(times).tolist())
 
     def score_table(self, X: pd.DataFrame, **options: Any) -> pd.DataFrame:
-        """Give decision, probability, class and weight_missing, indexed by sample."""
-        table = self.describe(self.decision_function(X, **options).reshape(len(X), -1))
+        """Give decision, probability, class, weight_missing and any risks, indexed by sample."""
+        X = as_pandas(X)
+        table = self.response.table(self.decision_function(X, **options).reshape(len(X), -1))
         table.index = X.index.rename("sample")
         tables = self._tables(X, options.get("samples"), options.get("matrices") or {})
         table.insert(3, "weight_missing", self.weight_missing(tables))
+        if endpoint := self.response.follow_up:
+            table["endpoint"] = endpoint.name
+            table["time_unit"] = endpoint.time_unit
         return table
 
     def weight_missing(self, tables: Mapping[str, pd.DataFrame]) -> Floats:
         """Give each sample's share of Σ|weight| on missing genes, and on other matrices' gaps."""
-        missing, total = np.zeros(len(next(iter(tables.values())))), 0.0
-        for name, view in self.views.items():
-            scaler = view.encoder
+        missing = np.zeros(len(next(iter(tables.values()))))
+        total = 0.0
+        for name, component in self.components.items():
+            scaler = component.encoder
             if not isinstance(scaler, Scaler):
                 continue
             if name == EXPRESSION:
                 by_gene = self.weights["weight"].abs().groupby(level=0).sum()
                 weight = by_gene.reindex(scaler.features).to_numpy()
             else:
-                weight = sum(abs(t.coef).sum(0) for t in view.terms if isinstance(t, LinearTerm))
+                weight = np.sum([abs(term.slopes).sum(axis=0) for term in component.terms], axis=0)
             weight = weight if scaler.standardize else weight * scaler.sd
             missing += tables[name].reindex(columns=scaler.features).isna().to_numpy() @ weight
             total += weight.sum()
         return ratio(missing, total)
 
     def covariate_doubts(self, tables: Mapping[str, pd.DataFrame]) -> list[str]:
-        encoder = self.views[CLINICAL].encoder if CLINICAL in self.views else None
+        encoder = self.components[CLINICAL].encoder if CLINICAL in self.components else None
         return encoder.doubts(tables[CLINICAL]) if isinstance(encoder, CovariateEncoder) else []
 
     def contributions(self, X: pd.DataFrame, *, standardize: bool = False) -> Floats:
         """Give weight × (value - training mean), of shape (samples, outputs, genes)."""
-        view = self.views.get(EXPRESSION)
-        terms = [term for term in view.terms if isinstance(term, LinearTerm)] if view else []
-        if view is None or len(terms) < len(view.terms):
+        component = self.components.get(EXPRESSION)
+        terms = (
+            [term for term in component.terms if isinstance(term, LinearTerm)] if component else []
+        )
+        if component is None or len(terms) < len(component.terms):
             raise NetsvmError("Only a linear model's decision splits into contributions of genes.")
         tables = {EXPRESSION: with_gene_names(X)}
-        values = view.encoder((self.harmonize(tables) if standardize else tables)[EXPRESSION])
-        centred = values - view.encoder(pd.DataFrame(index=[0]))
+        values = component.encoder((self.harmonize(tables) if standardize else tables)[EXPRESSION])
+        centred = values - component.encoder(pd.DataFrame(index=[0]))
         return centred[:, None, :] * np.sum([term.coef for term in terms], axis=0)
 
     def evaluate(self, tables: Mapping[str, pd.DataFrame]) -> Floats:
         """Give the decisions, of shape (samples, outputs), with no checks."""
         decision = self.intercept
-        for name, view in self.views.items():
-            values = view.encoder(tables[name])
-            decision = decision + sum(term(values) for term in view.terms)
+        for name, component in self.components.items():
+            values = component.encoder(tables[name])
+            decision = decision + sum(term(values) for term in component.terms)
         return decision
 
     def harmonize(self, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         """Move another cohort's matrices to the training scale; covariates keep their units."""
         result = dict(tables)
-        for name, view in self.views.items():
-            if name in tables and isinstance(view.encoder, Scaler):
-                result[name] = view.encoder.harmonize(tables[name])
-                if any(isinstance(t, KernelTerm) and t.kernel.name == "min" for t in view.terms):
+        for name, component in self.components.items():
+            if name in tables and isinstance(component.encoder, Scaler):
+                result[name] = component.encoder.harmonize(tables[name])
+                if component.on_raw_values:
                     result[name] = result[name].clip(lower=0)
         return result
-
-    def labels(self, decision: Floats) -> np.ndarray:
-        if self.task == "regression":
-            return decision[:, 0]
-        if self.task == "outlier":
-            return np.where(decision[:, 0] >= 0, 1, -1)
-        return np.asarray(self.classes)[predicted_class(decision)]
-
-    def describe(self, decision: Floats) -> pd.DataFrame:
-        """Lay decisions out as a table. With over two classes, the first columns are the best's."""
-        several = decision.shape[1] > 1
-        chosen = predicted_class(decision) if several else np.full(len(decision), -1)
-        odds = np.nan * decision if self.calibration is None else self.calibration(decision)
-        rows = np.arange(len(decision))
-        table = pd.DataFrame(
-            {"decision": decision[rows, chosen], "probability": odds[rows, chosen]}
-        )
-        table["class"] = None if self.task == "regression" else self.labels(decision)
-        for column, name in enumerate(self.classes if several else []):
-            table[f"decision:{name}"] = decision[:, column]
-            table[f"probability:{name}"] = odds[:, column]
-        return table
 
     def _tables(
         self, X: pd.DataFrame, samples: pd.DataFrame | None, matrices: Mapping[str, pd.DataFrame]
     ) -> dict[str, pd.DataFrame]:
+        X = as_pandas(X)
         if not isinstance(X, pd.DataFrame):
             raise NetsvmError("A saved model matches genes by name, so it needs a DataFrame.")
         X = with_gene_names(X)
         given = {name: with_gene_names(table) for name, table in matrices.items()}
         given |= {EXPRESSION: X, CLINICAL: samples}
         tables = {}
-        for name, view in self.views.items():
-            if view.supplied_kernel:
+        for name, component in self.components.items():
+            if component.supplied_kernel:
                 raise NetsvmError(
                     f"The model uses the supplied kernel {name!r}, which netsvm cannot compute "
                     "for new samples. It can be cross-validated, but not applied."
                 )
             table = given.get(name)
             if table is None:
-                needs = f"the covariates {examples(view.encoder.features, 20)} (--samples)"
+                needs = f"the covariates {examples(component.encoder.features, 20)} (--samples)"
                 needs = needs if name == CLINICAL else f"the matrix {name!r} (--matrix {name}=FILE)"
                 raise NetsvmError(f"The model also needs {needs}.")
             absent = X.index.difference(table.index)
@@ -229,7 +218,8 @@ class Model:
     def _check_coverage(self, tables: Mapping[str, pd.DataFrame], allow_missing: bool) -> None:
         for text in self.covariate_doubts(tables):
             _warn(text)
-        share, samples = self.weight_missing(tables), next(iter(tables.values())).index
+        share = self.weight_missing(tables)
+        samples = next(iter(tables.values())).index
         fact = f"Missing genes carry up to {share.max():.1%} of the model's weight"
         if share.max() > MOST_MISSING and not allow_missing:
             raise NetsvmError(
@@ -241,7 +231,7 @@ class Model:
 
     def _check_scale(self, tables: Mapping[str, pd.DataFrame], standardize: bool) -> None:
         for name, table in tables.items():
-            encoder = self.views[name].encoder
+            encoder = self.components[name].encoder
             if not isinstance(encoder, Scaler):
                 continue
             if standardize and len(table) < FEWEST_TO_STANDARDIZE:
@@ -259,11 +249,6 @@ class Model:
 
     def __repr__(self) -> str:
         return f"Model({self.task}, {len(self.genes):,} genes, classes={self.classes})"
-
-
-def predicted_class(decision: Floats) -> np.ndarray:
-    """Give class numbers from decisions of shape (samples, outputs)."""
-    return decision.argmax(axis=1) if decision.shape[1] > 1 else (decision[:, 0] > 0).astype(int)
 
 
 def _distance_from_training(scaler: Scaler, table: pd.DataFrame) -> float:

@@ -1,57 +1,74 @@
-"""What a solver is asked, and what it answers."""
+"""What a solver is given, and what it answers."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from netsvm.arrays import Floats
+from netsvm.graph.factor import centre
 
-LossName = Literal["svc", "svr", "logistic", "ridge", "svdd"]
 
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Training samples and their outcome.
 
-@dataclass(frozen=True)
-class Loss:
-    """A loss and its parameters. Classes are numbered from 0, in `class_weight` too."""
+    Attributes
+    ----------
+    matrix : array
+        Their Gram matrix or, if `primal`, their features.
+    free : array of shape (samples, covariates)
+        Columns without a penalty, for the losses that take them.
+    """
 
-    name: LossName = "svc"
-    C: float = 1.0
-    epsilon: float = 0.1
-    alpha: float = 1.0
-    nu: float = 0.5
-    class_weight: Literal["balanced"] | Mapping[int, float] | None = None
-    tol: float = 1e-5
+    matrix: Floats
+    y: np.ndarray
+    primal: bool = False
+    free: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
-    @property
-    def flexibility(self) -> float:
-        """Rises as the fit follows the training data more closely."""
-        return {"ridge": -self.alpha, "svdd": -self.nu}.get(self.name, self.C)
+    @cached_property
+    def centred(self) -> Floats:
+        """The Gram matrix less the samples' mean, which would use up the solvers' precision."""
+        return centre(self.matrix)
+
+    def uncentred(self, solution: Solution) -> Solution:
+        """Turn a solution on `centred` into the same functions on `matrix`."""
+        coef = solution.coef - solution.coef.mean(axis=1, keepdims=True)
+        intercept = solution.intercept - coef @ self.matrix.mean(axis=0)
+        return replace(solution, coef=coef, intercept=intercept)
+
+    def uncentred_support(self, solution: Solution) -> Solution:
+        """Do the same for coefficients that sum to 0 already, so that their zeros stay exact."""
+        intercept = solution.intercept - solution.coef @ self.matrix.mean(axis=0)
+        return replace(solution, intercept=intercept)
 
 
 @dataclass(frozen=True)
 class Solution:
     """The functions coef @ row + intercept + self_weight k(x, x), one for each row of `coef`.
 
-    A sample's row is its kernel with the training samples, or in the primal its features.
+    A sample's row is its kernel with the training samples, or in the primal its features. `free`
+    holds the coefficients of the unpenalised columns.
     """
 
     coef: Floats
-    intercept: Floats
+    intercept: Floats = field(default_factory=lambda: np.zeros(1))
     self_weight: float = 0.0
+    free: Floats = field(default_factory=lambda: np.empty(0))
 
     def __call__(self, rows: Floats, own: Floats | None = None) -> Floats:
         decision = rows @ self.coef.T + self.intercept
         return decision if own is None else decision + self.self_weight * own[:, None]
 
-    def rescaled(self, gain: Floats, offset: Floats) -> Solution:
-        """Give gain × the functions + offset."""
-        return Solution(
-            gain[:, None] * self.coef, gain * self.intercept + offset, gain[0] * self.self_weight
-        )
+    def times(self, gain: Floats) -> Solution:
+        """Give each function times its gain."""
+        first = gain[0]
+        coef = gain[:, None] * self.coef
+        return Solution(coef, gain * self.intercept, first * self.self_weight, first * self.free)
 
     @classmethod
     def stack(cls, parts: list[Solution]) -> Solution:
-        return cls(np.vstack([p.coef for p in parts]), np.hstack([p.intercept for p in parts]))
+        coef = np.vstack([part.coef for part in parts])
+        return cls(coef, np.hstack([part.intercept for part in parts]))

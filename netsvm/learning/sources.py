@@ -1,40 +1,49 @@
-"""The one way from samples to what a solver takes: a Gram matrix, or explicit features.
+"""Sources: each turns one table's samples into what a solver takes, a Gram matrix or features.
 
-A space is built without labels. Afterwards it turns a solver's coefficients into a term that
-scores new samples, and into weights on the genes.
+A source is built without labels. Afterwards it turns a solver's coefficients into a term that
+scores new samples, and into weights on the table's columns.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import rankdata
 
-from netsvm.arrays import Floats, Ints, spread
+from netsvm.arrays import Floats, Ints, mean_ranks, spread
 from netsvm.graph import factor
-from netsvm.graph.smoother import Smoother
-from netsvm.learning.sample_kernels import SampleKernel, intersection
+from netsvm.graph.smoother import Smoother, symmetric_product
+from netsvm.learning.losses.base import Loss
+from netsvm.learning.sample_kernels import Gaussian, Linear, SampleKernel, intersection
 from netsvm.learning.solution import Solution
 from netsvm.learning.terms import FourierTerm, KernelTerm, LinearTerm, Term
 
 LARGE_COHORT = 5000
 """Past this many samples, a linear model with fewer genes than samples is solved in the primal."""
+LINEAR = Linear()
 
 
 def prefers_primal(samples: int, features: int) -> bool:
     return samples > max(LARGE_COHORT, features)
 
 
-class Space(ABC):
+def allows_primal(kernel: SampleKernel, losses: Iterable[Loss]) -> bool:
+    return kernel.linear and all(loss.has_primal for loss in losses)
+
+
+class Source(ABC):
     """Training samples as a solver sees them, in `matrix`."""
 
     matrix: Floats
     primal = False
+    supplied = False
 
-    def __init__(self, values: Floats, smoother: Smoother, kernel: SampleKernel) -> None:
-        self.values, self.smoother, self.kernel = values, smoother, kernel
+    def __init__(self, values: Floats, smoother: Smoother, kernel: SampleKernel = LINEAR) -> None:
+        self.values = values
+        self.smoother = smoother
+        self.kernel = kernel
 
     @cached_property
     def variance(self) -> float:
@@ -54,13 +63,17 @@ class Space(ABC):
 
     def restricted(self, rows: Ints) -> Floats:
         """Give `matrix` for some of the samples, as a new array."""
-        return self.matrix[rows] if self.primal else self.matrix[np.ix_(rows, rows)]
+        return self.matrix[rows] if self.primal else self.matrix[rows].take(rows, axis=1)
 
     def extended(self, coef: Floats, rows: Ints, self_weight: float = 0.0) -> Solution:
         """Turn coefficients for `restricted(rows)` into a solution on `matrix`, less intercept."""
         if not self.primal:
             coef = np.array([np.bincount(rows, row, len(self.matrix)) for row in coef])
         return Solution(coef, np.zeros(len(coef)), self_weight)
+
+    def decisions(self, solution: Solution) -> Floats:
+        """Give the solution's values on all the samples."""
+        return solution(self.matrix, self.matrix.diagonal() if solution.self_weight else None)
 
     @abstractmethod
     def preimage(self, solution: Solution) -> Floats:
@@ -72,28 +85,33 @@ class Space(ABC):
 
     def term(self, solution: Solution) -> Term:
         """Give the fitted function, without the intercept."""
-        return LinearTerm(self.weights(solution))
+        return LinearTerm(self.smoother(self.preimage(solution)))
+
+    def _kernel_term(self, values: Floats, norms: Floats, solution: Solution) -> KernelTerm:
+        used = np.asarray(solution.coef.any(axis=0))
+        used[0] |= not used.any()
+        dual = solution.coef[:, used]
+        return KernelTerm(
+            self.kernel, self.smoother, values[used], norms[used], dual, solution.self_weight
+        )
 
 
-class GramSpace(Space):
+class GramSource(Source):
     """The dual route: a samples × samples matrix."""
 
     def __init__(
         self, values: Floats, smoother: Smoother, kernel: SampleKernel, rescale: bool
     ) -> None:
         super().__init__(values, smoother, kernel)
-        product = self.smoothed @ values.T
-        self.inner = (product + product.T) / 2
+        if smoother.is_explicit:
+            self.inner = smoother.gram(values)
+        else:
+            self.inner = symmetric_product(self.smoothed, values)
         self.kernel = kernel.fitted(factor.variance(self.inner), rescale)
         norms = self.inner.diagonal()
         self.matrix = self.kernel(self.inner, norms[:, None], norms)
 
-    def _is_linear(self, solution: Solution) -> bool:
-        return self.kernel.name == "linear" and not solution.self_weight
-
     def _sample_weights(self, solution: Solution) -> Floats:
-        if self._is_linear(solution):
-            return solution.coef
         return self.kernel.mean_gradient(self.inner, solution.coef, solution.self_weight)
 
     def preimage(self, solution: Solution) -> Floats:
@@ -103,12 +121,14 @@ class GramSpace(Space):
         return self._sample_weights(solution) @ self.smoothed
 
     def term(self, solution: Solution) -> Term:
-        if self._is_linear(solution):
+        if not self.kernel.linear or solution.self_weight:
+            return self._kernel_term(self.values, self.inner.diagonal(), solution)
+        if self.smoother.is_explicit:
             return super().term(solution)
-        return _kernel_term(self, self.values, self.inner.diagonal(), solution)
+        return LinearTerm(self.weights(solution))
 
 
-class MinSpace(Space):
+class MinSource(Source):
     """The dual route for the `min` kernel, which is no function of an inner product."""
 
     def __init__(self, values: Floats, smoother: Smoother, kernel: SampleKernel) -> None:
@@ -117,56 +137,59 @@ class MinSpace(Space):
 
     def preimage(self, solution: Solution) -> Floats:
         # min(x, x_i) has the slope 1 below x_i, so the mean slope is the share of samples below.
-        below = (rankdata(self.smoothed, axis=0) - 0.5) / len(self.values)
+        below = (mean_ranks(self.smoothed) - 0.5) / len(self.values)
         return np.asarray(solution.coef @ below + solution.self_weight)
 
     def term(self, solution: Solution) -> Term:
-        return _kernel_term(self, self.smoothed, self.matrix.diagonal(), solution)
+        return self._kernel_term(self.smoothed, self.matrix.diagonal(), solution)
 
 
-class SuppliedSpace(Space):
-    """A kernel made elsewhere. A sample's values are its kernel with each training sample."""
+class PlainSource(Source):
+    """Values that the solver takes as they are: features, or else a kernel made elsewhere.
 
-    def __init__(self, values: Floats) -> None:
-        super().__init__(values, Smoother.identity(len(values)), SampleKernel())
+    With such a kernel, a sample's values are its kernel with each training sample.
+    """
+
+    def __init__(self, values: Floats, *, primal: bool = True) -> None:
+        super().__init__(values, Smoother.identity(values.shape[1]))
         self.matrix = values
+        self.primal = primal
+        self.supplied = not primal
 
     def preimage(self, solution: Solution) -> Floats:
         return solution.coef
 
 
-class FactorSpace(Space):
+class FactorSource(Source):
     """The primal route: the features X F, where F Fᵀ is the measured genes' block of K_G."""
 
     primal = True
 
     def __init__(self, values: Floats, smoother: Smoother, kernel: SampleKernel) -> None:
         super().__init__(values, smoother.densified(), kernel)
-        self.factor = factor.factorize(self.smoother(np.eye(values.shape[1])))
-        self.matrix = values @ self.factor.matrix
+        self.factor = self.smoother.factor()
+        self.matrix = self.factor.times(values)
 
     def preimage(self, solution: Solution) -> Floats:
         return self.factor.preimage(solution.coef)
 
 
-class FourierSpace(FactorSpace):
+class FourierSource(FactorSource):
     """The primal route for `rbf`: features whose inner product is the kernel, on average."""
 
     def __init__(
         self,
         values: Floats,
         smoother: Smoother,
-        kernel: SampleKernel,
+        kernel: Gaussian,
         rescale: bool,
         count: int,
         rng: np.random.Generator,
     ) -> None:
         super().__init__(values, smoother, kernel)
-        self.kernel = kernel.fitted(float(self.matrix.var(axis=0).sum()), rescale)
-        self.directions = rng.normal(
-            0, np.sqrt(2 * self.kernel.rate), (self.matrix.shape[1], count)
-        )
-        self.frequencies = self.factor.matrix @ self.directions
+        self.kernel = kernel = kernel.fitted(float(self.matrix.var(axis=0).sum()), rescale)
+        self.directions = rng.normal(0, np.sqrt(2 * kernel.rate), (self.factor.rank, count))
+        self.frequencies = self.factor.times_transposed(self.directions.T).T
         self.phases = rng.uniform(0, 2 * np.pi, count)
         self.amplitude = np.sqrt(2 / count)
         angles = self.matrix @ self.directions
@@ -182,32 +205,24 @@ class FourierSpace(FactorSpace):
         return FourierTerm(self.frequencies, self.phases, self.amplitude * solution.coef)
 
 
-def make_space(
+def make_source(
     values: Floats,
     smoother: Smoother,
-    kernel: SampleKernel,
+    kernel: SampleKernel = LINEAR,
     *,
     primal: bool = False,
     rescale: bool = False,
     random_features: int | None = None,
     seed: int = 0,
-) -> Space:
-    """Choose the space. With `rescale`, Φ(x) gets variance 1 before a non-linear kernel."""
+) -> Source:
+    """Choose the route. With `rescale`, Φ(x) gets variance 1 before a non-linear kernel."""
     smoother = smoother.balanced(values)
     if random_features:
+        assert isinstance(kernel, Gaussian)
         rng = np.random.default_rng(seed)
-        return FourierSpace(values, smoother, kernel, rescale, random_features, rng)
-    if kernel.name == "min":
-        return MinSpace(values, smoother, kernel)
+        return FourierSource(values, smoother, kernel, rescale, random_features, rng)
+    if kernel.on_raw_values:
+        return MinSource(values, smoother, kernel)
     if primal:
-        return FactorSpace(values, smoother, kernel)
-    return GramSpace(values, smoother, kernel, rescale)
-
-
-def _kernel_term(space: Space, values: Floats, norms: Floats, solution: Solution) -> KernelTerm:
-    used = np.asarray(solution.coef.any(axis=0))
-    used[0] |= not used.any()
-    dual = solution.coef[:, used]
-    return KernelTerm(
-        space.kernel, space.smoother, values[used], norms[used], dual, solution.self_weight
-    )
+        return FactorSource(values, smoother, kernel)
+    return GramSource(values, smoother, kernel, rescale)

@@ -18,6 +18,10 @@ class LinearTerm:
     def __call__(self, values: Floats) -> Floats:
         return values @ self.coef.T
 
+    @property
+    def slopes(self) -> Floats:
+        return self.coef
+
 
 @dataclass(frozen=True)
 class KernelTerm:
@@ -32,13 +36,19 @@ class KernelTerm:
 
     def __call__(self, values: Floats) -> Floats:
         smoothed = self.smoother(values)
-        if self.kernel.name == "min":
-            cross, own = intersection(smoothed, self.support), smoothed.sum(axis=1)
+        if self.kernel.on_raw_values:
+            cross = intersection(smoothed, self.support)
+            own = smoothed.sum(axis=1)
         else:
             norms = np.einsum("ij,ij->i", smoothed, values)
             cross = self.kernel(smoothed @ self.support.T, norms[:, None], self.norms)
             own = self.kernel(norms, norms, norms)
         return cross @ self.dual.T + self.self_weight * own[:, None]
+
+    @property
+    def slopes(self) -> Floats:
+        """The linear part, of a term with the linear kernel and no network."""
+        return self.dual @ self.support
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,10 @@ class FourierTerm:
 
     def __call__(self, values: Floats) -> Floats:
         return np.cos(values @ self.frequencies + self.phases) @ self.coef.T
+
+    @property
+    def slopes(self) -> Floats:
+        return self.coef @ self.frequencies.T
 
 
 Term = LinearTerm | KernelTerm | FourierTerm

@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from netsvm.account import Account
 from netsvm.config.inputs import CohortSpec, ExpressionFile, SampleFile
-from netsvm.config.outcome import Outcome
 from netsvm.data.cautions import caution
 from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError, examples
@@ -16,11 +14,11 @@ from netsvm.io.expression.probes import probes_to_genes
 from netsvm.io.expression.reader import read_expression
 from netsvm.io.expression.sample_kernel import read_sample_kernel
 from netsvm.io.names.samples import match_samples
-from netsvm.io.samples import outcome as outcomes
 from netsvm.io.samples import tcga
-from netsvm.io.samples.column_values import as_numbers, as_text, column
+from netsvm.io.samples.column_values import as_text, column
 from netsvm.io.samples.reader import join_samples, read_samples
 from netsvm.io.samples.selection import filter_samples, recode_samples
+from netsvm.io.samples.sheet import Sheet
 from netsvm.learning.alignment import check_kernel
 from netsvm.names import CLINICAL, EXPRESSION
 
@@ -57,11 +55,11 @@ def build_cohort(
 ) -> Dataset:
     """Add the outcome to tables that have the same samples. This reads no file."""
     sheet = tables[CLINICAL]
-    classes, columns = _outcome(spec.outcome, sheet, account)
+    outcome, columns = spec.outcome.declared.read(spec.outcome.given, Sheet(sheet, account))
     for role, key in {"patient": spec.group, "batch": spec.batch}.items():
         if key:
             columns[role] = _complete(sheet, key, _sheet_of(spec).path)
-    data = Dataset.build(tables, classes, origin=name, **columns)
+    data = Dataset.build(tables, outcome, origin=name, **columns)
     unknown = data.samples.index.delete(data.outcome_rows)
     account.leave_out("sample", unknown, "the outcome is missing")
     caution(data.with_outcome(), account)
@@ -96,8 +94,7 @@ def _read_sheet(
 ) -> pd.DataFrame:
     file = _sheet_of(spec)
     outcome = spec.outcome
-    times = outcome.time if isinstance(outcome.time, list) else [outcome.time]
-    columns = [outcome.column, *times, outcome.event, spec.group, spec.batch]
+    columns = [outcome.column, *outcome.time_columns, outcome.event, spec.group, spec.batch]
     columns += [*spec.recode, *spec.filter, *spec.adjust_for]
     return read_samples(
         file.located(files),
@@ -141,38 +138,6 @@ def _require_samples(table: pd.DataFrame, samples: pd.Index, source: str) -> Non
             f"{source} lacks the samples {examples(absent)}. Add them, or leave them out of the "
             "cohort with a filter."
         )
-
-
-def _outcome(
-    spec: Outcome, sheet: pd.DataFrame, account: Account
-) -> tuple[list[str], dict[str, Any]]:
-    """Give the class names, and the outcome's columns of a dataset."""
-    if spec.time and spec.event and spec.horizon:
-        follow_up = outcomes.survival_outcome(
-            sheet, spec.time, spec.event, event_values=spec.event_values
-        )
-        follow_up = follow_up.where(follow_up.notna().all(axis=1), axis=0)
-        if spec.event_values:
-            censored = as_text(column(sheet, spec.event))[follow_up["event"] == 0].unique()
-            account.note(f"In {spec.event}, {examples(censored, 12)} count as censored.")
-        label = outcomes.horizon_labels(follow_up, spec.horizon)
-        return ["event-free", "event"], {**follow_up, "label": label, "horizon": spec.horizon}
-    assert spec.column is not None
-    if spec.continuous:
-        return [], {"label": as_numbers(column(sheet, spec.column))}
-    if spec.positive:
-        label, names = outcomes.binary_outcome(
-            sheet, spec.column, [*spec.positive], account=account
-        )
-        return list(names), {"label": label}
-    text = outcomes.class_outcome(sheet, spec.column, account=account)
-    classes = sorted(text.dropna().unique())
-    if not 2 < len(classes) <= text.count() / 2:
-        raise NetsvmError(
-            f"The outcome {spec.column} has {len(classes)} distinct value(s): {examples(classes)}. "
-            "For two classes, name the positive one; for a number, add continuous: true."
-        )
-    return classes, {"label": text.map(dict(zip(classes, np.arange(len(classes)), strict=True)))}
 
 
 def _complete(sheet: pd.DataFrame, name: str, path: str) -> pd.Series:

@@ -29,8 +29,7 @@ def final_models(config: Config) -> Iterator[dict[str, str]]:
     variants = config.variants()
     for cohort, network in product([*config.training_cohorts, *pools], network_names(config)):
         for model, variant in variants.items():
-            # A supplied kernel does not reach from one cohort to another.
-            if not (cohort in pools and variant.spec.kernels):
+            if cohort not in pools or variant.spec.can_be_pooled:
                 yield {"cohort": cohort, "network": network, "model": model}
 
 

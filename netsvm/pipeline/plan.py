@@ -4,18 +4,19 @@ A task sees only its fields, so a changed setting reruns the tasks that hold it 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, product
 from typing import Any
 
-from netsvm.config.models import GraphKernelSpec
+from netsvm.config.grids import GraphKernelSpec
 from netsvm.config.run import Config
 from netsvm.evaluation.splits import Scheme
 from netsvm.names import EXPRESSION
 from netsvm.pipeline.files import Files, final_models
 from netsvm.pipeline.inputs import Inputs, checksums
 from netsvm.pipeline.preparation import Preparation
-from netsvm.pipeline.steps.control import Control
+from netsvm.pipeline.steps.control import DRAWS_PER_CONTROL, Control
 from netsvm.pipeline.steps.cross_validate import CrossValidate
 from netsvm.pipeline.steps.fit import Fit, SaveModel
 from netsvm.pipeline.steps.gene_sets import JudgeGeneSets
@@ -36,7 +37,6 @@ class Plan(Preparation):
 
     def __init__(self, config: Config, files: Inputs) -> None:
         super().__init__(config, files)
-        self.variants = config.variants()
         self.twins = {name: variant.twin for name, variant in self.variants.items()}
         self.repeats = list(range(1, config.validation.repeat_count + 1))
         self._kernels: dict[tuple[str, ...], Kernel] = {}
@@ -83,13 +83,13 @@ class Plan(Preparation):
             if variant.spec.select:
                 controls.append("random_signature")
             for control in controls:
-                for draw in range(1, config.controls.draws()[control] + 1):
-                    yield Control(**job, repeats=self.repeats, control=control, draw=draw)
-            if config.gene_sets and variant.spec.expression:
+                for draws in _batches(config.controls.draws()[control], DRAWS_PER_CONTROL):
+                    yield Control(**job, repeats=self.repeats, control=control, draws=draws)
+            if config.gene_sets and variant.spec.expression and not variant.spec.genes:
                 members = self.gene_set_members(cohort, network)
                 permutations = config.gene_sets.permutations
                 yield JudgeGeneSets(**job, members=members, permutations=permutations)
-        if config.cohorts[cohort].outcome.time:
+        if config.outcome(cohort).follow_up:
             yield Survival(
                 names={"cohort": cohort, "network": network},
                 data=self.dataset(cohort, network),
@@ -139,21 +139,23 @@ class Plan(Preparation):
                 yield CompareSelectors(**job, perturbation=perturbation, pair=pair)
             if perturbation == spec.primary.perturbation:
                 for control, count in self.config.controls.draws().items():
-                    draws = list(range(1, count + 1))
-                    for start in range(0, count, DRAWS_PER_TASK):
-                        some = draws[start : start + DRAWS_PER_TASK]
-                        yield StabilityControl(**job, control=control, draws=some)
+                    for draws in _batches(count, DRAWS_PER_TASK):
+                        yield StabilityControl(**job, control=control, draws=draws)
 
     def _model_job(self, cohort: str, network: str, model: str) -> dict[str, Any]:
         """Give the fields of a `ModelTask`."""
         spec = self.variants[model].spec
         validation = self.config.validation
         graphs = self._graphs(cohort, network, spec.graph_kernel, spec.networks)
+        names = {"cohort": cohort, "network": network}
+        if spec.genes:
+            graphs = replace(graphs, data=self.listed_genes(cohort, network, model))
+            names = graphs.data.names
         by_batch = validation.leave_one_batch_out or cohort in self.pools
         return {
             "names": {"cohort": cohort, "network": network, "model": model},
             "graphs": graphs,
-            "blocks": self._kernel(graphs, {"cohort": cohort, "network": network}),
+            "blocks": None if spec.is_sparse else self._kernel(graphs, names),
             "model": spec,
             "scheme": Scheme(self.config.seed, validation.folds, validation.inner_folds, by_batch),
         }
@@ -171,3 +173,9 @@ class Plan(Preparation):
             return None
         key = (*names.values(), graphs.kernel.model_dump_json(), *graphs.networks)
         return self._kernels.setdefault(key, Kernel(names=names, graphs=graphs))
+
+
+def _batches(count: int, size: int) -> list[list[int]]:
+    """Divide the numbers from 1 to `count`."""
+    numbers = list(range(1, count + 1))
+    return [numbers[start : start + size] for start in range(0, count, size)]

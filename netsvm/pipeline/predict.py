@@ -15,8 +15,9 @@ from netsvm.io.model_file import load_model
 from netsvm.io.names.identifiers import align_genes, read_identifiers
 from netsvm.io.results import write_table
 from netsvm.io.samples.reader import join_samples, read_samples
-from netsvm.learning.model import Model, predicted_class
+from netsvm.learning.model import Model
 from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.outcomes.metrics import predicted_class
 
 FEWEST_FOR_CPM = 0.9
 
@@ -107,14 +108,14 @@ def _expression(model: Model, data: NewData, account: Account) -> pd.DataFrame:
 
 def _matrix(model: Model, name: str, path: Path, X: pd.DataFrame, account: Account) -> pd.DataFrame:
     trained = _training_cohort(model).get("matrices", {})
-    if name not in model.views.keys() - {EXPRESSION, CLINICAL}:
+    if name not in model.components.keys() - {EXPRESSION, CLINICAL}:
         raise NetsvmError(f"The model uses no matrix called {name!r}.")
     transform = trained.get(name, {}).get("transform", "none")
     table = read_expression(
         path, transform=transform, sample_names=list(X.index), check_scale=False, account=account
     )
     _check_library(model, name, table, transform)
-    features = model.views[name].encoder.features
+    features = model.components[name].encoder.features
     table = align_genes(table, features, target=f"the model's {name}", account=account)
     return join_samples(X, table, account=Account())[1]
 

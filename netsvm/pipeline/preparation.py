@@ -1,12 +1,13 @@
 """The first part of a plan: the tasks that read the inputs and check them."""
 
+import zlib
 from collections.abc import Callable
 from functools import cached_property, wraps
 from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from netsvm.config.inputs import sources
+from netsvm.config.inputs import File, sources
 from netsvm.config.run import Config
 from netsvm.io.downloads import fetch
 from netsvm.pipeline.files import network_names
@@ -15,6 +16,7 @@ from netsvm.pipeline.steps.align import Align, ListGenes
 from netsvm.pipeline.steps.check import Check
 from netsvm.pipeline.steps.cohort import Cohort, ReadCohort
 from netsvm.pipeline.steps.common_genes import KeepCommonGenes
+from netsvm.pipeline.steps.gene_list import KeepListedGenes
 from netsvm.pipeline.steps.gene_set_members import SIGNATURES, MatchGeneSets, ReadGeneSets
 from netsvm.pipeline.steps.identifiers import ReadIdentifiers
 from netsvm.pipeline.steps.network import ReadNetwork
@@ -51,6 +53,7 @@ class Preparation:
         self.files = files
         self.pools = config.pools()
         self.networks = network_names(config)
+        self.variants = config.variants()
         self.made: dict[tuple[str, ...], Any] = {}
 
     @once
@@ -92,7 +95,9 @@ class Preparation:
         """Give a cohort or a pool as it is analysed on a network."""
         names = {"cohort": cohort, "network": network}
         if cohort in self.pools:
-            return Pool(names=names, cohorts=self.cohorts(self.pools[cohort], network))
+            # A patient in two of its cohorts would be on both sides of the splits that tune.
+            members = self.cohorts(self.pools[cohort], network).members
+            return Pool(names=names, cohorts=Cohorts(members, self.shared_patients))
         common = self.config.common_genes
         cohorts = list(self.config.cohorts) if "cohorts" in common else [cohort]
         networks = self.networks if "networks" in common else [network]
@@ -105,6 +110,31 @@ class Preparation:
             others=[self.aligned_genes(*case) for case in others],
             identifiers=self.identifiers,
         )
+
+    @once
+    def listed_genes(self, cohort: str, network: str, model: str) -> KeepListedGenes:
+        """Give a dataset cut down to a model's `genes`. A twin shares that of its model."""
+        genes = self.variants[model].spec.genes
+        assert genes is not None
+        owner = next(name for name, other in self.variants.items() if other.spec.genes == genes)
+        if owner != model:
+            return self.listed_genes(cohort, network, owner)
+        return KeepListedGenes(
+            names={"cohort": cohort, "network": network, "model": model},
+            data=self.dataset(cohort, network),
+            genes=genes,
+            file=None if isinstance(genes, list) else self.gene_list_file(genes.path),
+            identifiers=self.identifiers,
+        )
+
+    @once
+    def gene_list_file(self, path: str) -> ReadGeneSets:
+        names = {"collection": f"list {zlib.crc32(path.encode()):08x}"}
+        return ReadGeneSets(names=names, spec=File(path=path), file=self.files[path])
+
+    def _gene_lists(self, cohort: str, network: str) -> dict[str, Task[Cohort]]:
+        listing = [name for name, variant in self.variants.items() if variant.spec.genes]
+        return {name: self.listed_genes(cohort, network, name) for name in listing}
 
     def cohorts(self, names: list[str], network: str) -> Cohorts:
         shared = None if self.config.keep_shared_patients else self.shared_patients
@@ -144,6 +174,8 @@ class Preparation:
                 tasks.append(self.gene_set_members(*case))
         tasks.append(self.shared_patients)
         tasks += [self.dataset(*case) for case in product(self.pools, self.networks)]
+        for case in product([*config.training_cohorts, *self.pools], self.networks):
+            tasks += self._gene_lists(*case).values()
         return list(dict.fromkeys(tasks))
 
     @cached_property

@@ -46,7 +46,7 @@ def training_megabytes(model: ModelSpec, shape: Shape) -> float:
     width = shape.samples
     if model.random_features:
         width = min(width, model.random_features)
-    elif model.kernel == "linear" and not model.kernels:
+    elif model.sample_kernel.linear and not model.kernels:
         width = min(width, 4 * shape.genes)
     return (6 + len(model.sources)) * 8 * shape.samples * width / 1e6
 
@@ -54,7 +54,7 @@ def training_megabytes(model: ModelSpec, shape: Shape) -> float:
 def kernel_count(model: ModelSpec) -> int:
     """Count the Gram matrices of one training set."""
     graphs = len(model.graph_kernel.kernels()) if model.graph_kernel else 1
-    others = math.prod(len(grid or [0]) for grid in (model.gamma, model.degree, model.coef0))
+    others = len(model.sample_kernels()) * len(model.l1_ratio or [0])
     resamples = model.select.bootstraps if model.select and model.select.ensemble != "single" else 1
     return graphs * others * resamples * len(model.sources)
 

@@ -1,15 +1,11 @@
-"""What the steps that train a model share: its data, and its recipe."""
-
-from itertools import product
-from typing import Any
+"""What the steps that train a model share: its data, and its grid."""
 
 from netsvm.config.models import ModelSpec
 from netsvm.data.dataset import Dataset
-from netsvm.evaluation.recipe import Recipe, Selection
+from netsvm.evaluation.grid import ModelGrid, Selection, Sparsity
 from netsvm.evaluation.splits import Scheme
-from netsvm.learning.sample_kernels import SampleKernel
-from netsvm.learning.solution import Loss
-from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
+from netsvm.evaluation.training import Trained, train
+from netsvm.evaluation.training_set import TrainingSet
 from netsvm.pipeline.resources import Shape, kernel_count, training_megabytes
 from netsvm.pipeline.steps.kernel import Graphs, Grids, Kernel
 from netsvm.pipeline.store import Store
@@ -26,12 +22,20 @@ class ModelTask(Task[R]):
     scheme: Scheme
 
     def data(self, store: Store) -> Dataset:
-        return store.get(self.graphs.data).data.with_outcome()
+        """Give the samples that have an outcome, under the model's view of it."""
+        data = store.get(self.graphs.data).data.with_outcome()
+        return data.viewed_as(self.model.view_of(data.outcome))
 
-    def recipe(self, store: Store) -> Recipe:
+    def grid(self, store: Store) -> ModelGrid:
         genes = store.get(self.graphs.data).data.expression.columns
         grids = self.graphs.smoothers(store, genes, self.blocks) if self.model.expression else {}
-        return make_recipe(self.model, grids)
+        return make_grid(self.model, grids)
+
+    def final(self, store: Store) -> Trained:
+        """Train on all the samples."""
+        grid = self.grid(store)
+        samples = TrainingSet(grid, self.data(store), self.scheme, "final")
+        return train(grid, samples, self.scheme.folds)
 
     @property
     def trainings(self) -> float:
@@ -46,16 +50,17 @@ class ModelTask(Task[R]):
         return training_megabytes(self.model, shape)
 
 
-def make_recipe(spec: ModelSpec, networks: Grids) -> Recipe:
+def make_grid(spec: ModelSpec, networks: Grids) -> ModelGrid:
     """Translate a model whose grids are filled in."""
-    weight: Any = None if spec.is_regression else "balanced"
-    losses = _points(spec, LOSS_PARAMETERS[spec.estimator])
-    kernels = _points(spec, KERNEL_PARAMETERS.get(spec.kernel, ()))
-    return Recipe(
-        losses=[Loss(spec.estimator, class_weight=weight, **point) for point in losses],
+    sparsity = None
+    if spec.is_sparse and spec.l1_ratio:
+        sparsity = Sparsity(spec.l1_ratio, spec.max_genes, own_path="C" not in spec.grids)
+    return ModelGrid(
+        losses=spec.losses(),
         networks=networks,
-        kernels=[SampleKernel(spec.kernel, **point) for point in kernels],
+        kernels=spec.sample_kernels(),
         selection=Selection(**spec.select.model_dump()) if spec.select else None,
+        sparsity=sparsity,
         random_features=spec.random_features,
         covariates=spec.covariates,
         categorical=spec.categorical,
@@ -63,8 +68,3 @@ def make_recipe(spec: ModelSpec, networks: Grids) -> Recipe:
         supplied=spec.kernels,
         weights=spec.weights,
     )
-
-
-def _points(spec: ModelSpec, names: tuple[str, ...]) -> list[dict[str, Any]]:
-    grids = {name: getattr(spec, name) for name in names if getattr(spec, name)}
-    return [dict(zip(grids, point, strict=True)) for point in product(*grids.values())]

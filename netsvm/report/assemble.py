@@ -33,9 +33,7 @@ def describe_cohort(config: Config, name: str, data: Dataset) -> CohortDescripti
     """Describe the samples of a cohort that have an outcome."""
     data = data.with_outcome()
     samples = data.samples[["patient", "label", "time", "event"]]
-    samples = samples.assign(weight=data.censoring_weights())
-    if data.classes:
-        samples["label"] = samples["label"].map(dict(enumerate(data.classes)))
+    samples = samples.assign(weight=data.weights, label=data.outcome.labels(data.samples))
     described = characteristics(data.tables[CLINICAL], _described_columns(config))
     return CohortDescription(
         data.classes,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from netsvm.evaluation.inference import LEVEL
-from netsvm.evaluation.nested import TOP_GENES
+from netsvm.learning.gene_table import TOP_GENES
 from netsvm.report.parts import Exhibit, Picture
 from netsvm.report.results import Results
 from netsvm.report.wording import p_value

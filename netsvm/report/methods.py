@@ -3,22 +3,14 @@
 from math import comb
 from pathlib import PurePosixPath
 
+from netsvm.config.grids import GraphKernelSpec
 from netsvm.config.inputs import CohortSpec
-from netsvm.config.models import GraphKernelSpec, ModelSpec
+from netsvm.config.models import ModelSpec
 from netsvm.config.run import POOL, Config
 from netsvm.evaluation.external import BOOTSTRAPS
-from netsvm.names import KERNEL_PARAMETERS, LOSS_PARAMETERS
 from netsvm.report.results import Results
 from netsvm.report.stability import PERTURBATIONS
 from netsvm.report.wording import listed, metric_title
-
-_ESTIMATORS = {
-    "svc": "a class-weighted support vector machine",
-    "logistic": "class-weighted logistic regression",
-    "svr": "support vector regression",
-    "ridge": "ridge regression",
-    "svdd": "a support vector data description of the negative class",
-}
 
 
 def methods(results: Results) -> str:
@@ -52,11 +44,11 @@ def methods(results: Results) -> str:
 def _cohort(results: Results, name: str, spec: CohortSpec) -> str:
     outcome, samples = spec.outcome, results.rows("samples", cohort=name)
     what = f"the outcome {outcome.column}"
-    if outcome.time:
-        what = f"a known outcome ({outcome.event}) at a horizon of {outcome.horizon:g}"
+    if (endpoint := outcome.declared.follow_up) and endpoint.horizons:
+        what = f"a known outcome ({outcome.event}) at a horizon of {endpoint.horizons[0]:g}"
         what += f" ({outcome.time})"
     details = [f"{samples['label'].count():,} samples with {what}"]
-    if outcome.task == "two classes":
+    if outcome.declared.kind == "two classes":
         positive = samples["label"] == results.facts.classes[name][-1]
         details.append(f"{positive.sum():,} of them positive")
     if samples["label"].isna().any():
@@ -93,17 +85,15 @@ def _graph_kernel(spec: GraphKernelSpec) -> str:
         for name in points[0]
         if name != "normalized"
     ]
-    return (
-        f"the {spec.name} kernel of the {'normalised ' * spec.normalized}Laplacian{''.join(grids)}"
-    )
+    laplacian = "normalised Laplacian" if spec.kernels()[0].normalized else "Laplacian"
+    return f"the {spec.name} kernel of the {laplacian}{''.join(grids)}"
 
 
 def _model(name: str, spec: ModelSpec) -> str:
-    names = [*LOSS_PARAMETERS[spec.estimator], *KERNEL_PARAMETERS.get(spec.kernel, ())]
     settings = [f"{spec.kernel} kernel"]
-    settings += [f"{key} = {listed(getattr(spec, key))}" for key in names if getattr(spec, key)]
+    settings += [f"{key} = {listed(grid)}" for key, grid in spec.grids.items()]
     settings += [f"{spec.random_features} random features"] if spec.random_features else []
-    parts = [f"The model {name} was {_ESTIMATORS[spec.estimator]} ({'; '.join(settings)})"]
+    parts = [f"The model {name} was {spec.loss.sentence} ({'; '.join(settings)})"]
     if spec.graph_kernel:
         parts.append(f"smoothed by {_graph_kernel(spec.graph_kernel)}")
     if spec.select:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats
-from netsvm.evaluation.nested import TOP_GENES
+from netsvm.learning.gene_table import TOP_GENES
 from netsvm.report.layout import arrange
 from netsvm.report.parts import Choice, Exhibit, Picture
 from netsvm.report.results import Results

@@ -16,7 +16,10 @@ def prediction_exhibits(results: Results) -> Iterator[Exhibit]:
     for choice in results.choices:
         if results.rows("predictions", **choice.of_model).empty:
             continue
-        if results.variants[choice.model].spec.is_regression:
+        outcome = results.config.outcome(choice.cohort)
+        if outcome.follow_up and not outcome.follow_up.horizons:
+            continue
+        if outcome.kind == "continuous":
             yield _against_observed(results, choice)
         else:
             yield _roc_and_calibration(results, choice)

@@ -66,7 +66,7 @@ class Results:
     @property
     def metric(self) -> str:
         """The metric that tuning and the verdict rest on."""
-        return "auc" if any(self.facts.classes.values()) else "r2"
+        return self.config.outcome().metric.name
 
     def rows(self, table: str, **equal: object) -> pd.DataFrame:
         """Give the rows of a table in which some columns have a value, or one of a list."""
@@ -115,7 +115,11 @@ class Results:
         member = self.members(cohort)[0]
         classes = self.facts.classes[member]
         column = self.config.cohorts[member].outcome.column
-        files = _class_files(classes) if len(classes) > 2 else {"".join(classes[-1:]): ""}
+        files = (
+            _class_files(classes)
+            if len(classes) > 2
+            else {"".join(classes[-1:] or self.config.outcome(member).outputs): ""}
+        )
         choices = []
         for label, file in files.items():
             meaning = " = ".join(filter(None, [column, label]))

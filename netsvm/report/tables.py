@@ -8,7 +8,7 @@ if TYPE_CHECKING:  # Snakemake reads the names at every start, and has no need o
     import pandas as pd
 
 COLUMNS = {
-    "performance": "cohort network model metric estimate low high",
+    "performance": "cohort network model metric estimate low high folds horizon note",
     "comparisons": "cohort network model baseline metric difference low high p_adjusted verdict",
     "tuning": "cohort network model repeat fold ... inner_score chosen",
     "predictions": "cohort network model repeat fold sample label decision",

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.names import LOSS_PARAMETERS
 from netsvm.report.parts import Exhibit
 from netsvm.report.results import Results
 
@@ -18,10 +17,12 @@ def tuning_exhibits(results: Results) -> Iterator[Exhibit]:
         if "inner_score" not in rows:
             continue
         names = _parameters(rows)
+        if not names:
+            continue
         means = rows.groupby(names, as_index=False)[["inner_score", "chosen"]].mean()
         if len(means) < 2:
             continue
-        axis = LOSS_PARAMETERS[results.variants[choice.model].spec.estimator][0]
+        axis = next(iter(results.variants[choice.model].spec.loss.parameters))
         yield Exhibit(
             "Tuning",
             "The mean score on the inner folds. The larger a marker, the more outer folds chose "

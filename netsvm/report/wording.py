@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from netsvm.outcomes.metrics import METRICS
+
 DASH = "–"
 CONTROLS = {
     "shuffled": "Shuffled networks",
@@ -13,28 +15,17 @@ CONTROLS = {
     "permuted": "Permuted labels, held fixed",
     "random_signature": "Random signatures",
 }
-_TITLES = {
-    "auc": "AUC",
-    "balanced_accuracy": "Balanced accuracy",
-    "average_precision": "Average precision",
-    "c_index": "C-index",
-    "r2": "R²",
-    "spearman": "Spearman's ρ",
-    "rmse": "RMSE",
-    "overlap": "Overlap",
-    "nogueira": "Nogueira's index",
-}
-_CHANCE = {"auc": 0.5, "balanced_accuracy": 0.5, "c_index": 0.5, "r2": 0.0, "spearman": 0.0}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 def metric_title(metric: str) -> str:
-    return _TITLES.get(metric, metric)
+    return METRICS[metric].label if metric in METRICS else metric
 
 
 def chance_level(metric: str) -> float:
     """Give what a model with no skill scores, or NaN if that depends on the cohort."""
-    return _CHANCE.get(metric, float("nan"))
+    chance = METRICS[metric].chance if metric in METRICS else None
+    return float("nan") if chance is None else chance
 
 
 def number(value: Any, form: str = "z.2f") -> str:

@@ -27,7 +27,10 @@ class Rankings:
     """
 
     def __init__(self, selector: str, data: Evidence, seed: int, bootstraps: int = 0) -> None:
-        self.selector, self.data, self.seed, self.bootstraps = selector, data, seed, bootstraps
+        self.selector = selector
+        self.data = data
+        self.seed = seed
+        self.bootstraps = bootstraps
 
     def signature(self, size: int, ensemble: str = "single") -> Ints:
         """Give the best genes in order; fewer than `size` if the selector never reached more."""
@@ -41,15 +44,15 @@ class Rankings:
 
     @cached_property
     def _single(self) -> Floats:
-        return SELECTORS[self.selector](self.data)
+        return SELECTORS[self.selector].merit(self.data)
 
     @cached_property
     def _resampled(self) -> tuple[Floats, Any]:
         rng, ties = stream(self.seed, "bootstraps"), stream(self.seed, "ties")
-        classes = [np.flatnonzero(self.data.y == label) for label in (0, 1)]
+        classes = self.data.outcome.resampling_groups(self.data.y)
         merits = []
         for _ in range(self.bootstraps):
             drawn = np.concatenate([rng.choice(members, len(members)) for members in classes])
             sample = replace(self.data, rows=self.data.rows[drawn], y=self.data.y[drawn])
-            merits.append(SELECTORS[self.selector](sample))
+            merits.append(SELECTORS[self.selector].merit(sample))
         return np.array([ranks(merit, ties) for merit in merits]), ~np.isnan(merits).all(axis=0)

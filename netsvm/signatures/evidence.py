@@ -5,44 +5,59 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from netsvm.arrays import Floats, Ints
 from netsvm.graph.smoother import Smoother
-from netsvm.learning.sample_kernels import SampleKernel
-from netsvm.learning.sources import Space, make_space, prefers_primal
+from netsvm.learning.sources import Source, make_source, prefers_primal
+from netsvm.outcomes.base import Outcome
+from netsvm.outcomes.classes import TwoClasses
+
+ZERO_OR_ONE = TwoClasses(("0", "1"))
 
 
 class Subset:
     """Scaled samples without labels. Its bootstraps and inner folds share what is derived here."""
 
     def __init__(self, values: Floats, smoother: Smoother) -> None:
-        self.values, self.smoother = values, smoother
+        self.values = values
+        self.smoother = smoother
 
     @cached_property
-    def network_space(self) -> Space:
-        return self._space(self.smoother)
+    def smoothed(self) -> Floats:
+        """X K_G."""
+        return self.smoother.balanced(self.values)(self.values)
 
     @cached_property
-    def plain_space(self) -> Space:
-        return self._space(Smoother(self.smoother.nodes, outside=self.smoother.outside))
+    def network_source(self) -> Source:
+        return self._source(self.smoother)
 
-    def _space(self, smoother: Smoother) -> Space:
-        primal = prefers_primal(*self.values.shape)
-        return make_space(self.values, smoother, SampleKernel(), primal=primal)
+    @cached_property
+    def plain_source(self) -> Source:
+        return self._source(Smoother(self.smoother.nodes, outside=self.smoother.outside))
+
+    def _source(self, smoother: Smoother) -> Source:
+        return make_source(self.values, smoother, primal=prefers_primal(*self.values.shape))
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Some rows of a subset, and their labels `y` (0 or 1).
+    """Some rows of a subset, and their `y`, of the kind that `outcome` says.
 
     `depth` is the number of genes that a stepwise selector must rank, and `C` the SVMs' cost.
     """
 
     subset: Subset
     rows: Ints
-    y: Ints
+    y: np.ndarray
     depth: int
     C: float
+    outcome: Outcome = ZERO_OR_ONE
 
     @cached_property
     def values(self) -> Floats:
         return self.subset.values[self.rows]
+
+    @cached_property
+    def smoothed(self) -> Floats:
+        return self.subset.smoothed[self.rows]

@@ -1,5 +1,6 @@
 """The selectors as a step of a scikit-learn Pipeline."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,27 +12,32 @@ from sklearn.utils.validation import check_is_fitted
 
 from netsvm.arrays import Mask
 from netsvm.errors import NetsvmError
-from netsvm.estimators.base import NetworkEstimator, Rule, one_of
+from netsvm.estimators.base import NetworkEstimator, Rule, check_order, one_of
+from netsvm.estimators.cox import follow_up_array, is_follow_up
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
+from netsvm.outcomes.base import Outcome
+from netsvm.outcomes.follow_up import FollowUp
+from netsvm.parameters import COUNT, POSITIVE, Parameter
 from netsvm.signatures.ensembles import ENSEMBLES, Rankings
-from netsvm.signatures.evidence import Evidence, Subset
+from netsvm.signatures.evidence import ZERO_OR_ONE, Evidence, Subset
 from netsvm.signatures.selectors import SELECTORS
 
 
 class GeneSelector(SelectorMixin, NetworkEstimator):
-    """Keeps the genes that best tell two classes apart. It scales nothing.
+    """Keeps the genes that best predict two classes or follow-up. It scales nothing.
 
     Parameters
     ----------
     selector : str
         "random", "ttest", "wilcoxon", "entropy", "bhattacharyya", "rfe", "gfs", "lasso",
-        "elastic_net", "svm", "network_ttest", "network_svm" or "network_svm_raw".
+        "elastic_net", "svm", "network_ttest", "network_svm" or "network_svm_raw" for classes;
+        "cox_score" or "network_cox_score" for follow-up.
     size : int
         The number of genes. "gfs", "lasso" and "elastic_net" may reach fewer.
     ensemble : "single", "mean", "exponential" or "frequency"
         How to join the rankings of `bootstraps` resamples; "single" does not resample.
-    network, graph_kernel
+    network, graph_kernel, genes
         As for `NetworkSVC`. With a network, only its genes are candidates.
     C : float
         The SVM selectors' cost, for a Gram matrix scaled to mean diagonal 1.
@@ -50,11 +56,7 @@ class GeneSelector(SelectorMixin, NetworkEstimator):
     bootstraps: int
     C: float
     random_state: Any
-    _rules: ClassVar[dict[str, Rule]] = {
-        **NetworkEstimator._rules,
-        "selector": one_of(*SELECTORS),
-        "ensemble": one_of("single", *ENSEMBLES),
-    }
+    _own_rules: ClassVar = {"size": COUNT, "bootstraps": COUNT, "C": POSITIVE}
 
     def __init__(
         self,
@@ -66,25 +68,35 @@ class GeneSelector(SelectorMixin, NetworkEstimator):
         network: GeneNetwork | None = None,
         graph_kernel: GraphKernel | str | None = "regularized",
         C: float = 0.1,
+        genes: Sequence[str] | None = None,
         random_state: Any = 0,
     ) -> None:
         self._store(locals())
 
+    def _rules(self) -> Mapping[str, Rule | Parameter]:
+        names = {"selector": one_of(*SELECTORS), "ensemble": one_of("single", *ENSEMBLES)}
+        return {**super()._rules(), **names}
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Choose among the columns of X, by the two classes in y."""
-        values, labels = self._fit_input(X, y)
-        check_classification_targets(labels)
-        classes, codes = np.unique(labels, return_inverse=True)
-        if len(classes) != 2:
-            raise NetsvmError(
-                f"Only binary classification is supported, and y has {len(classes)} class(es)."
-            )
-        if self.selector.startswith("network_") and self.network is None:
+        """Choose among the columns of X, by two classes or, as for `NetworkCox`, follow-up."""
+        self._check_parameters()
+        selector = SELECTORS[self.selector]
+        if selector.twin and self.network is None:
             raise NetsvmError(f"The selector {self.selector} needs a network.")
+        takes_classes = ZERO_OR_ONE.viewed_as(selector.serves)
+        if FollowUp in selector.serves and (is_follow_up(y) or not takes_classes):
+            check_order(X, y)
+            values = self._fit_input(X)
+            outcome: Outcome = FollowUp()
+            target = follow_up_array(y, len(values))
+        else:
+            values, labels = self._fit_input(X, y)
+            outcome = ZERO_OR_ONE
+            target = _two_classes(labels)
         smoother = self._smoother()
         candidates = np.flatnonzero(smoother.nodes >= 0)
         subset = Subset(values[:, candidates], smoother.take(candidates))
-        data = Evidence(subset, np.arange(len(codes)), codes, self.size, self.C)
+        data = Evidence(subset, np.arange(len(target)), target, self.size, self.C, outcome)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         rankings = Rankings(self.selector, data, seed, self.bootstraps)
         self.signature_ = candidates[rankings.signature(self.size, self.ensemble)]
@@ -99,3 +111,13 @@ class GeneSelector(SelectorMixin, NetworkEstimator):
         tags.target_tags.required = True
         tags.classifier_tags = ClassifierTags(multi_class=False)
         return tags
+
+
+def _two_classes(labels: np.ndarray) -> np.ndarray:
+    check_classification_targets(labels)
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) != 2:
+        raise NetsvmError(
+            f"Only binary classification is supported, and y has {len(classes)} class(es)."
+        )
+    return np.asarray(codes)

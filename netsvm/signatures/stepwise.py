@@ -6,23 +6,31 @@ Each gives a merit for each gene: the larger the better, and NaN for one that it
 import warnings
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import enet_path, lars_path
 
 from netsvm.arrays import Floats, Ints, ratio
-from netsvm.learning.solution import Loss
-from netsvm.learning.solve import solve
-from netsvm.learning.sources import prefers_primal
+from netsvm.graph.smoother import Smoother
+from netsvm.learning.learners import KernelLearner
+from netsvm.learning.losses.hinge import Hinge
+from netsvm.learning.sources import PlainSource, Source, make_source, prefers_primal
 from netsvm.signatures.evidence import Evidence
 
 RFE_SHARE = 0.2
 ELASTIC_NET_L1_RATIO = 0.5
 
 
-def svm_coefficients(matrix: Floats, y: Ints, C: float, variance: float, primal: bool) -> Floats:
+def svm_weights(source: Source, rows: Ints, y: Ints, C: float) -> Floats:
     """Fit the class-balanced SVM, with C on the scale of a Gram matrix of variance 1."""
-    loss = Loss(C=C / (variance if variance > 0 else 1.0), class_weight="balanced")
-    return solve(matrix, y, loss, primal).coef
+    loss = Hinge(C / (source.variance if source.variance > 0 else 1.0))
+    (fit,) = KernelLearner.on(source).fit(rows, y, [loss])
+    return np.asarray(source.weights(fit.parts[0].solution)[0])
+
+
+def plain_svm_weights(values: Floats, y: Ints, C: float) -> Floats:
+    """Do the same on all the rows, without a network."""
+    source: Source = PlainSource(values)
+    if not prefers_primal(*values.shape):
+        source = make_source(values, Smoother.identity(values.shape[1]))
+    return svm_weights(source, np.arange(len(y)), y, C)
 
 
 def recursive_elimination(data: Evidence) -> Floats:
@@ -30,10 +38,7 @@ def recursive_elimination(data: Evidence) -> Floats:
     merit = np.zeros(data.values.shape[1])
     left, values = np.arange(len(merit)), data.values
     while len(left):
-        primal = prefers_primal(*values.shape)
-        matrix = values if primal else values @ values.T
-        coef = svm_coefficients(matrix, data.y, data.C, values.var(axis=0).sum(), primal)[0]
-        weight = np.abs(coef if primal else coef @ values)
+        weight = np.abs(plain_svm_weights(values, data.y, data.C))
         # Equal weights get equal merits and leave together, so that file order decides nothing.
         merit[left] = len(merit) - len(left) + np.searchsorted(np.sort(weight), weight)
         kept = weight > np.sort(weight)[max(int(RFE_SHARE * len(left)), 1) - 1]
@@ -65,6 +70,9 @@ def greedy_forward(data: Evidence) -> Floats:
 
 def lasso(data: Evidence) -> Floats:
     """Follow the exact least-squares lasso path."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import lars_path
+
     values, target = _centred(data)
     with warnings.catch_warnings():
         # LARS warns when it runs out of independent genes, which only shortens the signature.
@@ -75,6 +83,8 @@ def lasso(data: Evidence) -> Floats:
 
 def elastic_net(data: Evidence) -> Floats:
     """Follow the elastic net down a grid of penalties, as far as is needed."""
+    from sklearn.linear_model import enet_path
+
     values, target = _centred(data)
     largest = np.abs(target @ values).max() / (len(target) * ELASTIC_NET_L1_RATIO)
     path = np.zeros((values.shape[1], 1))

@@ -5,10 +5,12 @@ import pandas as pd
 
 from netsvm import Diffusion
 from netsvm.data.dataset import Dataset
-from netsvm.evaluation.recipe import Recipe
+from netsvm.evaluation.grid import ModelGrid
 from netsvm.graph.smoother import Smoother
-from netsvm.io.samples.outcome import horizon_labels
-from netsvm.learning.solution import Loss
+from netsvm.learning.losses.hinge import Hinge
+from netsvm.outcomes.classes import TwoClasses
+from netsvm.outcomes.follow_up import EventByHorizon, horizon_labels
+from netsvm.outcomes.responses import Endpoint
 from tests.project import WORLD
 
 GENES = WORLD.genes.index[WORLD.genes["measured"]]
@@ -24,15 +26,23 @@ def dataset(name="a", size=60, signal=0.6, world=WORLD):
     follow_up = pd.DataFrame({"time": sheet["years"], "event": sheet["relapse"]})
     label = horizon_labels(follow_up, 5)
     tables = {"expression": expression, "clinical": sheet[["age", "er"]]}
-    return Dataset.build(tables, ["good", "poor"], label=label, horizon=5.0, **follow_up)
+    return Dataset.build(
+        tables,
+        EventByHorizon(("good", "poor"), Endpoint(horizons=(5.0,))),
+        label=label,
+        horizon=5.0,
+        **follow_up,
+    )
 
 
 def outcomes_only(**columns):
     index = pd.Index([f"s{row:04d}" for row in range(len(columns["label"]))])
     values = {name: np.asarray(column) for name, column in columns.items()}
-    return Dataset.build({"expression": pd.DataFrame(index=index)}, ["good", "poor"], **values)
+    return Dataset.build(
+        {"expression": pd.DataFrame(index=index)}, TwoClasses(("good", "poor")), **values
+    )
 
 
-def recipe(smoothers=SMOOTH, costs=(0.1, 1), **options):
-    losses = [Loss(C=C, class_weight="balanced") for C in costs]
-    return Recipe(losses, {"expression": smoothers}, **options)
+def grid(smoothers=SMOOTH, costs=(0.1, 1), **options):
+    losses = [Hinge(C) for C in costs]
+    return ModelGrid(losses, {"expression": smoothers}, **options)

@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn import metrics
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
 from netsvm.evaluation import inference, summaries
 from netsvm.evaluation.inference import HELPS, HURTS, NOT_SHOWN
-from netsvm.evaluation.metrics import all_scores, auc
+from netsvm.outcomes.metrics import METRICS, auc
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -18,10 +19,18 @@ def test_metrics_match_scikit_learn_and_scipy(seed):
     assert auc(y == 1, tied, weights) == pytest.approx(
         roc_auc_score(y == 1, tied, sample_weight=weights)
     )
-    several = all_scores(y, decision, np.ones(60), 3)["auc"]
+    several = METRICS["auc"](y, decision, np.ones(60))
     assert several == pytest.approx(roc_auc_score(np.eye(3)[y], decision))
-    ranks = all_scores(tied, decision[:, 1:2], np.ones(60), 0)["spearman"]
+    ranks = METRICS["spearman"](tied, decision[:, 1:2], np.ones(60))
     assert ranks == pytest.approx(stats.spearmanr(tied, decision[:, 1]).statistic)
+    rough, weighted = decision.round(), {"sample_weight": weights}
+    expected = {
+        "average_precision": metrics.average_precision_score(np.eye(3)[y], rough, **weighted),
+        "balanced_accuracy": metrics.balanced_accuracy_score(y, rough.argmax(axis=1), **weighted),
+        "r2": metrics.r2_score(y, rough[:, 0], **weighted),
+        "rmse": metrics.root_mean_squared_error(y, rough[:, 0], **weighted),
+    }
+    assert {name: METRICS[name](y, rough, weights) for name in expected} == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -8,15 +8,17 @@ from sklearn.svm import SVC
 from netsvm import Diffusion, NetsvmError
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation import enrichment
+from netsvm.evaluation.grid import Selection
 from netsvm.evaluation.nested import cross_validate
-from netsvm.evaluation.recipe import Selection
 from netsvm.evaluation.splits import Scheme
-from netsvm.evaluation.training import Training, calibrate, choose
+from netsvm.evaluation.training import choose, train
+from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.smoother import Smoother
 from netsvm.learning.alignment import alignment_weights, u_centre
-from netsvm.learning.sample_kernels import SampleKernel
+from netsvm.learning.sample_kernels import Gaussian
+from netsvm.outcomes.calibration import calibrate
 from netsvm.simulate import simulate_world
-from tests.evaluation.cases import GENES, PLAIN, SMOOTH, dataset, outcomes_only, recipe
+from tests.evaluation.cases import GENES, PLAIN, SMOOTH, dataset, grid, outcomes_only
 from tests.project import WORLD
 from tests.reference import dense_kernel
 
@@ -32,18 +34,18 @@ class FixedFolds(Scheme):
 
 def test_a_fold_equals_a_dense_computation_with_scikit_learn():
     data = dataset().labelled()
-    tables = cross_validate(recipe(SMOOTH[1:], [3]), data, SCHEME, [1])
+    tables = cross_validate(grid(SMOOTH[1:], [3]), data, SCHEME, [1])
     kernel = dense_kernel(SMOOTH[1].kernel, WORLD.network)[np.ix_(PLAIN.nodes, PLAIN.nodes)]
-    for fold, (train, test) in enumerate(SCHEME.outer(data, 1), start=1):
-        X = StandardScaler().fit(data.expression.iloc[train]).transform(data.expression)
-        gram = X @ kernel @ X[train].T
-        gram /= gram[train].diagonal().mean()
+    for fold, (rows, test) in enumerate(SCHEME.outer(data, 1), start=1):
+        X = StandardScaler().fit(data.expression.iloc[rows]).transform(data.expression)
+        gram = X @ kernel @ X[rows].T
+        gram /= gram[rows].diagonal().mean()
         svm = SVC(kernel="precomputed", C=3, class_weight="balanced", tol=1e-7)
-        expected = svm.fit(gram[train], data.y[train]).decision_function(gram)
+        expected = svm.fit(gram[rows], data.y[rows]).decision_function(gram)
         found = tables["predictions"].query(f"fold == {fold}")["decision"].to_numpy()
-        assert np.ptp(found - expected[test] / expected[train].std()) < 1e-3
+        assert np.ptp(found - expected[test] / expected[rows].std()) < 1e-3
         score = tables["scores"].query(f"fold == {fold} and metric == 'auc'")["value"].item()
-        weights = data.censoring_weights()[test]
+        weights = data.weights[test]
         assert score == pytest.approx(roc_auc_score(data.y[test], found, sample_weight=weights))
 
 
@@ -52,7 +54,7 @@ def test_a_fold_equals_a_dense_computation_with_scikit_learn():
     [
         {},
         {"selection": Selection("network_ttest", 10, "frequency", 3)},
-        {"kernels": [SampleKernel("rbf")]},
+        {"kernels": [Gaussian()]},
         {"covariates": ["age", "er"], "weights": "alignment"},
         {"supplied": ["made"], "weights": "alignment"},
     ],
@@ -66,8 +68,8 @@ def test_nothing_of_a_test_fold_reaches_what_is_fitted(options):
     def run(expression, clinical, samples):
         features = expression.fillna(0).iloc[:, :5]
         tables = {"expression": expression, "clinical": clinical, "made": features @ features.T}
-        changed = Dataset(tables, samples, data.classes)
-        return cross_validate(recipe(**options), changed, FixedFolds(inner_folds=2), [1])
+        changed = Dataset(tables, samples, data.outcome)
+        return cross_validate(grid(**options), changed, FixedFolds(inner_folds=2), [1])
 
     before = run(data.expression, data.tables["clinical"], data.samples)
     expression, clinical = data.expression.copy(), data.tables["clinical"].copy()
@@ -87,7 +89,7 @@ def test_nothing_of_a_test_fold_reaches_what_is_fitted(options):
 @pytest.mark.parametrize("selection", [None, Selection("ttest", 10)], ids=["all", "select"])
 def test_pure_noise_stays_at_chance(selection):
     """Choosing ten genes outside the folds would give an AUC near 0.8 here."""
-    model = recipe([PLAIN, *SMOOTH], [1e-3, 0.1, 1, 10, 1e3], selection=selection)
+    model = grid([PLAIN, *SMOOTH], [1e-3, 0.1, 1, 10, 1e3], selection=selection)
     tables = [cross_validate(model, dataset(seed, signal=0), SCHEME, [1]) for seed in range(16)]
     scores = pd.concat(t["scores"] for t in tables).query("metric == 'auc'")["value"]
     inner = pd.concat(t["tuning"] for t in tables).query("chosen")["inner_score"]
@@ -102,16 +104,16 @@ def test_the_true_network_recovers_more_planted_genes():
     planted = world.genes.query("measured and effect != 0").index
 
     def recovered(kernel):
-        model = recipe([Smoother(nodes, world.network, kernel)])
-        weights = Training(model, data, Scheme()).fit(3).model.weights
+        model = grid([Smoother(nodes, world.network, kernel)])
+        weights = train(model, TrainingSet(model, data, Scheme()), 3).model.weights
         return (weights.loc[planted, "rank"] <= len(planted)).mean()
 
     assert recovered(Diffusion(1, normalized=True)) > recovered(None) + 0.2
 
 
 def test_results_do_not_depend_on_how_repeats_are_divided():
-    together = cross_validate(recipe(), dataset(), SCHEME, [1, 2])["predictions"]
-    alone = cross_validate(recipe(), dataset(), SCHEME, [2])["predictions"]
+    together = cross_validate(grid(), dataset(), SCHEME, [1, 2])["predictions"]
+    alone = cross_validate(grid(), dataset(), SCHEME, [2])["predictions"]
     pd.testing.assert_frame_equal(together.query("repeat == 2").reset_index(drop=True), alone)
 
 
@@ -122,8 +124,8 @@ def test_folds_are_stratified_and_keep_patients_together(seed):
     data = outcomes_only(label=patient < 10, patient=patient.astype(str))
     splits = Scheme(seed).outer(data, 1)
     assert sorted(np.concatenate([test for _, test in splits])) == list(range(len(patient)))
-    for train, test in splits:
-        assert not set(patient[train]) & set(patient[test])
+    for rows, test in splits:
+        assert not set(patient[rows]) & set(patient[test])
         assert (np.unique(patient[test]) < 10).sum() == 2
     assert list(splits[0][1]) != list(Scheme(seed).outer(data, 2)[0][1])
     permuted = data.permuted(rng).samples
@@ -155,7 +157,7 @@ def test_calibration_finds_the_true_probabilities():
 
 
 def test_a_tiny_cost_still_predicts_both_classes():
-    tables = cross_validate(recipe(costs=[1e-4]), dataset(size=120), SCHEME, [1])
+    tables = cross_validate(grid(costs=[1e-4]), dataset(size=120), SCHEME, [1])
     assert tables["scores"].query("metric == 'balanced_accuracy'")["value"].mean() > 0.7
 
 
@@ -172,8 +174,8 @@ def test_gene_sets_find_planted_modules_and_not_smoothed_noise():
     sets = [list(part.index) for _, part in WORLD.genes.groupby("module")]
 
     def judged(data):
-        training = Training(recipe(SMOOTH[1:], [0.1]), data, SCHEME)
-        scores = enrichment.refitted_scores(training, training.fit(2), 99)
+        model = grid(SMOOTH[1:], [0.1])
+        scores = enrichment.refitted_scores(train(model, TrainingSet(model, data, SCHEME), 2), 99)
         return enrichment.judge_sets(scores, enrichment.membership(sets, GENES), ["poor"], 0)
 
     real = judged(dataset(size=200, signal=0.3))

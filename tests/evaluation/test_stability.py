@@ -14,16 +14,17 @@ from netsvm.evaluation.stability import (
     real_and_permuted,
     summarize_pairs,
 )
+from netsvm.outcomes.classes import TwoClasses
 from tests.evaluation.cases import GENES, SMOOTH, dataset
 
 DATA = dataset(size=130, signal=0.3).labelled()
-DATA = Dataset.build(DATA.tables, DATA.classes, label=DATA.y).take(np.arange(120))
+DATA = Dataset.build(DATA.tables, TwoClasses(("good", "poor")), label=DATA.y).take(np.arange(120))
 
 
 @pytest.mark.parametrize(("perturbation", "size", "shared"), [("hard", 60, 0), ("soft", 100, 80)])
 def test_subsets_share_what_they_should(perturbation, size, shared):
     numbered = DATA.expression.assign(number=np.arange(120.0))
-    data = Dataset({"expression": numbered}, DATA.samples, DATA.classes)
+    data = Dataset({"expression": numbered}, DATA.samples, DATA.outcome)
     members = []
     for side in draw_pair([data], perturbation, 1, 0):
         numbers = np.append(side.values[:, -1], side.test_values[:, -1])

@@ -8,7 +8,7 @@ from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 from netsvm.evaluation import survival
 from netsvm.evaluation.external import Judge, one_per_patient
-from netsvm.io.samples.outcome import horizon_labels
+from netsvm.outcomes.follow_up import horizon_labels
 from tests.evaluation.cases import outcomes_only
 
 
@@ -66,7 +66,7 @@ def test_the_adjusted_hazard_ratio_maximises_the_partial_likelihood():
 def test_censoring_weights_restore_the_kaplan_meier_event_rate(seed):
     _, time, event = follow_up(seed, 200)
     data, curve = as_dataset(time, event), SurvfuncRight(time, event)
-    rate = np.average(data.samples["label"].fillna(0), weights=data.censoring_weights())
+    rate = np.average(data.samples["label"].fillna(0), weights=data.weights)
     assert rate == pytest.approx(1 - curve.surv_prob[curve.surv_times <= 5][-1])
     assert data.samples["label"].mean() > rate + 0.03
 

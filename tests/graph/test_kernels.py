@@ -75,7 +75,7 @@ def test_a_solver_that_stops_short_is_an_error(kernel, monkeypatch):
 
 @pytest.mark.parametrize("value", [0, -1, np.inf, np.nan, "1"])
 def test_parameters_must_be_positive(value):
-    with pytest.raises(NetsvmError, match="c of the regularized kernel must be above 0"):
+    with pytest.raises(NetsvmError, match="c of the regularized kernel must be a number above 0"):
         netsvm.RegularizedLaplacian(value).matrix(random_network(0))
 
 

@@ -20,7 +20,7 @@ TOLERANCE = 1e-6
 
 def keyed(table, keys):
     """Index the rows by their keys, and by their order among rows with equal keys."""
-    names = table[keys].astype(object).fillna("").astype(str)
+    names = table[keys].map(lambda cell: "" if pd.isna(cell) else str(cell))
     return table.set_index(pd.MultiIndex.from_frame(names.assign(n=names.groupby(keys).cumcount())))
 
 

@@ -141,9 +141,9 @@ def test_the_roc_curve_is_scikit_learns():
     positive = pd.Series(rng.random(60) < 0.4)
     decision, weight = pd.Series(rng.normal(size=60).round(1)), pd.Series(rng.random(60))
     expected = metrics.roc_curve(positive, decision, sample_weight=weight, drop_intermediate=False)
-    assert pytest.approx(
-        np.array(expected[:2])
-    ) == roc_curve(positive, decision, weight).to_numpy().T
+    assert (
+        pytest.approx(np.array(expected[:2])) == roc_curve(positive, decision, weight).to_numpy().T
+    )
 
 
 def test_past_its_budget_the_page_links_figures_and_cuts_the_table(

@@ -9,11 +9,12 @@ from sklearn.svm import SVC
 
 from netsvm import Diffusion, GeneSelector, NetsvmError, NetworkSVC
 from netsvm.graph.smoother import Smoother
-from netsvm.signatures import ensembles, filters
+from netsvm.outcomes import gene_statistics
+from netsvm.signatures import ensembles
 from netsvm.signatures.agreement import nogueira, overlap
 from netsvm.signatures.ensembles import Rankings
 from netsvm.signatures.evidence import Evidence, Subset
-from netsvm.signatures.selectors import SELECTORS
+from netsvm.signatures.selectors import SELECTORS, Selector
 from tests.reference import dense_kernel, random_expression, random_network
 
 NETWORK, KERNEL = random_network(0), Diffusion(0.3)
@@ -37,16 +38,18 @@ def test_filters_match_scipy_or_their_formulas(seed):
     d, v0, v1 = high.mean(0) - low.mean(0), low.var(0, ddof=1), high.var(0, ddof=1)
     ranks = stats.mannwhitneyu(high, low, use_continuity=False, method="asymptotic")
     welch = stats.ttest_ind(high, low, equal_var=False).statistic
-    assert filters.welch_t(X, y) == pytest.approx(welch)
-    assert 2 * stats.norm.sf(np.abs(filters.wilcoxon_z(X, y))) == pytest.approx(ranks.pvalue)
+    assert gene_statistics.welch_t(X, y) == pytest.approx(welch)
+    assert 2 * stats.norm.sf(np.abs(gene_statistics.wilcoxon_z(X, y))) == pytest.approx(
+        ranks.pvalue
+    )
     divergences = [(np.log(b / a) + (a + d**2) / b - 1) / 2 for a, b in [(v0, v1), (v1, v0)]]
-    assert filters.relative_entropy(X, y) == pytest.approx(sum(divergences))
+    assert gene_statistics.relative_entropy(X, y) == pytest.approx(sum(divergences))
     grid = np.linspace(-15, 15, 6001)[:, None]
     densities = stats.norm.pdf(grid, 0, v0**0.5) * stats.norm.pdf(grid, d, v1**0.5)
     affinity = np.trapezoid(densities**0.5, grid[:, 0], axis=0)
-    assert filters.bhattacharyya(X, y) == pytest.approx(-np.log(affinity))
+    assert gene_statistics.bhattacharyya(X, y) == pytest.approx(-np.log(affinity))
     fit = stats.linregress(X[:, 0], X[:, 1])
-    assert filters.slope_t(X[:, :1], X[:, 1]) == pytest.approx(fit.slope / fit.stderr)
+    assert gene_statistics.slope_t(X[:, :1], X[:, 1]) == pytest.approx(fit.slope / fit.stderr)
 
 
 @pytest.mark.parametrize("selector", sorted(SELECTORS.keys() - {"random"}))
@@ -113,7 +116,7 @@ def test_ensembles_follow_their_formulas_on_one_set_of_rankings(monkeypatch):
         calls.append(data.rows)
         return -ranks[len(calls) - 1].astype(float)
 
-    monkeypatch.setitem(ensembles.SELECTORS, "scripted", scripted)
+    monkeypatch.setitem(ensembles.SELECTORS, "scripted", Selector(scripted))
     rankings = Rankings("scripted", evidence(*sample(genes=5)), 0, bootstraps=3)
     assert set(rankings.signature(2, "mean")) == {0, 1}
     assert list(rankings.signature(2, "exponential")) == [0, 2]

@@ -6,8 +6,8 @@ import time
 
 import pytest
 import yaml
-
 from netsvm.pipeline.guard import Guard
+
 from tests.project import small_config, write_cohort
 from tests.workflow.commands import NETSVM, ROOT, SNAKEMAKE, call
 

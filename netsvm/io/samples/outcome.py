@@ -158,17 +158,3 @@ def _usual_events(cells: pd.Series) -> np.ndarray:
             f"It has {examples(keys)}. {remedy}"
         )
     return np.array([_EVENTS[keys[text]] if text in keys else np.nan for text in texts])
-
-
-def horizon_labels(follow_up: pd.DataFrame, horizon: float) -> pd.Series:
-    """Give 1 for an event by the horizon, 0 for none by then, and NaN if censored earlier.
-
-    >>> follow_up = pd.DataFrame({"time": [2, 5, 5, 7, 3], "event": [1, 1, 0, 1, 0]})
-    >>> horizon_labels(follow_up, 5).tolist()
-    [1.0, 1.0, 0.0, 0.0, nan]
-    """
-    if not 0 < horizon < np.inf:
-        raise NetsvmError(f"`horizon` must be a positive time, not {horizon!r}.")
-    time, event = follow_up["time"], follow_up["event"]
-    cases = [(event == 1) & (time <= horizon), event.notna() & (time >= horizon)]
-    return pd.Series(np.select(cases, [1.0, 0.0], np.nan), index=follow_up.index, name="label")

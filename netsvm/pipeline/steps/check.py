@@ -19,6 +19,7 @@ from netsvm.evaluation.stability import FOLDS
 from netsvm.names import CLINICAL
 from netsvm.pipeline.resources import Shape
 from netsvm.pipeline.steps.cohort import Cohort, ReadCohort
+from netsvm.pipeline.steps.gene_list import KeepListedGenes
 from netsvm.pipeline.store import Store
 from netsvm.pipeline.task import Result, Task
 
@@ -57,13 +58,24 @@ class Check(Task[Findings]):
                 _check_cohort(config, name, cohorts[name].with_outcome())
         shapes = {}
         for (name, network), task in self.datasets.items():
-            expression = store.peek(task).data.with_outcome().expression
+            data = store.peek(task).data.with_outcome()
+            expression = data.expression
             shapes[name, network] = Shape(*expression.shape)
             if name in config.training_cohorts:
                 with _about(f"{name} on {network}"):
                     _check_genes(config, expression)
+            elif name in config.pools():
+                with _about(f"{name} on {network}"):
+                    _check_splits(config, data, by_batch=True, repeats=0)
+        for listed in self.prepared:
+            if isinstance(listed, KeepListedGenes):
+                same = [model for model in config.models.values() if model.genes == listed.genes]
+                with _about(listed.title):
+                    sizes = [model.select.size for model in same if model.select]
+                    _check_size(sizes, store.peek(listed).data.expression)
         accounts = {task.title: store.peek(task).account for task in self.prepared}
         accounts |= _transfers(config, cohorts)
+        accounts["Models"] = Account(warnings=config.cautions())
         return Findings(accounts, shapes)
 
 
@@ -98,24 +110,34 @@ def _check_cohort(config: Config, name: str, data: Dataset) -> None:
     _check_covariates(data, spec.adjust_for, [])
     if spec.role == "test":
         return
-    if data.samples["label"].nunique() < 2:
-        raise NetsvmError(
-            "the outcome has one class or value only. Check the outcome, the filter, and that "
-            "any horizon is in the unit of the time column."
-        )
-    for model in config.models.values():
-        _check_covariates(data, model.covariates, model.categorical)
     if validation.leave_one_batch_out and data.samples["batch"].nunique() < 2:
         raise NetsvmError("leave_one_batch_out needs two batches, and there is one.")
-    scheme = Scheme(
-        config.seed, validation.folds, validation.inner_folds, validation.leave_one_batch_out
-    )
-    for train, _ in scheme.outer(data, 1):
-        with _about("in a training fold"):
-            scheme.split(data.take(train).labelled(), scheme.inner_folds, "inner")
+    for model in config.models.values():
+        _check_covariates(data, model.covariates, model.categorical)
+    _check_splits(config, data, validation.leave_one_batch_out, validation.repeat_count)
     for kind in FOLDS.keys() & set(config.stability.perturbations if config.stability else []):
         with _about(f"for the {kind} perturbation"):
             assign_folds(data.labelled(), FOLDS[kind], stream(config.seed))
+
+
+def _check_splits(config: Config, data: Dataset, by_batch: bool, repeats: int) -> None:
+    """Make every split that the models will, under each view of the outcome that one learns."""
+    validation = config.validation
+    scheme = Scheme(config.seed, validation.folds, validation.inner_folds, by_batch)
+    views = dict.fromkeys(model.view_of(data.outcome) for model in config.models.values())
+    for view in views:
+        viewed = data.without_tables().viewed_as(view)
+        if lack := view.lack(viewed.labelled().samples):
+            raise NetsvmError(
+                f"the outcome has {lack}: one class or value only cannot be learned. Check the "
+                "outcome, the filter, and that any horizon is in the unit of the time column."
+            )
+        for repeat in range(1, repeats + 1):
+            for fold, (train, _) in enumerate(scheme.outer(viewed, repeat), start=1):
+                with _about("in a training fold"):
+                    labelled = viewed.take(train).labelled()
+                    scheme.split(labelled, scheme.inner_folds, "inner", repeat, fold)
+        scheme.split(viewed.labelled(), scheme.folds, "calibration", "final")
 
 
 def _check_covariates(data: Dataset, names: list[str], categorical: list[str]) -> None:
@@ -134,14 +156,17 @@ def _check_covariates(data: Dataset, names: list[str], categorical: list[str]) -
 
 def _check_genes(config: Config, expression: pd.DataFrame) -> None:
     sizes = [model.select.size for model in config.models.values() if model.select]
-    size = max(sizes + (config.stability.size if config.stability else []), default=0)
+    _check_size(sizes + (config.stability.size if config.stability else []), expression)
+    for model in config.models.values():
+        if model.sample_kernel.on_raw_values and (expression < 0).any(axis=None):
+            raise NetsvmError(
+                f"the {model.kernel} kernel needs non-negative values; the expression has others."
+            )
+
+
+def _check_size(sizes: list[int], expression: pd.DataFrame) -> None:
+    size = max(sizes, default=0)
     if size >= expression.shape[1]:
         raise NetsvmError(
             f"a signature of {size} genes needs more than {expression.shape[1]} genes."
-        )
-    if any(model.kernel == "min" for model in config.models.values()) and (expression < 0).any(
-        axis=None
-    ):
-        raise NetsvmError(
-            "the min kernel needs non-negative values, and the expression has others."
         )

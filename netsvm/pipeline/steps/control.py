@@ -1,29 +1,33 @@
-"""Repeat a model's whole cross-validation, on the same folds, for one draw of a control."""
+"""Repeat a model's whole cross-validation, on the same folds, for some draws of a control."""
 
-from netsvm.evaluation.nested import control_recipe, cross_validate
+from netsvm.evaluation.nested import control_means
 from netsvm.pipeline.progress import Progress
 from netsvm.pipeline.setups import ModelTask
 from netsvm.pipeline.store import Store
-from netsvm.pipeline.task import Result
+from netsvm.pipeline.task import Result, span
+
+DRAWS_PER_CONTROL = 4
+"""Draws of one task share each fold's scaling and splits; more would leave cores idle."""
 
 
 class Control(ModelTask[Result]):
     repeats: list[int]
     control: str
-    draw: int
+    draws: list[int]
 
     def run(self, store: Store) -> Result:
         data = self.data(store)
-        advance = Progress(len(self.repeats) * len(self.scheme.outer(data, 1)), "folds")
-        null = control_recipe(self.recipe(store), self.control, self.draw, self.scheme.seed)
-        scores = cross_validate(null, data, self.scheme, self.repeats, advance)["scores"]
-        means = scores.groupby("metric", sort=False, as_index=False)["value"].mean()
-        return Result(tables={"control_draws": means.assign(control=self.control, draw=self.draw)})
+        folds = len(self.repeats) * len(self.scheme.outer(data, 1))
+        advance = Progress(len(self.draws) * folds, "folds")
+        means = control_means(
+            self.grid(store), data, self.scheme, self.repeats, self.control, self.draws, advance
+        )
+        return Result(tables={"control_draws": means})
 
     @property
     def part(self) -> str:
-        return f"{self.control} {self.draw}"
+        return f"{self.control} {span(self.draws)}"
 
     @property
     def trainings(self) -> float:
-        return self.scheme.folds * len(self.repeats)
+        return self.scheme.folds * len(self.repeats) * len(self.draws)

@@ -13,7 +13,7 @@ class CrossValidate(ModelTask[Result]):
     def run(self, store: Store) -> Result:
         data = self.data(store)
         advance = Progress(len(self.scheme.outer(data, 1)), "folds")
-        tables = cross_validate(self.recipe(store), data, self.scheme, [self.repeat], advance)
+        tables = cross_validate(self.grid(store), data, self.scheme, [self.repeat], advance)
         return Result(tables=tables)
 
     @property

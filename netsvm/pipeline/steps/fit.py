@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, replace
 import pandas as pd
 
 from netsvm.evaluation import weights
-from netsvm.evaluation.training import Training
 from netsvm.io.model_file import save_model
 from netsvm.learning.model import Model
 from netsvm.pipeline.files import Files, model_file
@@ -21,24 +20,29 @@ class FinalModel(Result):
 
 class Fit(ModelTask[FinalModel]):
     def run(self, store: Store) -> FinalModel:
-        training = Training(self.recipe(store), self.data(store), self.scheme, "final")
-        fit = training.fit(self.scheme.folds)
-        chosen = fit.tuning.query("chosen").drop(columns="chosen").reset_index(drop=True)
+        trained = self.final(store)
+        model = trained.model
+        samples = len(trained.samples.rows)
+        chosen = trained.tuning.query("chosen").drop(columns="chosen").reset_index(drop=True)
         provenance = store.get(self.graphs.data).provenance | {
             "model": self.model.model_dump(mode="json"),
             "validation": asdict(self.scheme),
             "parameters": chosen.astype(str).iloc[0].to_dict(),
-            "kernel_weights": fit.mixture,
-            "samples": len(training.data),
+            "kernel_weights": trained.fit.mixture,
+            "samples": samples,
         }
         tables = {
-            "models": chosen.assign(samples=len(training.data), genes=len(fit.model.genes)),
-            "final_mixture": pd.DataFrame(fit.mixture.items(), columns=["source", "weight"]),
+            "models": chosen.assign(samples=samples, genes=len(model.genes)),
+            "final_mixture": pd.DataFrame(
+                trained.fit.mixture.items(), columns=["source", "weight"]
+            ),
         }
-        if fit.model.genes:
-            tables["models"] = tables["models"].assign(**weights.network_measures(fit))
-            tables["gene_weights"] = weights.with_own_t(fit, training).reset_index()
-        return FinalModel(model=replace(fit.model, provenance=provenance), tables=tables)
+        if model.genes:
+            tables["models"] = tables["models"].assign(**weights.network_measures(trained.fit))
+            tables["gene_weights"] = weights.with_own_evidence(
+                trained, self.data(store)
+            ).reset_index()
+        return FinalModel(model=replace(model, provenance=provenance), tables=tables)
 
 
 class SaveModel(Task[Files]):

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from netsvm.evaluation import enrichment
-from netsvm.evaluation.training import Training
 from netsvm.pipeline.progress import Progress
 from netsvm.pipeline.setups import ModelTask
 from netsvm.pipeline.steps.gene_set_members import SIGNATURES, MatchGeneSets
@@ -20,13 +19,12 @@ class JudgeGeneSets(ModelTask[Result]):
         if not sets:
             return Result()
         data = self.data(store)
-        training = Training(self.recipe(store), data, self.scheme, "final")
-        fit = training.fit(self.scheme.folds)
+        trained = self.final(store)
         advance = Progress(self.permutations + 1, "refits")
-        scores = enrichment.refitted_scores(training, fit, self.permutations, advance)
-        classes = list(dict.fromkeys(fit.model.weights["class"]))
+        scores = enrichment.refitted_scores(trained, self.permutations, advance)
+        classes = trained.response.outputs
         members = enrichment.membership(list(sets.values()), data.expression.columns)
-        result = enrichment.judge_sets(scores, members, classes, training.seed)
+        result = enrichment.judge_sets(scores, members, classes, trained.samples.seed)
         names = pd.DataFrame(list(sets), columns=["collection", "gene_set"])
         result = names.iloc[result.pop("set")].reset_index(drop=True).join(result)
         return Result(tables=_tables(result))

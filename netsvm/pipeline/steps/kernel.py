@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from netsvm.arrays import Ints
-from netsvm.config.models import GraphKernelSpec
+from netsvm.config.grids import GraphKernelSpec
 from netsvm.errors import NetsvmError
 from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother, fits_dense_budget

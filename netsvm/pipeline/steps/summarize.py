@@ -8,11 +8,12 @@ from netsvm.account import Account
 from netsvm.config.analysis import TWIN_SELECTORS, Stability
 from netsvm.config.run import Config
 from netsvm.evaluation import summaries
-from netsvm.evaluation.nested import TOP_GENES, Tables, concatenate
+from netsvm.evaluation.nested import Tables, at_main_horizon, concatenate
 from netsvm.evaluation.stability import summarize_pairs
 from netsvm.evaluation.summaries import CASE, MODEL
 from netsvm.graph.network import GeneNetwork
 from netsvm.io.provenance import versions
+from netsvm.learning.gene_table import TOP_GENES
 from netsvm.pipeline.files import Files
 from netsvm.pipeline.steps.check import Check
 from netsvm.pipeline.steps.cohort import Cohort, ReadCohort
@@ -89,7 +90,7 @@ class _Gathered:
             self.networks[names["network"]] = result.graph
         elif isinstance(result, Cohort) and isinstance(task, ReadCohort):
             self.cohorts[case[0]] = describe_cohort(self.config, case[0], result.data)
-        elif isinstance(result, Cohort):
+        elif isinstance(result, Cohort) and "model" not in names:
             self.genes[case] = list(result.data.expression.columns)
         elif isinstance(result, MatchedSets):
             self.gene_sets[case] = result.collections
@@ -106,7 +107,9 @@ def _derive(config: Config, gathered: _Gathered) -> KnownTables:
         laid_out("control_draws", tables.get("control_draws", pd.DataFrame())),
     )
     tables["performance"] = summaries.performance(scores)
-    tested = summaries.controls(draws.dropna(subset="model"), tables["performance"], "model")
+    scores = at_main_horizon(scores, MODEL)
+    real = tables["performance"].drop_duplicates([*MODEL, "metric"])
+    tested = summaries.controls(draws.dropna(subset="model"), real, "model")
     twins, clinical = (
         {n: getattr(v, key) for n, v in variants.items()} for key in ("twin", "clinical")
     )
@@ -117,11 +120,11 @@ def _derive(config: Config, gathered: _Gathered) -> KnownTables:
     if "gene_weights" in tables:
         genes = summaries.with_frequency(tables["gene_weights"], tables["top_genes"], scores)
         tables |= {"gene_weights": genes, "modules": _modules(genes, gathered)}
-    by_fold = (
-        tables["mixture"].groupby([*MODEL, "source"])["weight"].agg(fold_mean="mean", fold_sd="std")
-    )
-    mixtures = tables["final_mixture"].join(by_fold, on=[*MODEL, "source"])
-    tables["kernel_weights"] = mixtures[mixtures.duplicated(MODEL, keep=False)]
+    if "mixture" in tables:
+        weights = tables["mixture"].groupby([*MODEL, "source"])["weight"]
+        by_fold = weights.agg(fold_mean="mean", fold_sd="std")
+        mixtures = tables["final_mixture"].join(by_fold, on=[*MODEL, "source"])
+        tables["kernel_weights"] = mixtures[mixtures.duplicated(MODEL, keep=False)]
     return tables
 
 

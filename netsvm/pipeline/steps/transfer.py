@@ -67,8 +67,7 @@ class _Validation:
 
     def __init__(self, data: Dataset, rows: Ints) -> None:
         self.data, self.rows, self.counted = data, rows, data.take(rows)
-        self.metrics = ["auc" if data.classes else "r2"]
-        self.metrics += ["c_index"] * data.with_outcome().has_follow_up
+        self.metrics = [view.metric.name for view in data.outcome.views()]
 
     def decide(self, model: Model) -> Floats | str:
         """Give every sample's decision, or the reason that there is none."""
@@ -91,7 +90,7 @@ class _Validation:
         )
         judge = Judge(patients, seed, adjust_for)
         table = judge.table(mean, twin_mean, self.metrics)
-        predictions = model.describe(decision).rename(columns={"class": "predicted"})
+        predictions = model.response.table(decision).rename(columns={"class": "predicted"})
         used = np.isin(np.arange(len(decision)), self.rows)
         tables = {
             "transfer": table[table["metric"].isin(self.metrics)]
@@ -125,7 +124,7 @@ class _Validation:
             raise NetsvmError("no patient with an outcome is left who was not trained on")
         if len(model.classes) > 2 and model.classes != self.data.classes:
             raise NetsvmError(f"the cohort needs the model's classes, spelt {model.classes}")
-        for name, view in model.views.items():
+        for name, view in model.components.items():
             if view.supplied_kernel:
                 raise NetsvmError(f"the supplied kernel {name} does not reach other cohorts")
             if name not in self.data.tables:

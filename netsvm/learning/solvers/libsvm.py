@@ -1,52 +1,36 @@
-"""Solving on a Gram matrix, with libsvm where the problem is a quadratic program.
+"""Quadratic programs on a Gram matrix, with libsvm.
 
 All but the sphere take a centred Gram matrix: libsvm holds it in single precision, which a
 large common mean would use up.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.optimize import linprog
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC, SVR, OneClassSVM
 
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError
 from netsvm.graph.factor import factorize
-from netsvm.learning import primal
-from netsvm.learning.solution import Loss, Solution
+from netsvm.learning.solution import Solution
+from netsvm.learning.solvers.convergence import converging, step_limit
 
 
-def _steps(gram: Floats) -> int:
-    """Give libsvm a limit, so that a hopeless problem ends in an error and not in a hang."""
-    return min(100_000 * max(len(gram), 200), 2**31 - 1)
-
-
-def hinge(gram: Floats, y: Ints, weights: Floats, loss: Loss) -> Solution:
-    C = loss.C
+def hinge(gram: Floats, y: Ints, weights: Floats, C: float, tol: float) -> Solution:
+    steps = step_limit(gram, C)
     if np.isinf(C):
-        C, weights = _sufficient_penalty(gram, 2 * y - 1), np.ones(len(y))
-    solver = SVC(kernel="precomputed", C=C, tol=loss.tol, max_iter=_steps(gram))
-    return _solution(solver.fit(gram, y, sample_weight=weights), len(y))
+        steps = step_limit(gram, 0.0)
+        C = _sufficient_penalty(gram, 2 * y - 1)
+        weights = np.ones(len(y))
+    solver = SVC(kernel="precomputed", C=C, tol=tol, max_iter=steps)
+    with converging():
+        return _solution(solver.fit(gram, y, sample_weight=weights), len(y))
 
 
-def epsilon_insensitive(gram: Floats, y: Floats, weights: Floats, loss: Loss) -> Solution:
-    solver = SVR(
-        kernel="precomputed", C=loss.C, epsilon=loss.epsilon, tol=loss.tol, max_iter=_steps(gram)
-    )
-    return _solution(solver.fit(gram, y), len(y))
-
-
-def logistic(gram: Floats, y: Ints, weights: Floats, loss: Loss) -> Solution:
-    factor = factorize(gram)
-    solution = primal.logistic(factor.matrix, y, weights, loss)
-    return replace(solution, coef=factor.preimage(solution.coef))
-
-
-def squared(gram: Floats, y: Floats, weights: Floats, loss: Loss) -> Solution:
-    solver = KernelRidge(kernel="precomputed", alpha=loss.alpha).fit(gram, y - y.mean())
-    return Solution(solver.dual_coef_[None], np.array([y.mean()]))
+def epsilon_insensitive(gram: Floats, y: Floats, C: float, epsilon: float, tol: float) -> Solution:
+    steps = step_limit(gram, C / (y.std() or 1.0))
+    solver = SVR(kernel="precomputed", C=C, epsilon=epsilon, tol=tol, max_iter=steps)
+    with converging():
+        return _solution(solver.fit(gram, y), len(y))
 
 
 def sphere(gram: Floats, nu: float, tol: float) -> tuple[Solution, float]:
@@ -54,16 +38,19 @@ def sphere(gram: Floats, nu: float, tol: float) -> tuple[Solution, float]:
 
     With Σα fixed, its dual is that of a one-class SVM on minus half the squared distances.
     """
-    own, size = gram.diagonal(), len(gram)
+    own = gram.diagonal()
+    size = len(gram)
     halved = gram - (own[:, None] + own) / 2
     unit = -halved.mean() or 1.0
     if nu < 1:
         # libsvm's α sum to nu n, and its tolerance is on that scale.
         solver = OneClassSVM(
-            kernel="precomputed", nu=nu, tol=tol * nu * size, max_iter=_steps(gram)
+            kernel="precomputed", nu=nu, tol=tol * nu * size, max_iter=step_limit(gram, 0.0)
         )
-        fitted = _solution(solver.fit(halved / unit), size)
-        alpha, level = fitted.coef[0] / (nu * size), -unit * fitted.intercept[0] / (nu * size)
+        with converging():
+            fitted = _solution(solver.fit(halved / unit), size)
+        alpha = fitted.coef[0] / (nu * size)
+        level = -unit * fitted.intercept[0] / (nu * size)
     else:
         alpha = np.full(size, 1 / size)
         level = (halved @ alpha).max()
@@ -83,7 +70,7 @@ def _sufficient_penalty(gram: Floats, signs: Ints) -> float:
 
     At the optimum Σα = ‖w‖², which the ‖w‖² of any separating plane bounds from above.
     """
-    features = factorize(gram).matrix
+    features = factorize(gram).rows(np.arange(len(gram)))
     unit = np.abs(features).max()
     sides = signs[:, None] * np.column_stack([features / unit, np.ones(len(gram))])
     plane = np.linalg.lstsq(sides, np.ones(len(gram)))[0]

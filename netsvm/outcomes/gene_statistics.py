@@ -5,9 +5,8 @@ class means and v₀, v₁ their variances, a constant gene gets 0.
 """
 
 import numpy as np
-from scipy.stats import rankdata
 
-from netsvm.arrays import Floats, Ints, ratio, spread
+from netsvm.arrays import Floats, Ints, mean_ranks, ratio, spread
 
 
 def welch_t(values: Floats, y: Ints) -> Floats:
@@ -18,7 +17,7 @@ def welch_t(values: Floats, y: Ints) -> Floats:
 
 def wilcoxon_z(values: Floats, y: Ints) -> Floats:
     """The standardised rank sum of class 1, corrected for ties."""
-    ranks = rankdata(values, axis=0) - (len(y) + 1) / 2
+    ranks = mean_ranks(values) - (len(y) + 1) / 2
     variance = ranks.var(axis=0, ddof=1) * (y == 0).sum() * (y == 1).sum() / len(y)
     return ratio(ranks[y == 1].sum(axis=0), np.sqrt(variance))
 

@@ -15,8 +15,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import netsvm
 from netsvm import NetsvmError, NetworkSVC
 from netsvm.graph.smoother import Smoother
-from netsvm.learning import sources as spaces
-from netsvm.learning.sample_kernels import SampleKernel
+from netsvm.learning import sources
+from netsvm.learning.sample_kernels import Gaussian
 from tests.reference import KERNELS, dense_kernel, padded, random_expression, random_network
 
 NETWORK = random_network(0)
@@ -153,7 +153,8 @@ def test_the_score_divides_by_the_smoothed_spread():
 def test_columns_are_matched_by_name():
     model = NetworkSVC(NETWORK, KERNELS[1]).fit(X, Y)
     assert_array_equal(model.decision_function(NEW.iloc[:, ::-1]), model.decision_function(NEW))
-    bare = NetworkSVC(NETWORK, KERNELS[1]).fit(padded(NETWORK, X), Y)
+    with pytest.warns(netsvm.NetsvmWarning, match="no gene names"):
+        bare = NetworkSVC(NETWORK, KERNELS[1]).fit(padded(NETWORK, X), Y)
     named = pd.DataFrame(padded(NETWORK, NEW), columns=NETWORK.genes).iloc[:, ::-1]
     assert_allclose(bare.decision_function(named), model.decision_function(NEW), atol=1e-4)
     with pytest.raises(ValueError, match=X.columns[0]):
@@ -180,20 +181,18 @@ def test_a_grid_search_tunes_the_graph_kernel_and_shares_the_network():
 
 def test_random_features_approach_the_exact_kernel():
     smoother = Smoother(NETWORK.positions(X.columns), NETWORK, KERNELS[1])
-    exact = spaces.make_space(X.to_numpy(), smoother, SampleKernel("rbf")).matrix
+    exact = sources.make_source(X.to_numpy(), smoother, Gaussian()).matrix
     errors = []
     for count in (100, 1600, 25600):
-        space = spaces.make_space(
-            X.to_numpy(), smoother, SampleKernel("rbf"), random_features=count
-        )
-        errors.append(np.abs(space.matrix @ space.matrix.T - exact).mean())
+        source = sources.make_source(X.to_numpy(), smoother, Gaussian(), random_features=count)
+        errors.append(np.abs(source.matrix @ source.matrix.T - exact).mean())
     assert errors[0] > 2.5 * errors[1] > 2.5**2 * errors[2]
     assert errors[2] < 0.01
 
 
 def test_a_large_cohort_takes_the_primal_route(monkeypatch):
     exact = NetworkSVC(NETWORK, KERNELS[1], class_weight="balanced").fit(X, THREE)
-    monkeypatch.setattr(spaces, "LARGE_COHORT", 50)
+    monkeypatch.setattr(sources, "LARGE_COHORT", 50)
     model = clone(exact).fit(X, THREE)
     assert not hasattr(model, "dual_coef_")
     assert_allclose(model.decision_function(NEW), exact.decision_function(NEW), atol=0.02)

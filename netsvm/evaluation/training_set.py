@@ -1,0 +1,79 @@
+"""The training samples of one fold: scaled and split once, for every setting and every control."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from netsvm.arrays import Floats, stream
+from netsvm.data.dataset import Dataset
+from netsvm.data.preprocessing import CovariateEncoder, Scaler, covariate_columns
+from netsvm.evaluation.grid import ModelGrid
+from netsvm.evaluation.splits import Scheme, Split
+from netsvm.learning.model import Encoder
+from netsvm.names import CLINICAL, EXPRESSION
+
+
+class TrainingSet:
+    """A model is fitted from this and nothing else, which keeps test folds out of everything.
+
+    `purpose` tells its random streams from those of other folds.
+
+    Attributes
+    ----------
+    data : Dataset
+        The samples that the model can learn from.
+    y, target : arrays
+        Their outcome, and the form of it that the loss is fitted to.
+    values : dict
+        The tables that the model reads, as numbers, by `encoders` fitted on these samples.
+    """
+
+    def __init__(self, grid: ModelGrid, data: Dataset, scheme: Scheme, *purpose: object) -> None:
+        data = grid.viewing(data)
+        self.scheme = scheme
+        self.purpose = purpose
+        self.seed = int(stream(scheme.seed, "training", *purpose).integers(2**31))
+        self.weights = data.weights[data.labelled_rows]
+        self.data = data.labelled()
+        self.outcome = data.outcome
+        self.rows = np.arange(len(self.data))
+        self.y = self.data.y
+        self.target = self.outcome.training_target(self.y)
+        self.encoders = _encoders(grid, self.data)
+        self.values = {
+            name: encode(self.data.tables[name]) for name, encode in self.encoders.items()
+        }
+        self._calibration: dict[int, list[Split]] = {}
+
+    @cached_property
+    def inner_folds(self) -> list[tuple[Split, Callable[[Floats], float]]]:
+        """The splits that tune, each with the function that scores decisions on it."""
+        splits = self.scheme.split(self.data, self.scheme.inner_folds, "inner", *self.purpose)
+        return [
+            (split, self.outcome.tuning_scorer(self.target, self.weights, *split))
+            for split in splits
+        ]
+
+    def calibration_folds(self, count: int) -> list[Split]:
+        """Give fresh splits, since the inner ones flatter the setting that they chose."""
+        if count not in self._calibration:
+            splits = self.scheme.split(self.data, count, "calibration", *self.purpose)
+            self._calibration[count] = splits
+        return self._calibration[count]
+
+
+def _encoders(grid: ModelGrid, data: Dataset) -> dict[str, Encoder]:
+    encoders: dict[str, Encoder] = {}
+    if grid.networks:
+        encoders[EXPRESSION] = Scaler.fit(data.expression, not grid.kernels[0].on_raw_values)
+    if grid.covariates:
+        covariates = covariate_columns(data.tables[CLINICAL], grid.covariates)
+        encoders[CLINICAL] = CovariateEncoder.fit(covariates, grid.categorical)
+    for name in grid.matrices:
+        encoders[name] = Scaler.fit(data.tables[name])
+    for name in grid.supplied:
+        encoders[name] = Scaler.fit(data.tables[name][data.samples.index], False)
+    return encoders

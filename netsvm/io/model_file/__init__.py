@@ -1,0 +1,68 @@
+"""The model file: a zip of one JSON document and NumPy arrays, with no pickle in it.
+
+`schema.py` is the format, field by field, so no renaming of a class can change it. A change to it
+needs a new `FORMAT_VERSION`, a step in `migrations.py`, and sample files in the tests.
+"""
+
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from netsvm.errors import NetsvmError
+from netsvm.io.atomic import replacing
+from netsvm.io.model_file import schema
+from netsvm.io.model_file.archive import ArchiveReader, ArchiveWriter
+from netsvm.io.model_file.migrations import MIGRATIONS
+from netsvm.io.provenance import versions
+from netsvm.learning.model import Model
+
+FORMAT_VERSION = 2
+
+
+def save_model(model: Any, path: str | Path) -> None:
+    """Save a model as one file that predicts on its own.
+
+    Parameters
+    ----------
+    model
+        A fitted netsvm estimator, a loaded model, or a fitted ``Pipeline`` of scalers, selectors
+        such as `GeneSelector`, and a netsvm estimator.
+    """
+    if hasattr(model, "named_steps"):
+        from netsvm.estimators.pipelines import pipeline_model
+
+        model = pipeline_model(model)
+    model = getattr(model, "model_", model)
+    if not isinstance(model, Model):
+        raise NetsvmError(f"save_model needs a fitted netsvm estimator or a model, not {model!r}.")
+    model = replace(model, provenance={"versions": versions(), **model.provenance})
+    writer = ArchiveWriter()
+    fields = schema.write_model(model, writer)
+    with replacing(path) as scratch:
+        writer.save({"format": "netsvm model", "version": FORMAT_VERSION, "model": fields}, scratch)
+
+
+def load_model(path: str | Path) -> Model:
+    """Load a model file. The result has `decision_function`, `predict` and `predict_proba`."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            reader = ArchiveReader(archive)
+            document = reader.document()
+            if document["version"] <= FORMAT_VERSION:
+                fields = document["model"]
+                for version in range(document["version"], FORMAT_VERSION):
+                    fields = MIGRATIONS[version](fields)
+                return schema.read_model(fields, reader)
+    except FileNotFoundError:
+        raise NetsvmError(f"{path}: there is no such file.") from None
+    except (
+        *(OSError, EOFError, zipfile.BadZipFile, zlib.error, RuntimeError),
+        *(ValueError, LookupError, TypeError, AttributeError),
+    ) as error:
+        raise NetsvmError(f"{path} is damaged, or is no netsvm model file ({error}).") from None
+    raise NetsvmError(
+        f"{path} has the model format {document['version']}, and this netsvm reads up to "
+        f"{FORMAT_VERSION}. Upgrade netsvm."
+    )

@@ -1,0 +1,107 @@
+"""A learner's answer on its own samples, and the model that it becomes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Floats, Ints, ratio
+from netsvm.data.preprocessing import Scaler
+from netsvm.learning.gene_table import gene_table
+from netsvm.learning.model import Component, Encoder, Model
+from netsvm.learning.solution import Solution
+from netsvm.learning.sources import Source
+from netsvm.learning.terms import LinearTerm
+from netsvm.names import EXPRESSION
+from netsvm.outcomes.responses import Response
+
+
+class Part(NamedTuple):
+    """What one source adds to the decision. `share` is what its kernel was multiplied by."""
+
+    table: str
+    source: Source
+    solution: Solution
+    share: float = 1.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The decision is `intercept` plus the parts.
+
+    Attributes
+    ----------
+    degree : array
+        The number of neighbours of each gene that is used.
+    genes : array, optional
+        The columns of the expression that are used, if not all.
+    mixture : dict
+        The weight of each penalised source's kernel.
+    """
+
+    parts: list[Part]
+    intercept: Floats
+    degree: Ints
+    genes: Ints | None = None
+    mixture: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def on_genes(self) -> list[Part]:
+        """The parts that read the expression, the model's own network first."""
+        return [part for part in self.parts if part.table == EXPRESSION]
+
+    def decisions(self) -> Floats:
+        """Give the decisions on all the learner's samples, held-out ones too."""
+        decision = self.intercept
+        for part in self.parts:
+            decision = decision + part.source.decisions(part.solution)
+        return decision
+
+    def rescaled(self, gain: Floats, offset: Floats) -> Fit:
+        """Give gain × the decision + offset."""
+        parts = [part._replace(solution=part.solution.times(gain)) for part in self.parts]
+        return replace(self, parts=parts, intercept=gain * self.intercept + offset)
+
+    def gene_weights(self) -> tuple[Floats, Floats]:
+        """Give the used genes' weights, and the spread of X K for the mixture K of kernels."""
+        parts = self.on_genes
+        weights = np.sum([part.source.weights(part.solution) for part in parts], axis=0)
+        if len(parts) == 1:
+            return weights, parts[0].source.smoothed_spread
+        total = sum(part.share for part in parts)
+        mixed = [ratio(part.share, total) * part.source.smoothed for part in parts]
+        return weights, np.sum(mixed, axis=0).std(axis=0)
+
+    def on_all_genes(self, values: Floats, genes: int) -> Floats:
+        """Widen rows on the used genes to all the genes, with 0 for the others."""
+        if self.genes is None:
+            return values
+        result = np.zeros((len(values), genes))
+        result[:, self.genes] = values
+        return result
+
+    def model(
+        self, encoders: Mapping[str, Encoder], response: Response, ties: np.random.Generator | None
+    ) -> Model:
+        """Give the model that stands alone. Without `ties`, it has no table of genes."""
+        components: dict[str, Component] = {}
+        for table, source, solution, _ in self.parts:
+            encoder = encoders[table]
+            if table == EXPRESSION and self.genes is not None:
+                assert isinstance(encoder, Scaler)
+                encoder = encoder.take(self.genes)
+            component = components.setdefault(table, Component(encoder, [], source.supplied))
+            component.terms.append(source.term(solution))
+        weights = pd.DataFrame()
+        if EXPRESSION in components and ties is not None:
+            own = components[EXPRESSION]
+            linear = isinstance(own.terms[0], LinearTerm)
+            genes = own.encoder.features
+            weights = gene_table(
+                genes, response.outputs, *self.gene_weights(), self.degree, linear, ties
+            )
+        return Model(response, components, self.intercept, weights)

@@ -1,0 +1,1 @@
+"""The losses. `table.py` lists them."""

@@ -1,0 +1,152 @@
+"""The table of metrics. Over several classes, a metric is the mean of one against the rest.
+
+Tuning calls them thousands of times, where scikit-learn's input checks would cost more than the
+fits. Each takes the outcome, decisions of shape (samples, outputs), and the samples' weights.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from netsvm.arrays import Floats, Ints, mean_ranks, ratio
+from netsvm.outcomes import time_metrics
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A measure of how good a model or a signature is.
+
+    Attributes
+    ----------
+    name, label : str
+        In the tables, and for a reader.
+    measure : function, optional
+        For the metrics that one set of decisions settles.
+    chance : float, optional
+        What a useless model gets, if that does not depend on the cohort.
+    direction : int
+        1 if higher is better, and otherwise -1.
+    """
+
+    name: str
+    label: str
+    measure: Callable[[np.ndarray, Floats, Floats], float] | None = None
+    bounds: tuple[float, float] = (0.0, 1.0)
+    chance: float | None = None
+    direction: int = 1
+
+    def __call__(self, y: np.ndarray, decision: Floats, weights: Floats) -> float:
+        assert self.measure is not None
+        return self.measure(y, decision, weights)
+
+
+def one_against_rest(y: np.ndarray, classes: int | None = None) -> Ints:
+    """Give a 0/1 column for each class; of two classes, only for the second."""
+    count = classes or int(y.max()) + 1
+    shown = [1] if count == 2 else np.arange(count)
+    return np.asarray(y[:, None] == shown, dtype=int)
+
+
+def predicted_class(decision: Floats) -> np.ndarray:
+    """Give class numbers from decisions of shape (samples, outputs)."""
+    if decision.shape[1] > 1:
+        return decision.argmax(axis=1)
+    return (decision[:, 0] > 0).astype(int)
+
+
+def auc(positive: Ints, decision: Floats, weights: Floats) -> float:
+    """Give the weighted chance that a positive outranks a negative; a tie counts half."""
+    good, bad = _weight_at_each_level(positive, decision, weights)
+    pairs = good.sum() * bad.sum()
+    return float(good @ (np.cumsum(bad) - bad / 2) / pairs) if pairs else np.nan
+
+
+def average_precision(positive: Ints, decision: Floats, weights: Floats) -> float:
+    """Give the mean, over the positives, of the precision at their own decision."""
+    good, bad = _weight_at_each_level(positive, -decision, weights)
+    precision = ratio(np.cumsum(good), np.cumsum(good + bad))
+    return float(ratio(good @ precision, good.sum()))
+
+
+def _weight_at_each_level(
+    positive: Ints, decision: Floats, weights: Floats
+) -> tuple[np.ndarray, np.ndarray]:
+    level = np.unique(decision, return_inverse=True)[1]
+    good = np.bincount(level, weights * (positive == 1))
+    bad = np.bincount(level, weights * (positive == 0))
+    return good, bad
+
+
+def _over_classes(
+    measure: Callable[[Ints, Floats, Floats], float],
+) -> Callable[[np.ndarray, Floats, Floats], float]:
+    def mean(y: np.ndarray, decision: Floats, weights: Floats) -> float:
+        if decision.shape[1] == 1:
+            return measure(y, decision[:, 0], weights)
+        values = [measure(y == number, column, weights) for number, column in enumerate(decision.T)]
+        return float(np.mean(values))
+
+    return mean
+
+
+def _balanced_accuracy(y: np.ndarray, decision: Floats, weights: Floats) -> float:
+    totals = np.bincount(y, weights)
+    hits = np.bincount(y, weights * (predicted_class(decision) == y))
+    return float(ratio(hits, totals)[totals > 0].mean())
+
+
+def _r2(y: np.ndarray, decision: Floats, weights: Floats) -> float:
+    error = weights @ (y - decision[:, 0]) ** 2
+    total = weights @ (y - np.average(y, weights=weights)) ** 2
+    return float(1 - error / total) if total > 0 else float(error == 0)
+
+
+def _spearman(y: np.ndarray, decision: Floats, weights: Floats) -> float:
+    first = mean_ranks(y) - (len(y) + 1) / 2
+    second = mean_ranks(decision[:, 0]) - (len(y) + 1) / 2
+    return float(ratio(first @ second, np.sqrt((first @ first) * (second @ second))))
+
+
+def _rmse(y: np.ndarray, decision: Floats, weights: Floats) -> float:
+    return float(np.sqrt(np.average((y - decision[:, 0]) ** 2, weights=weights)))
+
+
+def _c_index(y: np.ndarray, decision: Floats, weights: Floats) -> float:
+    return time_metrics.c_index(decision[:, 0], y[:, 0], y[:, 1])
+
+
+def _brier(y: np.ndarray, risk: Floats, weights: Floats) -> float:
+    return float(np.average((y - risk[:, 0]) ** 2, weights=weights))
+
+
+AUC = Metric("auc", "AUC", _over_classes(auc), chance=0.5)
+BALANCED_ACCURACY = Metric("balanced_accuracy", "Balanced accuracy", _balanced_accuracy, chance=0.5)
+AVERAGE_PRECISION = Metric(
+    "average_precision", "Average precision", _over_classes(average_precision)
+)
+C_INDEX = Metric("c_index", "C-index", _c_index, chance=0.5)
+BRIER = Metric("brier", "Brier score", _brier, direction=-1)
+PARTIAL_LIKELIHOOD = Metric(
+    "partial_likelihood", "partial log-likelihood per event", bounds=(-np.inf, 0.0)
+)
+R2 = Metric("r2", "R²", _r2, (-np.inf, 1.0), chance=0.0)
+SPEARMAN = Metric("spearman", "Spearman's ρ", _spearman, (-1.0, 1.0), chance=0.0)
+RMSE = Metric("rmse", "RMSE", _rmse, (0.0, np.inf), direction=-1)
+
+METRICS: dict[str, Metric] = {
+    metric.name: metric
+    for metric in (
+        AUC,
+        BALANCED_ACCURACY,
+        AVERAGE_PRECISION,
+        C_INDEX,
+        BRIER,
+        PARTIAL_LIKELIHOOD,
+        R2,
+        SPEARMAN,
+        RMSE,
+        Metric("overlap", "Overlap"),
+        Metric("nogueira", "Nogueira's index", bounds=(-1.0, 1.0)),
+    )
+}

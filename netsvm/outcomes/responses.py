@@ -1,0 +1,209 @@
+"""What a fitted model's decision means: a class and its probability, a number, or a risk."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+
+from netsvm.arrays import Floats
+from netsvm.errors import NetsvmError
+from netsvm.outcomes.metrics import predicted_class
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """The event that follow-up records, and the times at which its risk is wanted.
+
+    `time_unit` is the config's, or else the name of the column of times.
+    """
+
+    name: str = "event"
+    time_unit: str = ""
+    horizons: tuple[float, ...] = ()
+
+
+def risk_column(horizon: float) -> str:
+    return f"risk:{horizon:g}"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Probabilities from slope × decision + bias."""
+
+    slope: Floats
+    bias: Floats
+    multinomial: bool = False
+
+    def __call__(self, decision: Floats) -> Floats:
+        odds = self.slope * decision + self.bias
+        if odds.shape[1] == 1:
+            return np.hstack([expit(-odds), expit(odds)])
+        if not self.multinomial:
+            odds = -np.logaddexp(0, -odds)
+        return np.asarray(softmax(odds, axis=1))
+
+
+@dataclass(frozen=True)
+class Response:
+    """The decision is the predicted number itself. Decisions have the shape (samples, outputs)."""
+
+    task: ClassVar[str] = "regression"
+
+    @property
+    def class_names(self) -> list[Any]:
+        return []
+
+    @property
+    def outputs(self) -> list[Any]:
+        """What each column of the decisions pulls towards."""
+        return [""]
+
+    @property
+    def follow_up(self) -> Endpoint | None:
+        return None
+
+    def predict(self, decision: Floats) -> np.ndarray:
+        return decision[:, 0]
+
+    def probabilities(self, decision: Floats) -> Floats:
+        """Give a column for each class."""
+        raise NetsvmError("This model was not calibrated, so it gives no probabilities.")
+
+    def risk_by(self, decision: Floats, times: Sequence[float]) -> Floats:
+        """Give the risk of an event by each time, of shape (samples, times); NaN if unknown."""
+        raise NetsvmError("This model was not trained on follow-up, so it gives no risk by a time.")
+
+    def risks(self, decision: Floats) -> dict[float, Floats]:
+        """Give the risk by each of the model's own horizons."""
+        horizons = self.follow_up.horizons if self.follow_up else ()
+        if not horizons:
+            return {}
+        return dict(zip(horizons, self.risk_by(decision, horizons).T, strict=True))
+
+    def table(self, decision: Floats) -> pd.DataFrame:
+        """Lay decisions out as decision, probability, class, and what else the model knows."""
+        risks = {risk_column(horizon): risk for horizon, risk in self.risks(decision).items()}
+        return pd.DataFrame(self._columns(decision) | risks)
+
+    def _columns(self, decision: Floats) -> dict[str, Any]:
+        return {"decision": decision[:, 0], "probability": np.nan, "class": None}
+
+
+@dataclass(frozen=True)
+class OutlierResponse(Response):
+    """A negative decision is outside the training samples' sphere."""
+
+    task = "outlier"
+
+    def predict(self, decision: Floats) -> np.ndarray:
+        return np.where(decision[:, 0] >= 0, 1, -1)
+
+    def _columns(self, decision: Floats) -> dict[str, Any]:
+        return super()._columns(decision) | {"class": self.predict(decision)}
+
+
+@dataclass(frozen=True)
+class ClassResponse(Response):
+    """Of two classes, a decision above 0 is for the second; of several, the largest wins.
+
+    With an `endpoint`, the second class is an event by its only horizon.
+    """
+
+    task = "classification"
+    classes: list[Any]
+    calibration: Calibration | None = None
+    endpoint: Endpoint | None = None
+
+    @property
+    def class_names(self) -> list[Any]:
+        return self.classes
+
+    @property
+    def outputs(self) -> list[Any]:
+        return self.classes[1:] if len(self.classes) == 2 else self.classes
+
+    @property
+    def follow_up(self) -> Endpoint | None:
+        return self.endpoint
+
+    def predict(self, decision: Floats) -> np.ndarray:
+        return np.asarray(self.classes)[predicted_class(decision)]
+
+    def probabilities(self, decision: Floats) -> Floats:
+        if self.calibration is None:
+            return super().probabilities(decision)
+        return self.calibration(decision)
+
+    def risk_by(self, decision: Floats, times: Sequence[float]) -> Floats:
+        if self.endpoint is None:
+            return super().risk_by(decision, times)
+        known = np.isin(times, self.endpoint.horizons)
+        return np.where(known, self.probabilities(decision)[:, 1:], np.nan)
+
+    def _columns(self, decision: Floats) -> dict[str, Any]:
+        if self.calibration is None:
+            chances = np.full((len(decision), len(self.classes)), np.nan)
+        else:
+            chances = self.calibration(decision)
+        names = self.predict(decision)
+        if len(self.classes) == 2:
+            return {"decision": decision[:, 0], "probability": chances[:, 1], "class": names}
+        best = np.arange(len(decision)), predicted_class(decision)
+        columns = {"decision": decision[best], "probability": chances[best], "class": names}
+        for number, name in enumerate(self.classes):
+            columns[f"decision:{name}"] = decision[:, number]
+            columns[f"probability:{name}"] = chances[:, number]
+        return columns
+
+
+@dataclass(frozen=True)
+class RiskResponse(Response):
+    """The risk by the time t is 1 - exp(-H(t) exp(slope × decision)).
+
+    Attributes
+    ----------
+    times, hazard : arrays
+        The baseline cumulative hazard H, just after each training event.
+    last_time : float
+        The end of the training follow-up, past which no risk is known.
+    """
+
+    task = "survival"
+    endpoint: Endpoint
+    slope: float
+    times: Floats
+    hazard: Floats
+    last_time: float
+
+    @property
+    def outputs(self) -> list[Any]:
+        return ["event"]
+
+    @property
+    def follow_up(self) -> Endpoint | None:
+        return self.endpoint
+
+    def probabilities(self, decision: Floats) -> Floats:
+        raise NetsvmError("A Cox model has no classes. predict_risk gives the risk by a time.")
+
+    def baseline(self, times: Sequence[float]) -> Floats:
+        """Give H at each time."""
+        steps = np.append(0.0, self.hazard)
+        hazard = steps[np.searchsorted(self.times, times, side="right")]
+        return np.where(np.asarray(times) <= self.last_time, hazard, np.nan)
+
+    def risk_by(self, decision: Floats, times: Sequence[float]) -> Floats:
+        relative = np.exp(np.minimum(self.slope * decision, 500))
+        return np.asarray(-np.expm1(-relative * self.baseline(times)))
+
+    def _columns(self, decision: Floats) -> dict[str, Any]:
+        return {
+            "decision": decision[:, 0],
+            "probability": next(iter(self.risks(decision).values()), np.nan),
+            "class": np.where(decision[:, 0] > 0, "high risk", "low risk"),
+        }
