@@ -21,6 +21,7 @@ class Validation(Section):
     inner_folds: Folds = 3
     C: Several[Cost] | None = None
     leave_one_batch_out: bool = False
+    margin: Positive = 0.02
 
     @property
     def repeat_count(self) -> int:

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from netsvm.config.analysis import Controls, GeneSets, Stability, Validation
-from netsvm.config.base import Location, Name, Section, require_choice
+from netsvm.config.base import Location, Name, Names, Section, require_choice
 from netsvm.config.inputs import CohortSpec, File, NetworkSpec
 from netsvm.config.models import ModelSpec
 from netsvm.config.report import ReportSpec
@@ -48,6 +48,7 @@ class Config(Section):
     cohorts: Annotated[dict[Name, CohortSpec], Field(min_length=1)]
     networks: dict[Name, NetworkSpec] = Field(default_factory=dict)
     models: Annotated[dict[Name, ModelSpec], Field(min_length=1)]
+    compare_with: Names = Field(default_factory=list)
     identifiers: File | None = None
     validation: Validation = Field(default_factory=Validation)
     controls: Controls = Field(default_factory=Controls)
@@ -141,6 +142,8 @@ class Config(Section):
             except ValueError as error:
                 raise ValueError(f"models.{name}: {error}") from error
         self._check_analyses()
+        for name in self.compare_with:
+            require_choice(name, self.variants(), "model in compare_with:")
         for names in ([*self.cohorts, *self.pools()], self.networks, self.variants()):
             for name, count in Counter(name.casefold() for name in names).items():
                 if count > 1:

@@ -1,127 +1,267 @@
-"""Judging one score for each patient: in another cohort, or pooled from the test folds."""
+"""Judging one prediction for each patient: in another cohort, or averaged from the test folds."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats, ratio, stream
+from netsvm.arrays import Floats, Ints
 from netsvm.data.dataset import Dataset
-from netsvm.data.preprocessing import covariate_columns, varies
-from netsvm.evaluation import survival
-from netsvm.evaluation.inference import LEVEL
-from netsvm.evaluation.survival import UnavailableError
-from netsvm.names import CLINICAL
-from netsvm.outcomes.metrics import METRICS
+from netsvm.evaluation import bootstrap, confusion, survival
+from netsvm.evaluation.absolute_risk import EventBy, Occurrence, auc_over_time
+from netsvm.evaluation.hazards import Covariates, Hazards
+from netsvm.evaluation.inference import LEVEL, UnavailableError, row_or_reason
+from netsvm.outcomes.base import Outcome
+from netsvm.outcomes.metrics import predicted_class
 
-BOOTSTRAPS = 1000
-FEWEST_IN_CLASS = 5
+Tables = dict[str, pd.DataFrame]
+Row = dict[str, Any]
 
 
-def one_per_patient(data: Dataset, decision: Floats) -> tuple[Dataset, Floats]:
-    """Average the rows of `decision` over a patient's samples that have the same outcome."""
-    keys = data.samples.groupby(["patient", "label", "time", "event"], dropna=False, sort=False)
-    if keys.ngroups == len(data):
-        return data, decision
-    unit = keys.ngroup().to_numpy()
-    means = pd.DataFrame(decision).groupby(unit).mean().to_numpy()
-    return data.take(np.unique(unit, return_index=True)[1]), means
+@dataclass(frozen=True)
+class Role:
+    """What judging a model needs to know of it."""
+
+    twin: str | None = None
+    covariates: list[str] = field(default_factory=list)
+    is_survival: bool = False
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A model's predictions for each patient, in the columns of the table of predictions."""
+
+    table: pd.DataFrame
+    role: Role = field(default_factory=Role)
+
+    @property
+    def decision(self) -> Floats:
+        """The decisions, of shape (patients, outputs)."""
+        return np.column_stack(self._columns("decision:") or [self.table["decision"]])
+
+    @property
+    def risks(self) -> list[Floats]:
+        """The probability of each of several classes, of an event by each horizon, or just one."""
+        named = self._columns("probability:") or self._columns("risk:")
+        if named or self.table["probability"].isna().all():
+            return named
+        return [self.table["probability"].to_numpy()]
+
+    def _columns(self, prefix: str) -> list[Floats]:
+        return [self.table[name].to_numpy() for name in self.table if name.startswith(prefix)]
 
 
 class Judge:
-    """Metrics of one cohort, with the same bootstrap of its patients for every model."""
+    """The measures of one cohort, with the same bootstrap of its patients for every model.
 
-    def __init__(self, data: Dataset, seed: int, adjust_for: Sequence[str] = ()) -> None:
-        self.data, self.adjust_for = data, list(adjust_for)
-        self.time, self.event = data.samples[["time", "event"]].to_numpy(dtype=float).T
-        patient = np.unique(data.samples["patient"].to_numpy(dtype=str), return_inverse=True)[1]
-        size = patient.max() + 1
-        draws = stream(seed, "bootstrap").multinomial(size, np.full(size, 1 / size), BOOTSTRAPS)
-        self.counts = np.vstack([np.ones(size), draws])[:, patient]
+    A patient counts once, by the mean prediction over their samples that have the same outcome.
+    All samples of `data` must have an outcome.
+    """
 
-    def resampled(self, metric: str, decision: Floats) -> Floats:
-        """Give the metric on the cohort itself, and then on each bootstrap."""
-        if metric == "c_index":
-            return survival.concordance(decision[:, 0], self.time, self.event, self.counts)
-        rows, y, classes = self.data.labelled_rows, self.data.labelled().y, len(self.data.classes)
-        fewest = np.bincount(y, minlength=classes).min() if classes else len(y)
-        if fewest < FEWEST_IN_CLASS:
-            raise UnavailableError(f"{fewest} patients in a class; {FEWEST_IN_CLASS} are needed")
-        weights = (self.counts * self.data.weights)[:, rows]
-        return np.array([METRICS[metric](y, decision[rows], row) for row in weights])
+    def __init__(self, data: Dataset, seed: int, covariates: Covariates) -> None:
+        self._unit = patient_units(data)
+        self._seed = seed
+        self.data = data.take(np.unique(self._unit, return_index=True)[1])
+        self._labels = self.data.samples["label"].to_numpy()
+        self._time = self.data.samples["time"].to_numpy(dtype=float)
+        self._event = self.data.samples["event"].to_numpy(dtype=float)
+        self._several = len(data.classes) > 2
+        self._hazards = Hazards(self.data, covariates) if data.outcome.follow_up else None
+        self._occurrences = self._find_occurrences()
 
-    def table(self, decision: Floats, twin: Floats | None, metrics: Sequence[str]) -> pd.DataFrame:
-        """Give a row for each metric. One that is missing has the reason in ``note``."""
-        rows = [_row(name, partial(self._interval, name, decision, twin)) for name in metrics]
-        if "c_index" in metrics:
-            rows += self._survival_rows(decision[:, 0])
-        return pd.DataFrame([self._sizes(str(row["metric"])) | row for row in rows])
+    def forecast(self, predictions: pd.DataFrame, role: Role) -> Forecast:
+        """Average a table with a row for each sample over each patient."""
+        kinds = ("decision", "probability", "risk:")
+        numbers = predictions[[name for name in predictions if name.startswith(kinds)]]
+        return Forecast(numbers.astype(float).groupby(self._unit).mean(), role)
 
-    def _sizes(self, metric: str) -> dict[str, object]:
-        """Count those whom a metric rests on: the AUC goes without the patients censored early."""
-        if metric not in ("auc", "r2"):
-            return {"patients": len(self.data), "events": self.event.sum()}
-        y = self.data.labelled().y
-        return {"patients": len(y), "events": y.sum() if len(self.data.classes) == 2 else np.nan}
+    def in_other_cohort(self, forecasts: Mapping[str, Forecast]) -> dict[str, Tables]:
+        """Give the tables of each model, on patients whom none of them has seen."""
+        rows = self._bootstrapped(forecasts, self._measures)
+        results = {}
+        for name, forecast in forecasts.items():
+            measures = pd.DataFrame([*rows[name], *self._calibration_rows(forecast)])
+            tables = {"transfer": measures.drop(columns="draws", errors="ignore")}
+            if "draws" in measures:
+                tables["bootstraps"] = measures[["metric", "horizon", "draws"]].dropna(
+                    subset="draws"
+                )
+            if self._hazards:
+                shared = tables["transfer"].query("metric != 'auc'").to_dict("records")
+                score = forecast.decision[:, 0]
+                tables |= self._hazards.tables(score, forecast.role.covariates, shared, True)
+                whole = (np.arange(len(self.data)), score)
+                tables["auc_over_time"] = auc_over_time(self._time, self._event, [whole])
+            results[name] = tables | self._descriptions(forecast)
+        return results
 
-    def curves(self, decision: Floats) -> pd.DataFrame:
-        """Give Kaplan-Meier curves for the two sides of the model's own threshold."""
-        groups = {"high": decision[:, 0] > 0, "low": decision[:, 0] <= 0}
-        return pd.concat(
-            survival.kaplan_meier(self.time[rows], self.event[rows]).assign(risk=name)
-            for name, rows in groups.items()
-            if rows.any()
-        )
+    def out_of_fold(self, forecasts: Mapping[str, Forecast]) -> dict[str, Tables]:
+        """Give the tables of each model that the folds' own metrics leave open."""
+        results = {name: self._descriptions(forecast) for name, forecast in forecasts.items()}
+        if self._hazards:
+            rows = self._bootstrapped(forecasts, self._concordance)
+            for name, forecast in forecasts.items():
+                shared = [{key: row[key] for key in row if key != "draws"} for row in rows[name]]
+                score = forecast.decision[:, 0]
+                results[name] |= self._hazards.tables(
+                    score, forecast.role.covariates, shared, False
+                )
+        return results
 
-    def _interval(self, metric: str, decision: Floats, twin: Floats | None) -> dict[str, float]:
-        values = self.resampled(metric, decision)
-        if np.isnan(values[0]):
-            raise UnavailableError("no two patients can be compared")
-        result = dict(zip(("estimate", "low", "high"), _percentiles(values), strict=True))
-        if twin is not None:
-            difference = _percentiles(values - self.resampled(metric, twin))
-            names = ("difference", "difference_low", "difference_high")
-            result |= dict(zip(names, difference, strict=True))
-        return result
+    @cached_property
+    def _counts(self) -> Floats:
+        return bootstrap.bootstrap_counts(self.data.patients, self._seed)
 
-    def _survival_rows(self, risk: Floats) -> list[dict[str, object]]:
-        high, follow_up = risk > 0, (self.time, self.event)
-        rows = [_row("log_rank", lambda: {"p_value": survival.log_rank(high, *follow_up)})]
-        exposures = {"hazard_ratio": high, "hazard_ratio_per_sd": ratio(risk, risk.std())}
-        for name, exposure in exposures.items():
-            rows.append(_row(name, partial(self._cox, exposure, False)))
-            if self.adjust_for:
-                rows.append(_row(f"adjusted_{name}", partial(self._cox, exposure, True)))
+    def _find_occurrences(self) -> list[Occurrence]:
+        """Give what a forecast's risks are about, in their order."""
+        if endpoint := self.data.outcome.follow_up:
+            return [EventBy(self._time, self._event, horizon) for horizon in endpoint.horizons]
+        numbers = range(len(self.data.classes))
+        return [Occurrence(1.0 * (self._labels == n)) for n in numbers[0 if self._several else 1 :]]
+
+    def _paired(self, forecast: Forecast) -> list[tuple[Occurrence, Floats]]:
+        """Match horizons by their position, as cohorts may measure time in different units."""
+        return list(zip(self._occurrences, forecast.risks, strict=False))
+
+    def _bootstrapped(
+        self, forecasts: Mapping[str, Forecast], measures: Callable[[Forecast], Iterator[Row]]
+    ) -> dict[str, list[Row]]:
+        """Give each model's measures with their intervals, and the difference from its twin."""
+        rows = {name: list(measures(forecast)) for name, forecast in forecasts.items()}
+        for name, forecast in forecasts.items():
+            of_twin = rows.get(forecast.role.twin or "", [{}] * len(rows[name]))
+            for row, twin in zip(rows[name], of_twin, strict=True):
+                if "draws" in row:
+                    row |= _percentiles(row["draws"], "estimate", "low", "high")
+                if "draws" in row and "draws" in twin:
+                    gaps = row["draws"] - twin["draws"]
+                    row |= _percentiles(gaps, "difference", "difference_low", "difference_high")
         return rows
 
-    def _cox(self, exposure: np.ndarray, adjusted: bool) -> dict[str, object]:
-        if not adjusted:
-            return dict(survival.hazard_ratio(exposure, self.time, self.event)._asdict())
-        covariates = covariate_columns(self.data.tables[CLINICAL], self.adjust_for)
-        known = covariates.notna().all(axis=1).to_numpy()
-        survival.require_events(self.event[known])
-        varying = covariates.loc[known, covariates[known].apply(varies)]
-        if varying.empty:
-            raise UnavailableError("no covariate varies among the patients")
-        estimate = survival.hazard_ratio(
-            exposure[known], self.time[known], self.event[known], varying
-        )
-        sizes = {"patients": known.sum(), "events": self.event[known].sum()}
-        note = f"adjusted for {', '.join(varying)}, in {known.sum()} patients with complete data"
-        note += "".join(f"; {name} is constant" for name in covariates if name not in varying)
-        return {**estimate._asdict(), **sizes, "note": note}
+    def _measures(self, forecast: Forecast) -> Iterator[Row]:
+        decision = forecast.decision
+        everyone = {"patients": len(self.data)}
+        if self._several:
+            yield _drawn("auc", np.nan, everyone, partial(self._mean_auc, decision))
+            return
+        if not self._occurrences and not self._hazards:
+            r2 = partial(bootstrap.r2, decision[:, 0], self._labels, self._counts)
+            yield _drawn("r2", np.nan, everyone, r2)
+        for event in self._occurrences:
+            yield _drawn(
+                "auc", event.horizon, event.sizes, partial(self._auc, event, decision[:, 0])
+            )
+        if self._hazards:
+            yield from self._concordance(forecast)
+        for event, risk in self._paired(forecast):
+            yield _drawn("brier", event.horizon, event.sizes, partial(self._brier, event, risk))
+
+    def _concordance(self, forecast: Forecast) -> Iterator[Row]:
+        def draws() -> Floats:
+            survival.require_events(self._event)
+            risk = forecast.decision[:, 0]
+            return bootstrap.concordance(risk, self._time, self._event, self._counts)
+
+        sizes = {"patients": len(self.data), "events": self._event.sum()}
+        yield _drawn("c_index", np.nan, sizes, draws)
+
+    def _auc(self, event: Occurrence, decision: Floats) -> Floats:
+        event.require_both()
+        return bootstrap.auc(decision, event.labels, self._counts * event.weights[:, None])
+
+    def _mean_auc(self, decision: Floats) -> Floats:
+        rarest = min(self._occurrences, key=lambda event: event.labels.sum())
+        rarest.require_both()
+        return np.mean(list(map(self._auc, self._occurrences, decision.T)), axis=0)
+
+    def _brier(self, event: Occurrence, risk: Floats) -> Floats:
+        event.require_risk(risk)
+        return bootstrap.brier(risk, event.labels, self._counts * event.weights[:, None])
+
+    def _calibration_rows(self, forecast: Forecast) -> Iterator[Row]:
+        if self._several:
+            return
+        for event, risk in self._paired(forecast):
+            measures = {
+                "calibration_slope": partial(
+                    event.calibration_slope, risk, forecast.role.is_survival
+                ),
+                "observed_expected": partial(event.observed_over_expected, risk),
+            }
+            sizes = event.sizes | {"patients": len(self.data)}
+            for metric, measure in measures.items():
+                row = row_or_reason(measure)
+                row.pop("p_value", None)
+                yield {"metric": metric, "horizon": event.horizon, **sizes, **row}
+
+    def _descriptions(self, forecast: Forecast) -> Tables:
+        """Give the calibration, the decision curves, and a classifier's errors."""
+        calibrations = []
+        curves = []
+        for number, (event, risk) in enumerate(self._paired(forecast)):
+            names = {"horizon": event.horizon}
+            if self._several:
+                names["class"] = self.data.classes[number]
+            try:
+                calibrations.append(event.calibration(risk).assign(**names))
+            except UnavailableError as reason:
+                calibrations.append(pd.DataFrame([{**names, "note": str(reason)}]))
+            if not self._several:
+                with suppress(UnavailableError):  # The calibration gives the same reason.
+                    curves.append(event.decision_curve(risk).assign(**names))
+        parts = {"calibration": calibrations, "decision_curves": curves}
+        tables = {name: pd.concat(part) for name, part in parts.items() if part}
+        if self.data.classes and not forecast.role.is_survival:
+            rows = self.data.labelled_rows
+            y = self._labels[rows].astype(int)
+            predicted = predicted_class(forecast.decision)[rows]
+            weights = self.data.weights[rows]
+            tables["confusion"] = confusion.confusion_matrix(self.data.classes, y, predicted)
+            tables["classes"] = confusion.class_rates(self.data.classes, y, predicted, weights)
+        return tables
 
 
-def _percentiles(values: Floats) -> tuple[float, float, float]:
-    low, high = np.nanquantile(values[1:], [LEVEL / 2, 1 - LEVEL / 2])
-    return float(values[0]), float(low), float(high)
+def unscored(outcome: Outcome, reason: str) -> pd.DataFrame:
+    """Give the rows of the table transfer for a model that cannot be applied to a cohort."""
+    rows: list[Row] = [{"metric": view.metric.name, "note": reason} for view in outcome.views()]
+    if outcome.follow_up and outcome.follow_up.horizons:
+        rows[0]["horizon"] = outcome.follow_up.horizons[0]
+    return pd.DataFrame(rows)
 
 
-def _row(metric: str, compute: Callable[[], dict]) -> dict[str, object]:
-    try:
-        return {"metric": metric, **compute()}
-    except UnavailableError as reason:
-        return {"metric": metric, "note": str(reason)}
+def _drawn(metric: str, horizon: float, sizes: Row, measure: Callable[[], Floats]) -> Row:
+    """Give a row with the metric on the cohort and on each bootstrap, or with a reason."""
+
+    def checked() -> Row:
+        draws = measure()
+        if np.isnan(draws[0]):
+            raise UnavailableError("no two patients can be compared")
+        return {"draws": draws}
+
+    return {"metric": metric, "horizon": horizon, **sizes, **row_or_reason(checked)}
+
+
+def _percentiles(draws: Floats, *names: str) -> Row:
+    low, high = np.nanquantile(draws[1:], [LEVEL / 2, 1 - LEVEL / 2])
+    return dict(zip(names, (draws[0], low, high), strict=True))
+
+
+def patient_units(data: Dataset) -> Ints:
+    """Number the samples in order, alike for those of one patient that have the same outcome."""
+    units = data.samples.groupby(["patient", "label", "time", "event"], dropna=False, sort=False)
+    return np.asarray(units.ngroup())
+
+
+def one_per_patient(data: Dataset, values: Floats) -> tuple[Dataset, Floats]:
+    """Average the rows of `values` over a patient's samples that have the same outcome."""
+    unit = patient_units(data)
+    if unit.max() + 1 == len(data):
+        return data, values
+    means = pd.DataFrame(values).groupby(unit).mean().to_numpy()
+    return data.take(np.unique(unit, return_index=True)[1]), means

@@ -1,10 +1,15 @@
-"""From the folds and the controls' draws to estimates, comparisons and verdicts."""
+"""From the folds and the controls' draws to estimates and verdicts."""
+
+from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from netsvm.arrays import Floats
 from netsvm.evaluation import inference
 from netsvm.outcomes.metrics import METRICS
 
@@ -12,86 +17,122 @@ CASE = ["cohort", "network"]
 MODEL = [*CASE, "model"]
 
 
-def performance(scores: pd.DataFrame) -> pd.DataFrame:
+class Measure(NamedTuple):
+    """One metric of one model in one cohort. A metric that needs no horizon has None."""
+
+    cohort: str
+    network: str
+    model: str
+    metric: str
+    horizon: float | None
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> Measure:
+        horizon = None if pd.isna(row["horizon"]) else row["horizon"]
+        return cls(row["cohort"], row["network"], row["model"], row["metric"], horizon)
+
+
+@dataclass(frozen=True)
+class Folds:
+    """A metric in each outer fold of each repeat, in their order.
+
+    A fold may lack it, as when none of its patients was followed to a late horizon. The other
+    folds give the estimate, if they are at least half.
+    """
+
+    all_values: Floats
+    per_repeat: int
+    reason: str | None = None
+
+    @property
+    def values(self) -> Floats:
+        return self.all_values[~np.isnan(self.all_values)]
+
+    @property
+    def is_known(self) -> bool:
+        return len(self.values) >= max(2, len(self.all_values) / 2)
+
+    @property
+    def note(self) -> str | None:
+        empty = len(self.all_values) - len(self.values)
+        if 0 < empty < len(self.all_values):
+            return f"in {empty} of {len(self.all_values)} folds, {self.reason}"
+        return self.reason
+
+    @property
+    def error(self) -> float:
+        return inference.resampled_error(self.values, self.per_repeat)
+
+    def test(self) -> inference.Estimate:
+        return inference.resampled_t(self.values, self.per_repeat)
+
+    def less(self, other: Folds) -> Folds:
+        """Give the differences, fold by fold."""
+        gaps = self.all_values - other.all_values
+        return Folds(gaps, self.per_repeat, self.reason or other.reason)
+
+
+def by_measure(scores: pd.DataFrame) -> dict[Measure, Folds]:
+    """Sort the table of the folds' scores, keeping the order of models and metrics."""
+    values = scores["value"].to_numpy(dtype=float)
+    notes = scores["note"].to_numpy()
+    repeat = scores["repeat"].to_numpy()
+    fold = scores["fold"].to_numpy()
+    measures = [Measure.of(row) for row in scores[list(Measure._fields)].to_dict("records")]
+    positions: dict[Measure, list[int]] = {}
+    for position, measure in enumerate(measures):
+        positions.setdefault(measure, []).append(position)
+    found = {}
+    for measure, rows in positions.items():
+        rows.sort(key=lambda row: (repeat[row], fold[row]))
+        reason = next((note for note in notes[rows] if note), None)
+        found[measure] = Folds(values[rows], len(set(fold[rows])), reason)
+    return found
+
+
+def performance(folds: Mapping[Measure, Folds]) -> pd.DataFrame:
     """Give each metric's mean over the folds, with its interval."""
     rows = []
-    for key, part in scores.groupby([*MODEL, "metric", "horizon"], sort=False, dropna=False):
-        values = part["value"].dropna().to_numpy()
-        estimate = [np.nan] * 3
-        if len(values) > 1:
-            test = inference.resampled_t(values, part["fold"].nunique())
-            estimate = np.clip(test[:3], *METRICS[key[3]].bounds).tolist()
-        rows.append((*key, *estimate, len(values), part["note"].max()))
-    columns = [*MODEL, "metric", "horizon", "estimate", "low", "high", "folds", "note"]
-    return pd.DataFrame(rows, columns=columns)
+    for measure, own in folds.items():
+        estimate = np.full(3, np.nan)
+        if own.is_known:
+            estimate = np.clip(own.test()[:3], *METRICS[measure.metric].bounds)
+        rows.append((*measure, *estimate, len(own.values), own.note))
+    columns = [*Measure._fields, "estimate", "low", "high", "folds", "note"]
+    return pd.DataFrame(rows, columns=columns).astype({"horizon": float})
 
 
 def controls(draws: pd.DataFrame, real: pd.DataFrame, subject: str) -> pd.DataFrame:
-    """Set each real ``estimate`` against its controls; `subject` is "model" or "selector"."""
-    keys, rows = [*CASE, subject, "metric"], []
-    estimates = real.set_index(keys)["estimate"].to_dict()
+    """Set each real ``estimate`` against its controls; `subject` is "model" or "selector".
+
+    Controls are scored at the first horizon, which is a metric's first row in `real`.
+    """
+    keys = [*CASE, subject, "metric"]
+    estimates = real.drop_duplicates(keys).set_index(keys)["estimate"].dropna().to_dict()
+    rows = []
     for key, part in draws.groupby([*keys, "control"], sort=False):
-        estimate, values, sign = (
-            estimates[key[:-1]],
-            part["value"].to_numpy(),
-            METRICS[key[3]].direction,
-        )
+        if key[:-1] not in estimates:
+            continue
+        estimate = estimates[key[:-1]]
+        values = part["value"].to_numpy()
+        sign = METRICS[key[3]].direction
         p_value = inference.empirical_p(sign * estimate, sign * values)
         rows.append((*key, estimate, values.mean(), p_value, len(values), 1 / (1 + len(values))))
     columns = [*keys, "control", "real", "control_mean", "p_value", "draws", "smallest_p"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def comparisons(
-    scores: pd.DataFrame,
-    tested: pd.DataFrame,
-    twins: Mapping[str, str | None],
-    clinical: Mapping[str, str | None],
-) -> pd.DataFrame:
-    """Compare each model with its twin and its clinical baseline, fold by fold.
-
-    Holm's family is all models and networks of one cohort, metric and kind of baseline.
-    """
-    by_fold = scores.set_index([*MODEL, "metric", "repeat", "fold"])["value"].sort_index()
-    rows = []
-    for cohort, network, model, metric in scores[[*MODEL, "metric"]].drop_duplicates().to_numpy():
-        for question, baseline in {"network": twins[model], "clinical": clinical[model]}.items():
-            if baseline:
-                gaps = (
-                    by_fold[cohort, network, model, metric]
-                    - by_fold[cohort, network, baseline, metric]
-                )
-                test = inference.resampled_t(gaps.to_numpy(), gaps.index.unique("fold").size)
-                rows.append((cohort, network, model, baseline, metric, *test, question))
-    columns = [*MODEL, "baseline", "metric", "difference", "low", "high", "p_value", "question"]
-    table = pd.DataFrame(rows, columns=columns)
-    families = table.groupby(["cohort", "metric", "question"])["p_value"]
-    table["p_adjusted"] = families.transform(lambda p: inference.holm(p.to_numpy()))
-    shuffles = _shuffle_tests(tested, "model")
-    verdicts = [_verdict(row, shuffles) for row in table.to_dict("records")]
-    return table.join(pd.DataFrame(verdicts, columns=["verdict", "reason"]))
-
-
-def _shuffle_tests(tested: pd.DataFrame, subject: str) -> dict[tuple, dict]:
+def shuffle_tests(tested: pd.DataFrame, subject: str) -> dict[tuple, dict]:
+    """Give the rows of the shuffled networks, by cohort, network, `subject` and metric."""
     shuffled = tested[tested["control"] == "shuffled"].to_dict("records")
     return {(row["cohort"], row["network"], row[subject], row["metric"]): row for row in shuffled}
-
-
-def _verdict(row: dict, shuffles: dict[tuple, dict]) -> tuple[str, str]:
-    gain = METRICS[row["metric"]].direction * row["difference"]
-    if row["question"] == "clinical":
-        return inference.clinical_verdict(gain, row["p_adjusted"])
-    test = shuffles.get((row["cohort"], row["network"], row["model"], row["metric"]), {})
-    return inference.accuracy_verdict(
-        gain, row["p_adjusted"], test.get("p_value"), test.get("draws", 0)
-    )
 
 
 def stability_gains(
     primary: pd.DataFrame, twin: pd.DataFrame, tested: pd.DataFrame
 ) -> pd.DataFrame:
     """Give the verdict on stability, from the primary selector's and its twin's rows."""
-    shuffles, rows = _shuffle_tests(tested, "selector"), []
+    shuffles, rows = shuffle_tests(tested, "selector"), []
     twins = twin.set_index(CASE)
     for row in primary.to_dict("records"):
         other = twins.loc[row["cohort"], row["network"]]

@@ -146,6 +146,8 @@ METRICS: dict[str, Metric] = {
         R2,
         SPEARMAN,
         RMSE,
+        Metric("calibration_slope", "Calibration slope"),
+        Metric("observed_expected", "Observed over expected"),
         Metric("overlap", "Overlap"),
         Metric("nogueira", "Nogueira's index", bounds=(-1.0, 1.0)),
     )

@@ -148,17 +148,20 @@ class ClassResponse(Response):
     def _columns(self, decision: Floats) -> dict[str, Any]:
         if self.calibration is None:
             chances = np.full((len(decision), len(self.classes)), np.nan)
+            likeliest = None
         else:
             chances = self.calibration(decision)
+            likeliest = np.asarray(self.classes)[chances.argmax(axis=1)]
         names = self.predict(decision)
         if len(self.classes) == 2:
-            return {"decision": decision[:, 0], "probability": chances[:, 1], "class": names}
+            columns = {"decision": decision[:, 0], "probability": chances[:, 1], "class": names}
+            return columns | {"most_probable": likeliest}
         best = np.arange(len(decision)), predicted_class(decision)
         columns = {"decision": decision[best], "probability": chances[best], "class": names}
         for number, name in enumerate(self.classes):
             columns[f"decision:{name}"] = decision[:, number]
             columns[f"probability:{name}"] = chances[:, number]
-        return columns
+        return columns | {"most_probable": likeliest}
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,12 @@ from typing import Any
 
 from netsvm.config.grids import GraphKernelSpec
 from netsvm.config.run import Config
+from netsvm.evaluation.external import Role
+from netsvm.evaluation.hazards import Covariates
 from netsvm.evaluation.splits import Scheme
 from netsvm.names import EXPRESSION
+from netsvm.outcomes.follow_up import FollowUp
+from netsvm.outcomes.number import Number
 from netsvm.pipeline.files import Files, final_models
 from netsvm.pipeline.inputs import Inputs, checksums
 from netsvm.pipeline.preparation import Preparation
@@ -37,7 +41,6 @@ class Plan(Preparation):
 
     def __init__(self, config: Config, files: Inputs) -> None:
         super().__init__(config, files)
-        self.twins = {name: variant.twin for name, variant in self.variants.items()}
         self.repeats = list(range(1, config.validation.repeat_count + 1))
         self._kernels: dict[tuple[str, ...], Kernel] = {}
 
@@ -89,13 +92,13 @@ class Plan(Preparation):
                 members = self.gene_set_members(cohort, network)
                 permutations = config.gene_sets.permutations
                 yield JudgeGeneSets(**job, members=members, permutations=permutations)
-        if config.outcome(cohort).follow_up:
+        if not isinstance(config.outcome(cohort), Number):
             yield Survival(
                 names={"cohort": cohort, "network": network},
                 data=self.dataset(cohort, network),
                 folds=folds,
-                twins=self.twins,
-                adjust_for=config.cohorts[cohort].adjust_for,
+                roles=self._roles,
+                covariates=self._covariates(cohort),
                 seed=config.seed,
             )
 
@@ -115,10 +118,23 @@ class Plan(Preparation):
                 trained_on=trained_on,
                 fits=fits,
                 tests=self.cohorts(tests, network),
-                twins=self.twins,
-                adjust_for={name: config.cohorts[name].adjust_for for name in tests},
+                roles=self._roles,
+                covariates={name: self._covariates(name) for name in tests},
                 seed=config.seed,
             )
+
+    @cached_property
+    def _roles(self) -> dict[str, Role]:
+        outcome = self.config.outcome()
+        return {
+            name: Role(twin, spec.covariates, isinstance(spec.view_of(outcome), FollowUp))
+            for name, (spec, twin, _) in self.variants.items()
+        }
+
+    def _covariates(self, cohort: str) -> Covariates:
+        mixed = [variant.spec for variant in self.variants.values() if variant.clinical]
+        names = {name.casefold(): name for spec in mixed for name in spec.covariates}
+        return Covariates(self.config.cohorts[cohort].adjust_for, list(names.values()))
 
     def _stability(self, perturbation: str, network: str) -> Parts:
         spec = self.config.stability

@@ -8,6 +8,7 @@ from netsvm.report.tables import COLUMNS
 
 WORKING = {
     "scores",
+    "bootstraps",
     "mixture",
     "final_mixture",
     "top_genes",

@@ -7,8 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from netsvm.report import (
+    absolute_risk,
     accuracy,
+    added_value,
+    classes,
     gene_sets,
+    head_to_head,
     network,
     patients,
     predictions,
@@ -25,18 +29,27 @@ ANSWERS: list[Callable[[Results], Answer | None]] = [
     accuracy.performance_answer,
     validation.external_answer,
     verdicts.clinical_answer,
+    head_to_head.models_answer,
     verdicts.network_answer,
+    head_to_head.networks_answer,
     stability.stability_answer,
 ]
 CHAPTERS: dict[str, list[Callable[[Results], Iterable[Exhibit]]]] = {
     "Performance": [
         predictions.prediction_exhibits,
         accuracy.performance_exhibits,
+        head_to_head.contrast_exhibits,
+        classes.confusion_exhibits,
         tuning.tuning_exhibits,
         accuracy.model_control_exhibits,
         accuracy.mixture_exhibits,
     ],
-    "Survival": [risk_groups.risk_group_exhibits],
+    "Survival": [
+        risk_groups.risk_group_exhibits,
+        added_value.multivariable_exhibits,
+        absolute_risk.auc_over_time_exhibits,
+    ],
+    "Absolute risk": [absolute_risk.calibration_exhibits, absolute_risk.decision_curve_exhibits],
     "Other cohorts": [validation.transfer_exhibits, validation.shared_patient_exhibits],
     "Stability": [stability.stability_exhibits],
     "Network": [network.network_exhibits, network.module_exhibits, network.smoothness_exhibits],

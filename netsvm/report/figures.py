@@ -14,7 +14,7 @@ from netsvm.errors import NetsvmError
 from netsvm.io.atomic import replacing, write_text
 from netsvm.io.results import read_table, write_table
 from netsvm.report.parts import Picture
-from netsvm.report.plots import accuracy, flow, intervals, network, signatures, survival
+from netsvm.report.plots import accuracy, flow, intervals, network, risk, signatures, survival
 from netsvm.report.plots.canvas import Canvas
 from netsvm.report.plots.style import STYLE
 from netsvm.report.wording import printable
@@ -40,6 +40,9 @@ FIGURES = {
     "controls": Chart(accuracy.controls),
     "smoothness": Chart(accuracy.smoothness, ["model"]),
     "survival": Chart(survival.survival, ["cohort", "caption", "time_name", "share_name"]),
+    "risk_calibration": Chart(risk.risk_calibration, ["panel", "series"]),
+    "decision_curves": Chart(risk.decision_curves, ["panel", "model"]),
+    "auc_over_time": Chart(risk.auc_over_time, ["panel", "model", "time_name"]),
     "stability": Chart(signatures.stability),
     "stability_auc": Chart(signatures.stability_auc),
     "stability_size": Chart(signatures.stability_size),

@@ -7,9 +7,10 @@ from netsvm.config.grids import GraphKernelSpec
 from netsvm.config.inputs import CohortSpec
 from netsvm.config.models import ModelSpec
 from netsvm.config.run import POOL, Config
-from netsvm.evaluation.external import BOOTSTRAPS
+from netsvm.evaluation.bootstrap import BOOTSTRAPS
 from netsvm.report.results import Results
 from netsvm.report.stability import PERTURBATIONS
+from netsvm.report.validation_methods import validation_sentences
 from netsvm.report.wording import listed, metric_title
 
 
@@ -25,6 +26,7 @@ def methods(results: Results) -> str:
         *_validation(results),
         *_stability(config),
         *_other_cohorts(results),
+        *validation_sentences(results),
         *_repeated_tumours(results),
     ]
     if len(results.rows("gene_weights")):

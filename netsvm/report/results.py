@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from netsvm.config.run import Config, Variant
+from netsvm.outcomes.responses import Endpoint
 from netsvm.report.parts import Choice, Scope
 
 
@@ -67,6 +68,28 @@ class Results:
     def metric(self) -> str:
         """The metric that tuning and the verdict rest on."""
         return self.config.outcome().metric.name
+
+    def metric_of(self, model: str) -> str:
+        """Give the metric that a model's verdicts rest on."""
+        return self.variants[model].spec.view_of(self.config.outcome()).metric.name
+
+    def main(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Keep the rows of each model's own metric, at the first horizon."""
+        rows = rows[rows["metric"] == rows["model"].map(self.metric_of)]
+        owner = ["train", "cohort", "network", "model", "baseline"]
+        return rows.drop_duplicates([name for name in owner if name in rows])
+
+    @cached_property
+    def endpoints(self) -> dict[str, Endpoint]:
+        """What each cohort with follow-up records."""
+        found = {name: self.config.outcome(name).follow_up for name in self.config.cohorts}
+        return {name: endpoint for name, endpoint in found.items() if endpoint}
+
+    @property
+    def shown_models(self) -> list[str]:
+        """The config's models and their clinical baselines, without the twins."""
+        clinical = (variant.clinical for variant in self.variants.values() if variant.clinical)
+        return list(dict.fromkeys([*self.config.models, *clinical]))
 
     def rows(self, table: str, **equal: object) -> pd.DataFrame:
         """Give the rows of a table in which some columns have a value, or one of a list."""

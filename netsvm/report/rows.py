@@ -1,9 +1,10 @@
 """Saying whose each row is, in a figure or in a table of the page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from netsvm.data.endpoints import different_endpoints
 from netsvm.report.results import Results
 
 _TITLES = {"train": "Trained on", "cohort": "Cohort", "network": "Network", "model": "Model"}
@@ -27,3 +28,23 @@ def whose(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     if len(results.config.networks) < 2:
         columns.remove("network")
     return rows[columns].rename(columns=_TITLES)
+
+
+def places(rows: pd.DataFrame) -> list[str]:
+    """Say where each row was measured: in which cohort, whether out of fold, and by what time.
+
+    >>> places(pd.DataFrame({"train": "a", "cohort": ["a", "b"], "horizon": [5.0, None]}))
+    ['a (out of fold), by 5', 'b']
+    """
+    found = []
+    for row in rows.to_dict("records"):
+        own = " (out of fold)" if row["train"] == row["cohort"] else ""
+        horizon = f", by {row['horizon']:g}" if pd.notna(row.get("horizon")) else ""
+        found.append(f"{row['cohort']}{own}{horizon}")
+    return found
+
+
+def endpoint_warnings(results: Results, cohorts: Iterable[str]) -> list[str]:
+    """Say so if these cohorts do not all record the same event."""
+    endpoints = {name: results.endpoints[name] for name in cohorts if name in results.endpoints}
+    return list(filter(None, [different_endpoints(endpoints)]))

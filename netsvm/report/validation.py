@@ -6,7 +6,7 @@ import pandas as pd
 
 from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results
-from netsvm.report.rows import row_labels, whose
+from netsvm.report.rows import endpoint_warnings, row_labels, whose
 from netsvm.report.wording import (
     Footnotes,
     chance_level,
@@ -20,6 +20,7 @@ from netsvm.report.wording import (
 
 MOST_INTERVALS = 20
 """With more validations than this, the answer's figure shows each as a dot."""
+_RANKING = ["auc", "c_index", "r2"]
 
 
 def external_answer(results: Results) -> Answer | None:
@@ -29,7 +30,7 @@ def external_answer(results: Results) -> Answer | None:
         return None
     # The C-index uses all the patients, so it is the better measure where there is one.
     metric = "c_index" if (rows["metric"] == "c_index").any() else rows["metric"].iloc[0]
-    rows = rows[rows["metric"] == metric]
+    rows = rows[rows["metric"] == metric].drop_duplicates(["train", "cohort", "network", "model"])
     notes = Footnotes()
     table = without_blanks(whose(results, rows).assign(**_cells(rows, notes)))
     tested = rows["estimate"].count()
@@ -42,28 +43,31 @@ def external_answer(results: Results) -> Answer | None:
         return Answer(question, "not assessed", sentences, None, table, notes.lines)
     above = (rows["low"] > chance_level(metric)).sum()
     sentences.insert(0, "Each final model is applied, unchanged, to cohorts that it never saw.")
+    sentences += _calibration(results)
     verdict = f"above chance in {above} of {tested}"
     return Answer(question, verdict, sentences, _overview(rows, metric), table, notes.lines)
 
 
 def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
     for choice in results.models:
-        rows = results.rows("transfer", **choice.as_trained)
+        rows = results.rows("transfer", **choice.as_trained, metric=_RANKING)
         if rows.empty:
             continue
         notes = Footnotes()
         table = pd.DataFrame({"Cohort": rows["cohort"], **_cells(rows, notes)})
         table["Weight measured"] = rows["weight_covered"].map(lambda share: number(share, ".0%"))
-        numbers = rows.assign(label=rows["cohort"])
+        numbers = rows.drop_duplicates(["cohort", "metric"])
+        numbers = numbers.assign(label=numbers["cohort"], horizon=None)
         yield Exhibit(
             "The final model in other cohorts",
             "Each cohort's expression is standardised on its own, and genes that it lacks count as "
             "average. Intervals are from a bootstrap. The C-index uses all patients; the AUC only "
-            "those with a known class.",
+            "those with a known class. The figure has the first horizon.",
             choice.of_model,
             [choice.picture("transfer", numbers)] if rows["estimate"].count() else [],
             without_blanks(table),
             notes.lines,
+            endpoint_warnings(results, [*results.members(choice.cohort), *rows["cohort"]]),
         )
 
 
@@ -79,11 +83,26 @@ def shared_patient_exhibits(results: Results) -> Iterator[Exhibit]:
         )
 
 
+def _calibration(results: Results) -> list[str]:
+    """Say whether the risks are as high as the other cohorts' outcomes, at the first horizon."""
+    rows = results.rows("transfer", model=list(results.config.models), metric="observed_expected")
+    rows = rows.drop_duplicates(["train", "cohort", "network", "model"]).dropna(subset="estimate")
+    counts = {"low": (rows["low"] > 1).sum(), "high": (rows["high"] < 1).sum()}
+    faults = [f"too {side} in {count}" for side, count in counts.items() if count]
+    if not faults:
+        return []
+    return [f"On average, the predicted risks are {' and '.join(faults)} of {len(rows)}."]
+
+
+def _measure(metric: str, horizon: float) -> str:
+    return metric_title(metric) + ("" if pd.isna(horizon) else f" at {horizon:g}")
+
+
 def _cells(rows: pd.DataFrame, notes: Footnotes) -> dict[str, list[str]]:
     each = list(rows.itertuples())
     return {
         "Patients (events)": [patients(row.patients, row.events) for row in each],
-        "Measure": [metric_title(row.metric) for row in each],
+        "Measure": [_measure(row.metric, row.horizon) for row in each],
         "Estimate": [
             notes.mark(interval(row.estimate, row.low, row.high), row.note) for row in each
         ],

@@ -1,43 +1,75 @@
 """The answers that rest on a paired comparison: with no network, and with the covariates alone."""
 
+from typing import Any
+
 import pandas as pd
 
-from netsvm.evaluation.inference import HELPS, HURTS
+from netsvm.evaluation.comparisons import CLINICAL, NETWORK
+from netsvm.evaluation.inference import HELPS, HURTS, LEVEL, NOT_SHOWN, holm
+from netsvm.report.head_to_head import main_contrasts, tally
 from netsvm.report.parts import Answer, Picture
 from netsvm.report.results import Results
 from netsvm.report.rows import row_labels, whose
-from netsvm.report.wording import gain, interval, metric_title, p_value
+from netsvm.report.wording import (
+    Footnotes,
+    gain,
+    interval,
+    metric_title,
+    number,
+    p_value,
+    without_blanks,
+)
 
+RULED_OUT = "no gain worth having"
+CANNOT_TELL = "the data cannot tell"
+OVERALL = "all cohorts"
+MOST_ROWS = 30
+"""A figure with more rows than this shows the summaries across cohorts alone."""
 _MODEL = ["cohort", "network", "model"]
 
 
 def network_answer(results: Results) -> Answer | None:
     question = "Does the network make predictions more accurate?"
-    rows = results.rows("comparisons", metric=results.metric, question="network")
+    rows = _comparisons(results, NETWORK)
     if rows.empty:
         if not results.config.networks:
             return None
         return Answer(question, "not assessed", ["No model has a graph kernel."])
-    sentences = reasons(rows)
-    if not results.config.controls.shuffles:
+    deciding = _deciding(rows)
+    sentences = _sentences(rows, results.config.validation.margin)
+    if not results.config.controls.shuffles and not deciding["gain_ruled_out"].all():
         sentences.append("With the shuffled controls off, the verdict cannot be “helps”.")
-    table = _comparison_table(results, rows, "Without network")
+    notes = Footnotes()
+    table = _table(results, rows, "Without network", notes)
     table.insert(len(table.columns) - 1, "p, shuffles", _against_shuffles(results, rows))
-    picture = _gains(rows, "answer.network", "the same model without the network")
-    return Answer(question, overall(rows), sentences, picture, table)
+    picture = _gains(results, rows, "answer.network", "the same model without the network")
+    return Answer(question, _headline(deciding), sentences, picture, table, notes.lines)
 
 
 def clinical_answer(results: Results) -> Answer | None:
-    models = list(results.config.models)
-    rows = results.rows("comparisons", metric=results.metric, question="clinical", model=models)
+    question = "Do the molecular data add to the clinical covariates?"
+    rows = _comparisons(results, CLINICAL)
+    tests = _likelihood_ratios(results)
+    elsewhere = _gains_elsewhere(results)
+    if len(tests):
+        elsewhere.append(
+            f"In other cohorts, a score adds to the covariates in {tests['adds'].sum()} of "
+            f"{len(tests)} likelihood-ratio test(s), after Holm's correction."
+        )
     if rows.empty:
-        return None
+        if tests.empty:
+            return None
+        verdict = f"adds in {tests['adds'].sum()} of {len(tests)}"
+        verdict = verdict if tests["adds"].any() else NOT_SHOWN
+        return Answer(question, verdict, elsewhere, _adjusted_ratios(tests))
+    notes = Footnotes()
     return Answer(
-        "Do the molecular data add to the clinical covariates?",
-        overall(rows),
-        reasons(rows),
-        _gains(rows, "answer.clinical", "the covariates alone"),
-        _comparison_table(results, rows, "Covariates alone"),
+        question,
+        _headline(_deciding(rows)),
+        _sentences(rows, results.config.validation.margin) + elsewhere,
+        _gains(results, rows, "answer.clinical", "the covariates alone"),
+        _table(results, rows, "Covariates alone", notes),
+        notes.lines,
     )
 
 
@@ -46,7 +78,7 @@ def overall(rows: pd.DataFrame) -> str:
     counts = rows["verdict"].value_counts()
     if len(counts) == 1:
         return str(counts.index[0])
-    found = [name for name in (HELPS, HURTS) if name in counts]
+    found = [name for name in (HELPS, HURTS, RULED_OUT) if name in counts] or counts.index[:1]
     return ", ".join(f"{name} in {counts[name]} of {len(rows)}" for name in found)
 
 
@@ -61,36 +93,140 @@ def reasons(rows: pd.DataFrame) -> list[str]:
     return [*sentences, f"{', '.join(part['label']) if len(part) < 3 else 'The rest'}: {commonest}"]
 
 
-def _gains(rows: pd.DataFrame, file: str, baseline: str) -> Picture:
-    numbers = rows[["low", "high"]].assign(
+def _comparisons(results: Results, question: str) -> pd.DataFrame:
+    """Give each cohort's comparisons at the main metric, each model's followed by its summary."""
+    models = list(results.config.models)
+    rows = results.main(results.rows("comparisons", question=question, model=models))
+    summaries = results.rows("meta", question=question, model=models).assign(cohort=OVERALL)
+    rows = rows.assign(is_summary=False, cohorts=1)
+    if len(summaries):
+        rows = pd.concat([rows, results.main(summaries).assign(is_summary=True)], ignore_index=True)
+        block = rows.groupby(["network", "model"], sort=False).ngroup()
+        rows = rows.loc[block.sort_values(kind="stable").index]
+    return rows.assign(finding=[_finding(row) for row in rows.to_dict("records")])
+
+
+def _finding(row: dict[str, Any]) -> str:
+    """Say more than "no difference shown", where the interval allows."""
+    if row["verdict"] != NOT_SHOWN:
+        return str(row["verdict"])
+    if row["gain_ruled_out"]:
+        return RULED_OUT
+    # A gain that only the shuffles leave in doubt is not a lack of data.
+    return NOT_SHOWN if row["p_adjusted"] <= LEVEL else CANNOT_TELL
+
+
+def _deciding(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give the summaries across cohorts, if there are any."""
+    return rows[rows["is_summary"]] if rows["is_summary"].any() else rows
+
+
+def _headline(rows: pd.DataFrame) -> str:
+    return overall(rows.assign(verdict=rows["finding"]))
+
+
+def _sentences(rows: pd.DataFrame, margin: float) -> list[str]:
+    deciding = _deciding(rows)
+    explained = deciding["reason"].copy()
+    undecided = (deciding["finding"] == CANNOT_TELL) & ~(deciding["largest_gain"] < margin)
+    explained[undecided & deciding["largest_gain"].notna()] = (
+        f"The difference is within chance, but a gain of {margin:g} is not ruled out either."
+    )
+    ruled_out = deciding["gain_ruled_out"].eq(True)
+    for finding, part in deciding[ruled_out].groupby("finding"):
+        bound = f"the gain is at most {part['largest_gain'].max():z.3f}, with 95% confidence"
+        if finding == RULED_OUT:
+            explained[part.index] = f"A gain of {margin:g} is ruled out: {bound}."
+        elif finding == HELPS:
+            explained[part.index] += f" Yet that is not worth having: {bound}."
+    sentences = reasons(deciding.assign(reason=explained))
+    if rows["is_summary"].any():
+        single = rows[~rows["is_summary"]]
+        sentences.insert(
+            0,
+            f"This is a random-effects summary of {deciding['cohorts'].max():.0f} cohorts. Taken "
+            f"singly: {_headline(single)}.",
+        )
+    return sentences
+
+
+def _gains(results: Results, rows: pd.DataFrame, file: str, baseline: str) -> Picture | None:
+    rows = (rows if len(rows) <= MOST_ROWS else _deciding(rows)).dropna(subset="difference")
+    if rows.empty:
+        return None
+    titles = " or ".join(map(metric_title, rows["metric"].unique()))
+    numbers = rows[["low", "high", "is_summary"]].assign(
         estimate=rows["difference"],
         label=row_labels(rows),
-        remark=[f"{row.difference:+z.3f}  {row.verdict}" for row in rows.itertuples()],
-        measure=f"Gain in {metric_title(rows['metric'].iloc[0])} over\n{baseline}",
+        remark=[f"{row.difference:+z.3f}  {row.finding}" for row in rows.itertuples()],
+        measure=f"Gain in {titles} over\n{baseline}\n(dashed: the smallest gain worth having)",
         reference=0.0,
+        margin=results.config.validation.margin,
     )
     return Picture("forest", file, numbers)
 
 
-def _comparison_table(results: Results, rows: pd.DataFrame, baseline: str) -> pd.DataFrame:
+def _table(results: Results, rows: pd.DataFrame, baseline: str, notes: Footnotes) -> pd.DataFrame:
+    each = list(rows.itertuples())
     cells = {
-        metric_title(rows["metric"].iloc[0]): _estimates(results, rows),
+        "Measure": rows["metric"].map(metric_title),
+        "With": _estimates(results, rows),
         baseline: _estimates(results, rows.assign(model=rows["baseline"])),
-        "Difference": [gain(row.difference, row.low, row.high) for row in rows.itertuples()],
+        "Difference": [notes.mark(gain(r.difference, r.low, r.high), r.note) for r in each],
+        "Largest plausible gain": [number(row.largest_gain, "+z.3f") for row in each],
+        "I²": [number(getattr(row, "i2", None), ".0%") for row in each],
         "p, adjusted": rows["p_adjusted"].map(p_value),
         "Verdict": rows["verdict"],
     }
-    return whose(results, rows).assign(**cells)
+    return without_blanks(whose(results, rows).assign(**cells))
 
 
 def _estimates(results: Results, rows: pd.DataFrame) -> list[str]:
-    found = rows[[*_MODEL, "metric"]].merge(results.rows("performance"), how="left")
+    keys = [*_MODEL, "metric"]
+    found = rows[keys].merge(results.rows("performance").drop_duplicates(keys), how="left")
     return [interval(row.estimate, row.low, row.high) for row in found.itertuples()]
 
 
 def _against_shuffles(results: Results, rows: pd.DataFrame) -> list[str]:
     cells = []
-    for owner in rows[[*_MODEL, "metric"]].to_dict("records"):
-        test = results.rows("controls", **owner, control="shuffled")
-        cells.append(p_value(test["p_value"].iloc[0]) if len(test) else "not run")
+    for row in rows.to_dict("records"):
+        owner = {key: row[key] for key in [*_MODEL, "metric"]}
+        tests = results.rows("controls", **owner, control="shuffled")["p_value"]
+        found = row["p_shuffled"] if row["is_summary"] else tests.max()
+        cells.append("not run" if pd.isna(found) else p_value(found))
     return cells
+
+
+def _gains_elsewhere(results: Results) -> list[str]:
+    rows = results.rows("contrasts", model=list(results.config.models))
+    baseline = rows["model"].map(lambda model: results.variants[model].clinical)
+    rows = rows[(rows["reference"] == baseline) & (rows["train"] != rows["cohort"])]
+    rows = main_contrasts(results, rows)
+    if rows.empty:
+        return []
+    return [f"Against the covariates alone in other cohorts: {tally(rows)} comparison(s)."]
+
+
+def _likelihood_ratios(results: Results) -> pd.DataFrame:
+    """Give the scores' adjusted hazard ratios in other cohorts, and whether each ``adds``."""
+    owner = ["train", *_MODEL]
+    tests = results.rows("survival", metric="likelihood_ratio", model=list(results.config.models))
+    scores = results.rows("multivariable", per="SD")[[*owner, "hazard_ratio", "low", "high"]]
+    tests = tests.dropna(subset="p_value")[[*owner, "p_value"]]
+    if tests.empty:
+        return tests
+    rows = tests.merge(scores)
+    adjusted = rows.groupby(["train", "cohort"])["p_value"].transform(lambda p: holm(p.to_numpy()))
+    return rows.assign(adds=(adjusted <= LEVEL) & (rows["hazard_ratio"] > 1))
+
+
+def _adjusted_ratios(tests: pd.DataFrame) -> Picture:
+    numbers = tests[["low", "high"]].assign(
+        estimate=tests["hazard_ratio"],
+        label=row_labels(tests, ["train", "network", "model", "cohort"]),
+        remark=[interval(row.hazard_ratio, row.low, row.high) for row in tests.itertuples()],
+        measure="Hazard ratio per SD of the score,\nadjusted for the covariates",
+        reference=1.0,
+        is_ratio=True,
+    )
+    return Picture("forest", "answer.clinical", numbers)

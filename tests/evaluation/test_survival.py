@@ -1,92 +1,230 @@
+"""The measures of one score in one cohort, against R, scikit-learn and counting."""
+
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize
-from statsmodels.duration.survfunc import SurvfuncRight, survdiff
+from numpy.testing import assert_allclose
+from sklearn import metrics
 
-from netsvm.evaluation import survival
-from netsvm.evaluation.external import Judge, one_per_patient
-from netsvm.outcomes.follow_up import horizon_labels
-from tests.evaluation.cases import outcomes_only
+from netsvm.data.dataset import Dataset
+from netsvm.evaluation import bootstrap, survival
+from netsvm.evaluation.absolute_risk import EventBy, Occurrence, auc_over_time
+from netsvm.evaluation.confusion import class_rates, confusion_matrix
+from netsvm.evaluation.external import Judge, Role
+from netsvm.evaluation.hazards import Covariates
+from netsvm.outcomes.classes import TwoClasses
+from netsvm.outcomes.follow_up import EventByHorizon, horizon_labels
+from netsvm.outcomes.responses import Endpoint
+from netsvm.outcomes.time_metrics import horizon_weights
+from tests.survival.cases import AWKWARD, COHORT, Y, answer
+
+TIME, EVENT, _ = Y.T
+RISK = COHORT["risk"].to_numpy()
+SCORE = COHORT["g1"].to_numpy()
+CLINICAL = COHORT[["age"]].assign(
+    stage=np.where(COHORT["rare"], "IV", np.where(COHORT.index % 3 == 2, "I", "II"))
+)
+NO_COVARIATES = Covariates()
 
 
-def follow_up(seed, size=60, digits=0):
-    rng = np.random.default_rng(seed)
-    risk = rng.normal(size=size).round(1)
-    event, leaving = rng.exponential(8 * np.exp(-risk)), rng.uniform(0, 12, size)
-    return risk, np.minimum(event, leaving).round(digits), (event <= leaving).astype(float)
+def cohort(time=TIME, event=EVENT, horizons=(2.5, 6.5), clinical=CLINICAL):
+    follow_up = pd.DataFrame({"time": time, "event": event})
+    tables = {"expression": follow_up[[]], "clinical": clinical[: len(time)]}
+    outcome = EventByHorizon(endpoint=Endpoint(horizons=horizons))
+    label = horizon_labels(follow_up, horizons[0])
+    return Dataset.build(tables, outcome, label=label, horizon=horizons[0], **follow_up)
 
 
-def as_dataset(time, event):
-    label = horizon_labels(pd.DataFrame({"time": time, "event": event}), 5)
-    return outcomes_only(label=label, time=time, event=event, horizon=np.full(len(time), 5.0))
+def judged(data, decision, covariates=NO_COVARIATES, inputs=(), twin=None, independent=True):
+    """Give the tables of a Cox model whose risk is the same at two horizons."""
+    judge = Judge(data, 0, covariates)
+    risk = RISK[: len(data)]
+    table = pd.DataFrame(
+        {"decision": decision, "probability": risk, "risk:1": risk, "risk:2": risk}
+    )
+    forecasts = {"model": judge.forecast(table, Role("twin", list(inputs), is_survival=True))}
+    if twin is not None:
+        forecasts["twin"] = judge.forecast(table.assign(decision=twin), Role(is_survival=True))
+    tables = (judge.in_other_cohort if independent else judge.out_of_fold)(forecasts)["model"]
+    return {
+        name: table.set_index("metric") if "metric" in table else table
+        for name, table in tables.items()
+    }
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_c_index_of_a_bootstrap_matches_counting_its_pairs(seed):
-    risk, time, event = follow_up(seed)
-    drawn = np.random.default_rng(seed).integers(60, size=60)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_weighting_gives_the_metrics_of_the_drawn_patients(seed):
+    drawn = np.random.default_rng(seed).integers(len(Y), size=len(Y))
+    counts = np.bincount(drawn, minlength=len(Y))[:, None].astype(float)
     credits = [
-        (risk[a] > risk[b]) + (risk[a] == risk[b]) / 2
+        (RISK[a] > RISK[b]) + (RISK[a] == RISK[b]) / 2
         for a, b in permutations(drawn, 2)
-        if event[a] and (time[a] < time[b] or (time[a] == time[b] and not event[b]))
+        if EVENT[a] and (TIME[a] < TIME[b] or (TIME[a] == TIME[b] and not EVENT[b]))
     ]
-    counts = np.bincount(drawn, minlength=60)[None]
-    assert survival.concordance(risk, time, event, counts) == pytest.approx(np.mean(credits))
+    assert_allclose(bootstrap.concordance(RISK, TIME, EVENT, counts), np.mean(credits))
+    assert_allclose(
+        bootstrap.auc(RISK, EVENT, counts), metrics.roc_auc_score(EVENT[drawn], RISK[drawn])
+    )
+    assert_allclose(
+        bootstrap.brier(RISK, EVENT, counts), metrics.brier_score_loss(EVENT[drawn], RISK[drawn])
+    )
+    assert_allclose(bootstrap.r2(SCORE, TIME, counts), metrics.r2_score(TIME[drawn], SCORE[drawn]))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_curves_and_the_log_rank_test_match_statsmodels(seed):
-    risk, time, event = follow_up(seed)
-    theirs, ours = SurvfuncRight(time, event), survival.kaplan_meier(time, event).set_index("time")
-    assert ours.loc[theirs.surv_times, "survival"].to_numpy() == pytest.approx(theirs.surv_prob)
-    assert ours.loc[theirs.surv_times, "at_risk"].tolist() == theirs.n_risk.tolist()
-    expected = survdiff(time, event, risk > 0)[1]
-    assert survival.log_rank(risk > 0, time, event) == pytest.approx(expected)
+def test_kaplan_meier_matches_survfit():
+    expected = answer("kaplan_meier")
+    assert_allclose(survival.kaplan_meier(TIME, EVENT)[expected.columns], expected)
 
 
-def test_the_adjusted_hazard_ratio_maximises_the_partial_likelihood():
-    risk, time, event = follow_up(0, 150, digits=9)
-    grade = np.digitize(risk + np.random.default_rng(1).normal(size=150), [-1, 1])
-    design = np.column_stack([risk > 0, grade == 1, grade == 2]).astype(float)
-
-    def loss(beta):
-        at_risk = (time >= time[:, None]) @ np.exp(design @ beta)
-        return -event @ (design @ beta - np.log(at_risk))
-
-    covariates = pd.DataFrame({"grade": np.array(["low", "middle", "high"])[grade]})
-    found = survival.hazard_ratio(risk > 0, time, event, covariates)
-    assert found.estimate == pytest.approx(np.exp(optimize.minimize(loss, [0, 0, 0]).x[0]), 1e-4)
-    assert found.low < found.estimate < found.high
+def test_another_cohort_gets_the_measures_of_r_at_each_horizon():
+    rows = judged(cohort(), RISK)["transfer"]
+    expected, calibration = answer("measures"), answer("calibration").iloc[0]
+    for metric in ("auc", "brier"):
+        assert_allclose(rows.loc[metric, ["horizon", "estimate"]], expected[["horizon", metric]])
+    assert rows.loc["c_index", "estimate"] == pytest.approx(expected["c_index"][0])
+    later = rows[rows["horizon"] == 6.5]
+    slope = later.loc["calibration_slope", ["estimate", "low"]].tolist()
+    assert slope == pytest.approx(calibration[["cox_slope", "cox_low"]].tolist())
+    assert later.loc["observed_expected", "estimate"] == pytest.approx(calibration.iloc[-1])
+    assert ((rows["low"] < rows["estimate"]) & (rows["estimate"] < rows["high"])).all()
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_censoring_weights_restore_the_kaplan_meier_event_rate(seed):
-    _, time, event = follow_up(seed, 200)
-    data, curve = as_dataset(time, event), SurvfuncRight(time, event)
-    rate = np.average(data.samples["label"].fillna(0), weights=data.weights)
-    assert rate == pytest.approx(1 - curve.surv_prob[curve.surv_times <= 5][-1])
-    assert data.samples["label"].mean() > rate + 0.03
+def test_a_classifiers_calibration_slope_matches_glm():
+    slope = Occurrence(COHORT["label"].to_numpy(dtype=float)).calibration_slope(RISK, False)
+    assert slope.estimate == pytest.approx(answer("calibration")["logistic_slope"][0])
+
+
+@pytest.mark.parametrize("from_hazard", [True, False])
+def test_the_intervals_of_true_risks_cover_1(from_hazard):
+    covered = []
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        hazard = np.exp(rng.normal(size=200)) / 12
+        failure, leaving = rng.exponential(1 / hazard), rng.uniform(0, 12, 200)
+        event = EventBy(np.minimum(failure, leaving), 1.0 * (failure <= leaving), 5)
+        risk = -np.expm1(-5 * hazard)
+        estimates = event.calibration_slope(risk, from_hazard), event.observed_over_expected(risk)
+        covered.append([found.low < 1 < found.high for found in estimates])
+    assert_allclose(np.mean(covered, axis=0), 0.95, atol=0.04)
+
+
+def test_calibration_and_net_benefit_rest_on_kaplan_meier():
+    event = EventBy(TIME, EVENT, 6.5)
+    groups = event.calibration(RISK).set_index("group")
+    overall = 1 - answer("kaplan_meier").query("time <= 6.5")["survival"].iloc[-1]
+    assert groups.loc[0, "observed"] == pytest.approx(overall)
+    assert groups["patients"].iloc[1:].sum() == len(Y)
+    assert groups["predicted"].iloc[1:].is_monotonic_increasing
+    curve = event.decision_curve(RISK)
+    odds = curve["threshold"] / (1 - curve["threshold"])
+    assert_allclose(curve["treat_all"], overall - (1 - overall) * odds)
+
+
+def test_auc_over_time_is_the_mean_of_the_parts_at_each_time():
+    halves = [np.arange(0, len(Y), 2), np.arange(1, len(Y), 2)]
+    curve = auc_over_time(TIME, EVENT, [(rows, RISK[rows]) for rows in halves])
+    for moment, found in curve.to_numpy()[::6]:
+        labels, weights = horizon_weights(TIME, EVENT, moment)
+        known = [rows[weights[rows] > 0] for rows in halves]
+        each = [metrics.roc_auc_score(labels[k], RISK[k], sample_weight=weights[k]) for k in known]
+        assert found == pytest.approx(np.mean(each))
+
+
+def test_the_multivariable_model_and_its_test_match_coxph():
+    tables = judged(cohort(), SCORE, Covariates(["age", "stage"]))
+    expected, found, rows = answer("multivariable"), tables["multivariable"], tables["survival"]
+    assert found["term"].tolist() == ["score", "age", "stage", "stage"]
+    assert found[["level", "reference"]][2:].to_numpy().tolist() == [["i", "ii"], ["iv", "ii"]]
+    assert_allclose(found[expected.columns[:4]], expected.iloc[:, :4], rtol=1e-5)
+    test = rows.loc["likelihood_ratio", ["estimate", "p_value"]].tolist()
+    assert test == pytest.approx(expected.loc[0, ["chi_squared", "test_p"]].tolist(), 1e-5)
+    assert rows.loc["log_rank", "p_value"] == pytest.approx(expected["log_rank_p"][0])
+    adjusted = rows.loc["adjusted_hazard_ratio_per_sd", "estimate"]
+    assert adjusted == pytest.approx(expected["hazard_ratio"][0])
+
+
+def test_a_small_high_risk_category_never_costs_the_estimate():
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        score, rare = rng.normal(size=150), np.arange(150) < 5
+        failure = rng.exponential(10 * np.exp(-0.7 * score - 3 * rare))
+        leaving = rng.uniform(2, 12, 150)
+        stage = pd.DataFrame({"stage": np.where(rare, "IV", "II")})
+        follow_up = np.minimum(failure, leaving), 1.0 * (failure <= leaving)
+        estimate = survival.Adjustment(stage, ["stage"], *follow_up).hazard_ratio(score).estimate
+        assert abs(np.log(estimate) - 0.7) < 0.5
+
+
+def test_out_of_fold_scores_get_no_test_of_added_value():
+    tables = judged(cohort(), SCORE, Covariates(["age"]), independent=False)
+    test = tables["survival"].loc["likelihood_ratio"]
+    assert test[["estimate", "p_value"]].isna().all()
+    assert "another cohort" in test["note"]
+    assert tables["multivariable"]["p_value"].isna().tolist() == [True, False]
+
+
+def test_a_score_is_not_adjusted_for_its_own_inputs():
+    tables = judged(cohort(), SCORE, Covariates(["age", "stage"]), inputs=["Age"])
+    rows = tables["survival"].filter(regex="adjusted|likelihood", axis=0)
+    assert len(rows) == 3
+    assert rows["estimate"].isna().all()
+    assert rows["note"].str.contains("made from age,").all()
+    assert "hazard_ratio" not in tables["multivariable"]
+    assert tables["survival"].loc["hazard_ratio_per_sd", "estimate"] > 1
+
+
+def test_a_horizon_beyond_follow_up_gives_reasons():
+    tables = judged(cohort(horizons=(2.5, 40.0)), RISK)
+    late = tables["transfer"].query("horizon == 40")
+    assert len(late) == 4
+    assert late["estimate"].isna().all()
+    for table in (late, tables["calibration"].query("horizon == 40")):
+        assert set(table["note"]) == {
+            f"the horizon is beyond the longest follow-up, {TIME.max():g}"
+        }
+    assert set(tables["decision_curves"]["horizon"]) == {2.5}
+
+
+@pytest.mark.parametrize("y", [Y[:8], *AWKWARD.values()], ids=["tiny", *AWKWARD])
+@pytest.mark.parametrize("decision", [SCORE, 0 * SCORE, CLINICAL["age"] - 60.0])
+@pytest.mark.filterwarnings("error")
+def test_every_empty_cell_has_its_reason(y, decision):
+    tables = judged(cohort(y[:, 0], y[:, 1]), decision[: len(y)], Covariates(["stage"]))
+    for name in ("transfer", "survival"):
+        rows = tables[name].reindex(columns=["estimate", "p_value", "note"])
+        assert rows.notna().any(axis=1).all()
+        assert not np.isinf(rows["estimate"].astype(float)).any()
 
 
 def test_the_difference_from_the_twin_is_paired():
-    risk, time, event = follow_up(0, 200)
-    twin = risk + np.random.default_rng(1).normal(0, 0.1, 200)
-    row = Judge(as_dataset(time, event), 0).table(risk[:, None], twin[:, None], ["c_index"]).iloc[0]
-    assert row["low"] < row["estimate"] < row["high"]
+    twin = SCORE + np.random.default_rng(1).normal(0, 0.1, len(Y))
+    row = judged(cohort(), SCORE, twin=twin)["transfer"].loc["c_index"]
     assert 0 < row["difference_high"] - row["difference_low"] < (row["high"] - row["low"]) / 3
 
 
-def test_a_cohort_too_small_gives_reasons_and_no_numbers():
-    risk, time, event = follow_up(0, 8)
-    table = Judge(as_dataset(time, event), 0).table(risk[:, None], None, ["auc", "c_index"])
-    assert "estimate" not in table
-    assert table["note"].str.contains("5 are needed").all()
-
-
 def test_a_patient_counts_once():
-    data = outcomes_only(label=[0, 0, 1], patient=["p", "p", "q"])
-    patients, decision = one_per_patient(data, np.array([[1.0], [2.0], [5.0]]))
-    assert (len(patients), decision.ravel().tolist()) == (2, [1.5, 5.0])
+    tables = {"expression": pd.DataFrame(index=range(3))}
+    data = Dataset.build(tables, TwoClasses(("a", "b")), label=[0, 0, 1], patient=["p", "p", "q"])
+    judge = Judge(data, 0, NO_COVARIATES)
+    forecast = judge.forecast(pd.DataFrame({"decision": [1, 2, 5], "probability": 0.5}), Role())
+    assert (len(judge.data), forecast.decision.ravel().tolist()) == (2, [1.5, 5.0])
+
+
+def test_class_errors_match_scikit_learn_and_statsmodels():
+    from statsmodels.stats.proportion import proportion_confint
+
+    rng = np.random.default_rng(0)
+    y, predicted = rng.integers(3, size=(2, 90))
+    counts = confusion_matrix(list("abc"), y, predicted)["patients"].to_numpy().reshape(3, 3)
+    assert_allclose(counts, metrics.confusion_matrix(y, predicted))
+    weights = rng.uniform(1, 3, 90)
+    rates = class_rates(list("abc"), y, predicted, weights)
+    recall = metrics.recall_score(y, predicted, average=None, sample_weight=weights)
+    assert_allclose(rates["sensitivity"], recall)
+    rest = metrics.recall_score(y != 0, predicted != 0, sample_weight=weights)
+    assert rates["specificity"][0] == pytest.approx(rest)
+    plain = class_rates(list("abc"), y, predicted, np.ones(90))
+    low, _ = proportion_confint(counts.diagonal(), counts.sum(axis=1), method="wilson")
+    assert_allclose(plain["sensitivity_low"], low)

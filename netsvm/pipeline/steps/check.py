@@ -12,6 +12,7 @@ from netsvm.arrays import stream
 from netsvm.config.run import Config
 from netsvm.data.cautions import compare_cohorts
 from netsvm.data.dataset import Dataset
+from netsvm.data.endpoints import endpoint_doubts
 from netsvm.data.preprocessing import covariate_columns
 from netsvm.errors import NetsvmError, examples
 from netsvm.evaluation.splits import Scheme, assign_folds
@@ -76,6 +77,8 @@ class Check(Task[Findings]):
         accounts = {task.title: store.peek(task).account for task in self.prepared}
         accounts |= _transfers(config, cohorts)
         accounts["Models"] = Account(warnings=config.cautions())
+        if doubts := endpoint_doubts(cohorts):
+            accounts["Follow-up of the cohorts"] = Account(warnings=doubts)
         return Findings(accounts, shapes)
 
 

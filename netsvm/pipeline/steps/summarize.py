@@ -8,7 +8,9 @@ from netsvm.account import Account
 from netsvm.config.analysis import TWIN_SELECTORS, Stability
 from netsvm.config.run import Config
 from netsvm.evaluation import summaries
-from netsvm.evaluation.nested import Tables, at_main_horizon, concatenate
+from netsvm.evaluation.comparisons import Baselines, comparisons, contrasts, pairings
+from netsvm.evaluation.meta import across_cohorts, overlaps
+from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.evaluation.stability import summarize_pairs
 from netsvm.evaluation.summaries import CASE, MODEL
 from netsvm.graph.network import GeneNetwork
@@ -101,20 +103,11 @@ class _Gathered:
 
 
 def _derive(config: Config, gathered: _Gathered) -> KnownTables:
-    tables, variants = gathered.tables, config.variants()
-    scores, draws = (
-        tables["scores"],
-        laid_out("control_draws", tables.get("control_draws", pd.DataFrame())),
-    )
-    tables["performance"] = summaries.performance(scores)
-    scores = at_main_horizon(scores, MODEL)
-    real = tables["performance"].drop_duplicates([*MODEL, "metric"])
-    tested = summaries.controls(draws.dropna(subset="model"), real, "model")
-    twins, clinical = (
-        {n: getattr(v, key) for n, v in variants.items()} for key in ("twin", "clinical")
-    )
-    tables["comparisons"] = summaries.comparisons(scores, tested, twins, clinical)
-    tables["controls"] = tested
+    tables = gathered.tables
+    scores = tables["scores"]
+    draws = laid_out("control_draws", tables.get("control_draws", pd.DataFrame()))
+    tables |= _accuracy(config, gathered, draws.dropna(subset="model"))
+    tested = tables["controls"]
     if config.stability:
         tables |= _stability(config.stability, tables["stability_pairs"], draws, tested)
     if "gene_weights" in tables:
@@ -126,6 +119,31 @@ def _derive(config: Config, gathered: _Gathered) -> KnownTables:
         mixtures = tables["final_mixture"].join(by_fold, on=[*MODEL, "source"])
         tables["kernel_weights"] = mixtures[mixtures.duplicated(MODEL, keep=False)]
     return tables
+
+
+def _accuracy(config: Config, gathered: _Gathered, draws: pd.DataFrame) -> Tables:
+    """Give the models' performance, and every comparison of it."""
+    tables = gathered.tables
+    margin = config.validation.margin
+    variants = config.variants()
+    baselines = Baselines(
+        {name: variant.twin for name, variant in variants.items()},
+        {name: variant.clinical for name, variant in variants.items()},
+    )
+    folds = summaries.by_measure(tables["scores"])
+    performance = summaries.performance(folds)
+    tested = summaries.controls(draws, performance, "model")
+    compared = comparisons(folds, tested, baselines, margin)
+    pairs = list(pairings(list(performance["network"].unique()), baselines, config.compare_with))
+    shared = laid_out("shared_patients", tables.get("shared_patients", pd.DataFrame()))
+    samples = {name: gathered.cohorts[name].samples["sample"] for name in config.training_cohorts}
+    return {
+        "performance": performance,
+        "controls": tested,
+        "comparisons": compared,
+        "contrasts": contrasts(folds, tables.get("bootstraps", pd.DataFrame()), pairs),
+        "meta": across_cohorts(compared, performance, draws, overlaps(shared, samples), margin),
+    }
 
 
 def _stability(

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from netsvm.account import Account
-from netsvm.arrays import Floats, Ints
+from netsvm.arrays import Ints
 from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import independent_rows
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE
 from netsvm.errors import NetsvmError
-from netsvm.evaluation.external import Judge, one_per_patient
+from netsvm.evaluation.external import Judge, Role, unscored
+from netsvm.evaluation.hazards import Covariates
 from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.learning.model import MOST_MISSING, Model
 from netsvm.pipeline.progress import Progress
@@ -26,8 +27,8 @@ class Transfer(Task[Result]):
     trained_on: list[str]
     fits: dict[str, Fit]
     tests: Cohorts
-    twins: dict[str, str | None]
-    adjust_for: dict[str, list[str]]
+    roles: dict[str, Role]
+    covariates: dict[str, Covariates]
     seed: int
 
     def run(self, store: Store) -> Result:
@@ -41,91 +42,69 @@ class Transfer(Task[Result]):
             rows = independent_rows(data, name, self.trained_on, pairs)
             lost = data.samples.index[np.setdiff1d(data.outcome_rows, rows)]
             account.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
-            results += self._apply(models, name, _Validation(data, rows), account)
+            doubts = defaultdict(list)
+            for key, tables in self._validate(models, data, rows, self.covariates[name]).items():
+                results.append({k: t.assign(cohort=name, model=key) for k, t in tables.items()})
+                for text in _doubts(models[key], data, tables):
+                    doubts[text].append(key)
+            for text, keys in doubts.items():
+                account.warn(f"Applying {', '.join(keys)} to {name}. {text}")
             advance()
         return Result(tables=concatenate(results), account=account)
 
-    def _apply(
-        self, models: dict[str, Model], name: str, validation: "_Validation", account: Account
-    ) -> list[Tables]:
-        decisions = {key: validation.decide(model) for key, model in models.items()}
-        results = []
-        doubts = defaultdict(list)
+    def _validate(
+        self, models: dict[str, Model], data: Dataset, rows: Ints, covariates: Covariates
+    ) -> dict[str, Tables]:
+        """Give each model's tables. All samples standardise the cohort, and `rows` count."""
+        results = {}
+        predictions = {}
         for key, model in models.items():
-            twin = decisions.get(self.twins[key] or "")
-            tables = validation.judge(model, decisions[key], twin, self.adjust_for[name], self.seed)
-            results.append({k: table.assign(cohort=name, model=key) for k, table in tables.items()})
-            for text in validation.doubts(model, decisions[key], tables["transfer"]):
-                doubts[text].append(key)
-        for text, keys in doubts.items():
-            account.warn(f"Applying {', '.join(keys)} to {name}. {text}")
-        return results
+            try:
+                predictions[key] = _predict(model, data, rows)
+            except NetsvmError as reason:
+                results[key] = {"transfer": unscored(data.outcome, str(reason))}
+        if predictions:
+            judge = Judge(data.take(rows), self.seed, covariates)
+            results |= judge.in_other_cohort(
+                {
+                    key: judge.forecast(table.iloc[rows], self.roles[key])
+                    for key, table in predictions.items()
+                }
+            )
+        for key, table in predictions.items():
+            results[key]["external_predictions"] = table
+            missing = models[key].weight_missing(data.tables).mean()
+            results[key]["transfer"]["weight_covered"] = 1 - missing
+        return {key: results[key] for key in models}
 
 
-class _Validation:
-    """One test cohort. All its samples standardise it; `rows` are those that count."""
+def _predict(model: Model, data: Dataset, rows: Ints) -> pd.DataFrame:
+    """Give every sample's prediction, or raise the reason that there is none."""
+    if len(data) < FEWEST_TO_STANDARDIZE:
+        raise NetsvmError(f"{len(data)} samples are too few to standardise the cohort")
+    if not len(rows):
+        raise NetsvmError("no patient with an outcome is left who was not trained on")
+    if len(model.classes) > 2 and model.classes != data.classes:
+        raise NetsvmError(f"the cohort needs the model's classes, spelt {model.classes}")
+    for name, component in model.components.items():
+        if component.supplied_kernel:
+            raise NetsvmError(f"the supplied kernel {name} does not reach other cohorts")
+        if name not in data.tables:
+            raise NetsvmError(f"the cohort has no matrix {name}")
+    table = model.response.table(model.evaluate(model.harmonize(data.tables)))
+    counted = np.isin(np.arange(len(data)), rows)
+    table = table.rename(columns={"class": "predicted"})
+    return table.assign(sample=data.samples.index, counted=counted)
 
-    def __init__(self, data: Dataset, rows: Ints) -> None:
-        self.data, self.rows, self.counted = data, rows, data.take(rows)
-        self.metrics = [view.metric.name for view in data.outcome.views()]
 
-    def decide(self, model: Model) -> Floats | str:
-        """Give every sample's decision, or the reason that there is none."""
-        try:
-            self._check(model)
-            return model.evaluate(model.harmonize(self.data.tables))
-        except NetsvmError as reason:
-            return str(reason)
-
-    def judge(
-        self, model: Model, decision: Floats | str, twin: object, adjust_for: list[str], seed: int
-    ) -> Tables:
-        if isinstance(decision, str):
-            return {"transfer": pd.DataFrame({"metric": self.metrics, "note": decision})}
-        patients, mean = one_per_patient(self.counted, decision[self.rows])
-        twin_mean = (
-            one_per_patient(self.counted, twin[self.rows])[1]
-            if isinstance(twin, np.ndarray)
-            else None
-        )
-        judge = Judge(patients, seed, adjust_for)
-        table = judge.table(mean, twin_mean, self.metrics)
-        predictions = model.response.table(decision).rename(columns={"class": "predicted"})
-        used = np.isin(np.arange(len(decision)), self.rows)
-        tables = {
-            "transfer": table[table["metric"].isin(self.metrics)]
-            .drop(columns="p_value", errors="ignore")
-            .assign(weight_covered=self._covered(model)),
-            "external_predictions": predictions.assign(
-                sample=self.data.samples.index, counted=used
-            ),
-        }
-        if "c_index" in self.metrics:
-            tables |= {"survival": table[table["metric"] != "auc"], "curves": judge.curves(mean)}
-        return tables
-
-    def doubts(self, model: Model, decision: Floats | str, table: pd.DataFrame) -> list[str]:
-        if isinstance(decision, str):
-            return [f"Not scored: {decision}"]
-        found = model.covariate_doubts(self.data.tables)
-        if self._covered(model) < MOST_MISSING:
-            found.append("The measured genes carry under half of the model's weight.")
-        if self.data.classes and "high" in table and (table["high"] < 0.5).any():
-            found.append("The result is clearly worse than chance. Are the classes flipped?")
-        return found
-
-    def _covered(self, model: Model) -> float:
-        return float(1 - model.weight_missing(self.data.tables).mean())
-
-    def _check(self, model: Model) -> None:
-        if len(self.data) < FEWEST_TO_STANDARDIZE:
-            raise NetsvmError(f"{len(self.data)} samples are too few to standardise the cohort")
-        if not len(self.rows):
-            raise NetsvmError("no patient with an outcome is left who was not trained on")
-        if len(model.classes) > 2 and model.classes != self.data.classes:
-            raise NetsvmError(f"the cohort needs the model's classes, spelt {model.classes}")
-        for name, view in model.components.items():
-            if view.supplied_kernel:
-                raise NetsvmError(f"the supplied kernel {name} does not reach other cohorts")
-            if name not in self.data.tables:
-                raise NetsvmError(f"the cohort has no matrix {name}")
+def _doubts(model: Model, data: Dataset, tables: Tables) -> list[str]:
+    measures = tables["transfer"]
+    if "external_predictions" not in tables:
+        return [f"Not scored: {measures['note'].iloc[0]}"]
+    found = model.covariate_doubts(data.tables)
+    if measures["weight_covered"].iloc[0] < MOST_MISSING:
+        found.append("The measured genes carry under half of the model's weight.")
+    rankings = measures[measures["metric"].isin(["auc", "c_index"])]
+    if "high" in rankings and (rankings["high"] < 0.5).any():
+        found.append("The result is clearly worse than chance. Are the classes flipped?")
+    return found

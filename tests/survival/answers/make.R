@@ -60,3 +60,25 @@ save(data.frame(
   horizon = horizons, auc = scored$AUC$score$AUC, brier = scored$Brier$score$Brier,
   c_index = concordance(Surv(time, event) ~ risk, d, reverse = TRUE)$concordance
 ), "measures")
+
+curve <- survfit(Surv(time, event) ~ 1, d, conf.type = "log-log")
+save(with(curve, data.frame(
+  time, survival = surv, at_risk = n.risk, censored = n.censor, low = lower, high = upper
+)), "kaplan_meier")
+
+d$score <- genes[, 1] / sqrt(mean((genes[, 1] - mean(genes[, 1]))^2))
+d$stage <- factor(ifelse(d$rare == 1, "iv", ifelse(1:n %% 3 == 0, "i", "ii")), c("ii", "i", "iv"))
+full <- coxph(Surv(time, event) ~ score + age + stage, d, control = tight)
+test <- anova(coxph(Surv(time, event) ~ age + stage, d, control = tight), full)
+save(data.frame(
+  hazard_ratio = exp(coef(full)), low = exp(confint(full)[, 1]), high = exp(confint(full)[, 2]),
+  p_value = coef(summary(full))[, 5], chi_squared = test$Chisq[2], test_p = test[2, 4],
+  log_rank_p = 1 - pchisq(survdiff(Surv(time, event) ~ I(score > 0), d)$chisq, 1)
+), "multivariable")
+
+by_horizon <- coxph(Surv(pmin(time, 6.5), event * (time <= 6.5)) ~ log(-log(1 - risk)), d)
+save(data.frame(
+  cox_slope = coef(by_horizon), cox_low = confint(by_horizon)[1],
+  logistic_slope = coef(glm(label ~ qlogis(risk), binomial, d))[2],
+  observed_expected = (1 - summary(curve, times = 6.5)$surv) / mean(d$risk)
+), "calibration")

@@ -1,0 +1,38 @@
+"""Which classes a classifier gets right, and what it mistakes them for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Floats, Ints, Mask
+from netsvm.evaluation.inference import wilson
+
+
+def confusion_matrix(classes: Sequence[str], y: Ints, predicted: Ints) -> pd.DataFrame:
+    """Count the patients of each class (``label``) by the class that they were given."""
+    counts = np.bincount(y * len(classes) + predicted, minlength=len(classes) ** 2)
+    cells = pd.MultiIndex.from_product([classes, classes], names=["label", "predicted"])
+    return cells.to_frame(index=False).assign(patients=counts)
+
+
+def class_rates(classes: Sequence[str], y: Ints, predicted: Ints, weights: Floats) -> pd.DataFrame:
+    """Give each class's sensitivity and specificity against the rest, with Wilson's intervals."""
+    rows = []
+    for number, name in enumerate(classes):
+        members = y == number
+        called = predicted == number
+        row = {"class": name, "patients": members.sum()}
+        row |= _rate("sensitivity", called[members], weights[members])
+        row |= _rate("specificity", ~called[~members], weights[~members])
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _rate(name: str, right: Mask, weights: Floats) -> dict[str, float]:
+    if not len(right):
+        return {}
+    share = float(np.average(right, weights=weights))
+    # Unequal weights hold less information than their number of patients (Kish's formula).
+    low, high = wilson(share, weights.sum() ** 2 / (weights @ weights))
+    return {name: share, f"{name}_low": low, f"{name}_high": high}

@@ -1,0 +1,146 @@
+"""Models against each other, and networks against each other."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from netsvm.evaluation.comparisons import MODELS, NETWORKS
+from netsvm.evaluation.inference import LEVEL, NOT_SHOWN
+from netsvm.report.parts import Answer, Exhibit, Picture
+from netsvm.report.results import Results
+from netsvm.report.rows import places, row_labels
+from netsvm.report.wording import Footnotes, gain, listed, metric_title, p_value, without_blanks
+
+MOST_ROWS = 20
+"""An answer's figure with more rows than this shows the cross-validation alone."""
+
+
+def models_answer(results: Results) -> Answer | None:
+    rows = results.rows("contrasts", question=MODELS, model=list(results.config.models))
+    question = f"Do the other models beat {listed(results.config.compare_with)}?"
+    return _answer(results, rows, question, "answer.head_to_head", [])
+
+
+def networks_answer(results: Results) -> Answer | None:
+    rows = results.rows("contrasts", question=NETWORKS)
+    caveats = []
+    if any(
+        len({tuple(own) for own in genes.values()}) > 1 for genes in results.facts.genes.values()
+    ):
+        caveats.append(
+            "The networks cover different genes, which may explain a difference; "
+            "common_genes: networks rules that out."
+        )
+    return _answer(results, rows, "Is one network better than another?", "answer.networks", caveats)
+
+
+def contrast_exhibits(results: Results) -> Iterator[Exhibit]:
+    for case in results.cases:
+        rows = results.rows("contrasts", train=case["cohort"], network=case["network"])
+        rows = main_contrasts(results, rows[rows["model"].isin(results.shown_models)])
+        if rows.empty:
+            continue
+        notes = Footnotes()
+        yield Exhibit(
+            "Head to head",
+            "Each model less another, on the same patients: over the test folds, and over "
+            "bootstraps of each other cohort. The p-values have Holm's correction within a cohort; "
+            "the intervals have none. tables/contrasts.tsv has the other measures.",
+            case,
+            _forest(rows, f"{case['cohort']}/{case['network']}/head_to_head"),
+            _table(rows, notes),
+            notes.lines,
+        )
+
+
+def main_contrasts(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep each pair's main metric: the C-index if either is a Cox model, else the model's own."""
+    own = rows["model"].map(results.metric_of)
+    with_cox = rows["reference"].map(results.metric_of) == "c_index"
+    rows = rows[rows["metric"] == own.mask(with_cox, "c_index")]
+    pair = ["train", "cohort", "network", "model", "reference_network", "reference"]
+    rows = rows.drop_duplicates(pair)
+    side = np.where(rows["difference"] > 0, "better", "worse")
+    return rows.assign(verdict=np.where(rows["p_adjusted"] <= LEVEL, side, NOT_SHOWN))
+
+
+def tally(rows: pd.DataFrame) -> str:
+    """Count the pairs with a clear difference."""
+    counts = rows["verdict"].value_counts()
+    found = [f"{side} in {counts[side]}" for side in ("better", "worse") if side in counts]
+    return f"{', '.join(found)} of {len(rows)}" if found else f"{NOT_SHOWN} in {len(rows)}"
+
+
+def _answer(
+    results: Results, rows: pd.DataFrame, question: str, file: str, caveats: list[str]
+) -> Answer | None:
+    rows = main_contrasts(results, rows)
+    if rows.empty:
+        return None
+    in_folds = rows["train"] == rows["cohort"]
+    parts = {"In cross-validation": rows[in_folds], "In other cohorts": rows[~in_folds]}
+    sentences = [
+        f"{place}: {tally(part)} comparison(s)." for place, part in parts.items() if len(part)
+    ]
+    drawn = rows if len(rows) <= MOST_ROWS else rows[in_folds]
+    notes = Footnotes()
+    return Answer(
+        question,
+        NOT_SHOWN if (rows["verdict"] == NOT_SHOWN).all() else tally(rows),
+        sentences + caveats,
+        next(iter(_forest(drawn, file)), None),
+        _table(rows, notes),
+        notes.lines,
+    )
+
+
+def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
+    """Name each pair, and put those of one reference and cohort together."""
+    across = rows["network"] != rows["reference_network"]
+    pair = (rows["model"] + " - " + rows["reference"]).mask(
+        across, rows["model"] + ": " + rows["network"] + " - " + rows["reference_network"]
+    )
+    rows = rows.assign(pair=pair, place=places(rows.drop(columns="horizon")))
+    if across.all():
+        rows["network"] = ""
+    block = rows.groupby(["train", "cohort", "network", "reference"], sort=False).ngroup()
+    return rows.iloc[np.argsort(block, kind="stable")]
+
+
+def _forest(rows: pd.DataFrame, file: str) -> list[Picture]:
+    rows = _labelled(rows).dropna(subset="difference")
+    if rows.empty:
+        return []
+    titles = rows["metric"].map(metric_title)
+    remarks = [f"{row.difference:+z.3f}" for row in rows.itertuples()]
+    remarks += ("  " + titles if titles.nunique() > 1 else "") + ("  " + rows["verdict"]).mask(
+        rows["verdict"] == NOT_SHOWN, ""
+    )
+    naming = ["network", "place", "pair"]
+    if (rows["train"] != rows["cohort"]).any():
+        naming.insert(0, "train")
+    numbers = rows[["low", "high"]].assign(
+        estimate=rows["difference"],
+        label=row_labels(rows, naming),
+        remark=remarks,
+        measure=f"Difference in {' or '.join(titles.unique())}",
+        reference=0.0,
+    )
+    return [Picture("forest", file, numbers)]
+
+
+def _table(rows: pd.DataFrame, notes: Footnotes) -> pd.DataFrame:
+    rows = _labelled(rows)
+    each = list(rows.itertuples())
+    cells = {
+        "Trained on": rows["train"] if rows["train"].nunique() > 1 else None,
+        "Network": rows["network"] if rows["network"].nunique() > 1 else None,
+        "Cohort": rows["place"],
+        "Pair": rows["pair"],
+        "Measure": rows["metric"].map(metric_title),
+        "Difference": [notes.mark(gain(r.difference, r.low, r.high), r.note) for r in each],
+        "p, adjusted": rows["p_adjusted"].map(p_value),
+        "Verdict": rows["verdict"],
+    }
+    return without_blanks(pd.DataFrame(cells))
