@@ -35,7 +35,9 @@ def compare(name, old, new):
         where = f"{name}.{column}"
         if pd.api.types.is_float_dtype(old[column]):
             reach = TOLERANCE * np.nan_to_num(old[column].abs().max())
-            np.testing.assert_allclose(new[column], old[column], 0, reach, err_msg=where)
+            # A column that was empty throughout may have text in the added rows.
+            found = new[column].astype(float)
+            np.testing.assert_allclose(found, old[column], 0, reach, err_msg=where)
         else:
             assert new[column].fillna("").tolist() == old[column].fillna("").tolist(), where
 
