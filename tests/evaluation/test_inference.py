@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
 from netsvm.evaluation import inference, summaries
+from netsvm.evaluation.comparisons import Baselines, comparisons
 from netsvm.evaluation.inference import HELPS, HURTS, NOT_SHOWN
 from netsvm.outcomes.metrics import METRICS, auc
 
@@ -80,11 +81,13 @@ def test_comparisons_pair_the_folds_and_know_that_less_error_is_better():
     folds = {"cohort": "c", "network": "n", "metric": "rmse", "repeat": 1, "fold": range(10)}
     values = {"good": level + gap, "bad": level - gap, "twin": level}
     scores = pd.concat(pd.DataFrame({**folds, "model": m, "value": v}) for m, v in values.items())
-    scores = scores.sample(frac=1, random_state=0)
+    scores = scores.sample(frac=1, random_state=0).assign(horizon=np.nan, note="")
+    by_measure = summaries.by_measure(scores)
     draws = scores.query("model != 'twin' and fold == 0").assign(control="shuffled", value=9.0)
-    tested = summaries.controls(pd.concat(19 * [draws]), summaries.performance(scores), "model")
+    tested = summaries.controls(pd.concat(19 * [draws]), summaries.performance(by_measure), "model")
     twins = {"good": "twin", "bad": "twin", "twin": None}
-    table = summaries.comparisons(scores, tested, twins, dict.fromkeys(twins)).set_index("model")
+    table = comparisons(by_measure, tested, Baselines(twins, dict.fromkeys(twins)), 0.02)
+    table = table.set_index("model")
     assert dict(table["verdict"]) == {"good": HELPS, "bad": HURTS}
     assert table.loc["good", "difference"] == pytest.approx(gap.mean())
     assert table.loc["good", "p_adjusted"] / table.loc["good", "p_value"] == pytest.approx(2)
