@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from netsvm import __version__
-from netsvm.cli import check, init, predict, run
+from netsvm.cli import check, describe, init, predict, run
 from netsvm.errors import NetsvmError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (init.init, check.check, run.run, predict.predict):
+for command in (init.init, check.check, run.run, predict.predict, describe.describe):
     app.command()(command)
 
 

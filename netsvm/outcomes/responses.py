@@ -67,6 +67,20 @@ class Response:
     def follow_up(self) -> Endpoint | None:
         return None
 
+    @property
+    def meaning(self) -> str:
+        """What the decision says, for a reader."""
+        return "a number, which is the decision itself"
+
+    @property
+    def formula(self) -> list[str]:
+        """How the `constants` turn a decision into a probability or a risk, for a reader."""
+        return []
+
+    def constants(self) -> dict[str, Floats]:
+        """Give the numbers that `formula` names, with a value for each output."""
+        return {}
+
     def predict(self, decision: Floats) -> np.ndarray:
         return decision[:, 0]
 
@@ -100,6 +114,10 @@ class OutlierResponse(Response):
 
     task = "outlier"
 
+    @property
+    def meaning(self) -> str:
+        return "whether a sample is unlike the training samples: then its decision is below 0"
+
     def predict(self, decision: Floats) -> np.ndarray:
         return np.where(decision[:, 0] >= 0, 1, -1)
 
@@ -130,6 +148,31 @@ class ClassResponse(Response):
     @property
     def follow_up(self) -> Endpoint | None:
         return self.endpoint
+
+    @property
+    def meaning(self) -> str:
+        if len(self.classes) == 2:
+            return f"a decision above 0 is for {self.classes[1]}, and below for {self.classes[0]}"
+        return f"the class with the largest decision, of {', '.join(map(str, self.classes))}"
+
+    @property
+    def formula(self) -> list[str]:
+        if self.calibration is None:
+            return []
+        odds = "(calibration_slope × decision + calibration_bias)"
+        if len(self.classes) == 2:
+            return [f"probability = 1 / (1 + exp(-{odds}))"]
+        own = f"exp{odds}" if self.calibration.multinomial else f"1 / (1 + exp(-{odds}))"
+        return [f"probability = {own}, divided by its sum over the classes"]
+
+    def constants(self) -> dict[str, Floats]:
+        if self.calibration is None:
+            return {}
+        shape = len(self.outputs)
+        return {
+            "calibration_slope": np.broadcast_to(self.calibration.slope, shape),
+            "calibration_bias": np.broadcast_to(self.calibration.bias, shape),
+        }
 
     def predict(self, decision: Floats) -> np.ndarray:
         return np.asarray(self.classes)[predicted_class(decision)]
@@ -190,6 +233,25 @@ class RiskResponse(Response):
     @property
     def follow_up(self) -> Endpoint | None:
         return self.endpoint
+
+    @property
+    def meaning(self) -> str:
+        return "a decision above 0, the training patients' median, counts as high risk"
+
+    @property
+    def formula(self) -> list[str]:
+        return ["risk by time T = 1 - (1 - baseline_risk:T) ^ exp(calibration_slope × decision)"]
+
+    def constants(self) -> dict[str, Floats]:
+        """Give the risk at the decision 0 by each horizon or, without any, at each step."""
+        times = self.endpoint.horizons or tuple(self.times)
+        risks = -np.expm1(-self.baseline(times))
+        baseline = {
+            f"baseline_risk:{time:.10g}": np.array([risk])
+            for time, risk in zip(times, risks, strict=True)
+            if not np.isnan(risk)
+        }
+        return {"calibration_slope": np.array([self.slope]), **baseline}
 
     def probabilities(self, decision: Floats) -> Floats:
         raise NetsvmError("A Cox model has no classes. predict_risk gives the risk by a time.")

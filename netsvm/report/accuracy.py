@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from netsvm.outcomes.metrics import AVERAGE_PRECISION
 from netsvm.report.parts import Answer, Exhibit, Picture, Scope
 from netsvm.report.results import Results
 from netsvm.report.rows import row_labels, whose
 from netsvm.report.wording import (
     CONTROLS,
+    Footnotes,
     chance_level,
     interval,
     metric_title,
@@ -20,12 +22,19 @@ from netsvm.report.wording import (
 
 def performance_answer(results: Results) -> Answer:
     metric = results.metric
-    title, chance = metric_title(metric), chance_level(metric)
-    every = results.rows("performance", metric=metric)
+    chance = chance_level(metric)
+    every = results.at_first_horizon(results.rows("performance", metric=metric))
+    measures = set(_measures(results, every))
+    title = measures.pop() if len(measures) == 1 else metric_title(metric)
     twins = {variant.twin for variant in results.variants.values()} - set(results.config.models)
     rows = every[~every["model"].isin(twins)]
     own = rows[~results.is_baseline(rows["model"])]
     estimates = [interval(row.estimate, row.low, row.high) for row in rows.itertuples()]
+    notes = Footnotes()
+    cells = {
+        "Genes in the final model": _gene_counts(results, rows),
+        title: [notes.mark(*cell) for cell in zip(estimates, rows["note"], strict=True)],
+    }
     numbers = rows[["estimate", "low", "high"]].assign(
         label=row_labels(rows),
         remark=estimates,
@@ -45,10 +54,11 @@ def performance_answer(results: Results) -> Answer:
     ]
     return Answer(
         "How well do the models predict?",
-        f"{title} {reach}",
+        f"{metric_title(metric)} {reach}",
         sentences,
         Picture("forest", "answer.performance", numbers),
-        whose(results, rows).assign(**{title: estimates}),
+        whose(results, rows).assign(**cells),
+        notes.lines,
     )
 
 
@@ -59,6 +69,7 @@ def performance_exhibits(results: Results) -> Iterator[Exhibit]:
         if len(rows):
             rows = rows.assign(
                 label=rows["model"],
+                measure=_measures(results, rows),
                 is_baseline=results.is_baseline(rows["model"]),
                 chance=[_chance(results, case["cohort"], metric) for metric in rows["metric"]],
             )
@@ -71,7 +82,8 @@ def performance_exhibits(results: Results) -> Iterator[Exhibit]:
             )
         rows = results.rows("comparisons", **case)
         if len(rows):
-            rows = rows.assign(label=rows["model"] + " - " + rows["baseline"])
+            labels = rows["model"] + " - " + rows["baseline"]
+            rows = rows.assign(label=labels, measure=_measures(results, rows))
             yield Exhibit(
                 "Paired differences",
                 "Each model less its baseline on the same folds, which is far more precise than "
@@ -85,9 +97,8 @@ def performance_exhibits(results: Results) -> Iterator[Exhibit]:
 def model_control_exhibits(results: Results) -> Iterator[Exhibit]:
     for choice in results.models:
         scope = choice.of_model
-        yield from control_exhibits(
-            results, choice.file("controls"), scope, scope, [results.metric]
-        )
+        metric = results.metric_of(choice.model)
+        yield from control_exhibits(results, choice.file("controls"), scope, scope, [metric])
 
 
 def mixture_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -135,9 +146,19 @@ def control_exhibits(
     )
 
 
+def _measures(results: Results, rows: pd.DataFrame) -> list[str]:
+    keys = rows.reindex(columns=["metric", "horizon", "cohort"])
+    return [results.measure(*key) for key in keys.itertuples(index=False)]
+
+
+def _gene_counts(results: Results, rows: pd.DataFrame) -> list[str]:
+    final = rows[["cohort", "network", "model"]].merge(results.rows("models"), how="left")
+    return [number(count, ",.0f") for count in final["genes"]]
+
+
 def _chance(results: Results, cohort: str, metric: str) -> float:
     """Guessing has the positive class's share as its average precision."""
-    if metric != "average_precision":
+    if metric != AVERAGE_PRECISION.name:
         return chance_level(metric)
     classes = results.facts.classes[cohort]
     if len(classes) > 2:

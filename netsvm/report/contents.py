@@ -11,6 +11,7 @@ from netsvm.report import (
     accuracy,
     added_value,
     classes,
+    formula,
     gene_sets,
     head_to_head,
     network,
@@ -54,6 +55,7 @@ CHAPTERS: dict[str, list[Callable[[Results], Iterable[Exhibit]]]] = {
     "Stability": [stability.stability_exhibits],
     "Network": [network.network_exhibits, network.module_exhibits, network.smoothness_exhibits],
     "Gene sets": [gene_sets.gene_set_exhibits, gene_sets.signature_exhibits],
+    "Formula": [formula.formula_exhibits],
     "Patients": [patients.characteristics_exhibits, patients.flow_exhibits],
 }
 

@@ -2,8 +2,10 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from netsvm.outcomes.follow_up import FollowUp
 from netsvm.report.parts import Choice, Scope
 from netsvm.report.results import Results
 from netsvm.report.wording import number
@@ -36,6 +38,7 @@ COLUMNS = [
     Column("degree", "Degree"),
     Column("frequency", "Frequency", "fixed", 2),
     Column("t", "t", "fixed", 1),
+    Column("cox_z", "Cox z", "fixed", 1),
     Column("direction", "Own direction", "text"),
     Column("module", "Module"),
     Column("rank_without_network", "Rank without network"),
@@ -61,8 +64,10 @@ def gene_data(results: Results, most_rows: int) -> dict[str, Any]:
 
 def first_rows(results: Results) -> pd.DataFrame:
     """Give the first choice's top genes as text, for a browser that runs no script."""
-    table = _table(results, results.choices[0]).head(FIRST_ROWS)
-    return pd.DataFrame({column.title: table[column.key].map(column.show) for column in COLUMNS})
+    choice = results.choices[0]
+    table = _table(results, choice).head(FIRST_ROWS)
+    cells = pd.DataFrame({column.title: table[column.key].map(column.show) for column in COLUMNS})
+    return cells.rename(columns={"t": results.view(choice.model).statistic})
 
 
 def as_rows(table: pd.DataFrame) -> list[list[Any]]:
@@ -85,17 +90,23 @@ def _table(results: Results, choice: Choice) -> pd.DataFrame:
     ranks = results.rows("gene_weights", **twin).set_index("gene")["rank"]
     table["rank_without_network"] = table["gene"].map(ranks)
     table["direction"] = ["up" if t > 0 else "down" if t < 0 else "none" for t in table["t"]]
+    if "cox_z" not in table or isinstance(results.view(choice.model), FollowUp):
+        # A Cox model's own statistic is already in the column t.
+        table["cox_z"] = np.nan
     return table
 
 
 def _entry(results: Results, choice: Choice, table: pd.DataFrame, limit: int) -> dict[str, Any]:
-    note = f"Positive values mean: {choice.sides[0]}."
+    note = f"Positive values pull {choice.sides[0]}."
+    if results.variants[choice.model].spec.is_sparse:
+        note += " The model chose these genes, and gives all others no weight."
     if "mean gradient" in set(table.get("weight_type", [])):
         note += " This model is not linear: its weights are mean gradients."
     return {
         "scope": choice.of_class,
         "case": results.cases.index(choice.case),
         "total": len(table),
+        "statistic": results.view(choice.model).statistic,
         "note": note if len(table) else "This model uses no genes.",
         "genes": as_rows(table[[column.key for column in COLUMNS]].head(limit)),
     }

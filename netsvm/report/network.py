@@ -120,7 +120,7 @@ def _picture(results: Results, choice: Choice) -> Picture:
     table[["x", "y"]] = places
     table["neighbours"] = [_numbered(row) for row in adjacency]
     table["drawn"] = [_numbered(row) for row in np.triu(drawn)]
-    table["key"] = f"Score (positive: {choice.sides[0]})"
+    table["key"] = f"Score (orange pulls {choice.sides[0]})"
     return Picture("network", choice.file("network"), table.reset_index(), choice.model)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from netsvm.outcomes.number import Number
 from netsvm.report.characteristics import ANALYSED, FOUND
 from netsvm.report.parts import Exhibit, Picture
 from netsvm.report.results import Results
-from netsvm.report.wording import DASH, counted
+from netsvm.report.wording import DASH, counted, when
 
 
 def flow_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -75,8 +76,10 @@ def _of_analysed(results: Results, cohort: str) -> list[str]:
         lines.append(f"from {counted(samples['patient'].nunique(), 'patient')}")
     if samples["event"].notna().any():
         lines.append(counted(int(samples["event"].sum()), "event"))
-    if 0 < samples["label"].count() < len(samples):
-        lines.append(f"{samples['label'].isna().sum():,} censored before the horizon")
+    endpoint = results.outcome(cohort).follow_up
+    if endpoint and endpoint.horizons:
+        early = samples["label"].isna().sum()
+        lines.append(f"{early:,} censored before {when(endpoint.horizons[0], endpoint)}")
     uncounted = results.rows("external_predictions", cohort=cohort, counted=False)
     repeats = samples["sample"].isin(uncounted["sample"]).sum()
     if repeats:
@@ -103,19 +106,18 @@ def _characteristics(results: Results, cohort: str) -> dict[tuple[str, str], str
 def _outcome_cells(
     results: Results, cohort: str, samples: pd.DataFrame
 ) -> dict[tuple[str, str], str]:
-    outcome = results.config.cohorts[cohort].outcome
-    if samples["time"].notna().any():
-        time, event = samples[["time", "event"]].to_numpy(dtype=float).T
-        median = median_follow_up(time, event)
+    outcome = results.outcome(cohort)
+    if endpoint := outcome.follow_up:
+        median = median_follow_up(*samples[["time", "event"]].to_numpy(dtype=float).T)
+        followed = "not reached" if np.isnan(median) else when(float(f"{median:.3g}"), endpoint)
         return {
-            ("Events", ""): _share(event.sum(), len(samples)),
-            ("Median follow-up", ""): "not reached" if np.isnan(median) else f"{median:.3g}",
+            ("Endpoint", ""): endpoint.name,
+            ("Events", ""): _share(samples["event"].sum(), len(samples)),
+            ("Median follow-up", ""): followed,
         }
+    if outcome.viewed_as([Number]):
+        return {("Outcome", ""): _quartiles(*samples["label"].quantile([0.5, 0.25, 0.75]))}
     classes = results.facts.classes[cohort]
-    if not classes:
-        return {
-            ("Outcome", outcome.column): _quartiles(*samples["label"].quantile([0.5, 0.25, 0.75]))
-        }
     counts = samples["label"].value_counts()
     return {("Outcome", name): _share(counts.get(name, 0), len(samples)) for name in classes}
 

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
+from netsvm.outcomes.classes import SeveralClasses, TwoClasses
+from netsvm.outcomes.number import Number
 from netsvm.report.parts import Choice, Exhibit
 from netsvm.report.results import Results
 
@@ -16,12 +18,10 @@ def prediction_exhibits(results: Results) -> Iterator[Exhibit]:
     for choice in results.choices:
         if results.rows("predictions", **choice.of_model).empty:
             continue
-        outcome = results.config.outcome(choice.cohort)
-        if outcome.follow_up and not outcome.follow_up.horizons:
-            continue
-        if outcome.kind == "continuous":
+        outcome = results.outcome(choice.cohort)
+        if outcome.viewed_as([Number]):
             yield _against_observed(results, choice)
-        else:
+        elif outcome.viewed_as([TwoClasses, SeveralClasses]):
             yield _roc_and_calibration(results, choice)
 
 
@@ -50,20 +50,29 @@ def _against_observed(results: Results, choice: Choice) -> Exhibit:
 
 def _roc_and_calibration(results: Results, choice: Choice) -> Exhibit:
     variant = results.variants[choice.model]
-    curves, bins = [], []
+    curves = []
+    held_out = {}
     for model in filter(None, [choice.model, variant.twin, variant.clinical]):
         means = _out_of_fold(results, choice, model)
         means["positive"] = means["label"] == choice.label
         curve = roc_curve(means["positive"], means["decision"], means["weight"])
         curves.append(curve.assign(model=model))
-        bins.append(_calibration(means).assign(model=model))
+        held_out[model] = means
+    text = (
+        f"From each patient's mean score in the test folds, for “{choice.meaning}”. The nearer a "
+        "ROC curve is to the top left, the better."
+    )
+    roc = choice.picture("roc", pd.concat(curves))
+    if results.outcome(choice.cohort).follow_up:
+        # Risks by a time are judged against Kaplan-Meier, beside the survival curves.
+        return Exhibit("ROC curve", text, choice.of_class, [roc])
+    bins = [_calibration(means).assign(model=model) for model, means in held_out.items()]
     return Exhibit(
         "ROC curve and calibration",
-        f"From each patient's mean score in the test folds, for “{choice.meaning}”. The nearer a "
-        "ROC curve is to the top left, the better. Probabilities can be taken at face value if "
-        "the fifths of the patients lie on the diagonal (bars: 95% intervals).",
+        f"{text} Probabilities can be taken at face value if the fifths of the patients lie on "
+        "the diagonal (bars: 95% intervals).",
         choice.of_class,
-        [choice.picture("roc", pd.concat(curves)), choice.picture("calibration", pd.concat(bins))],
+        [roc, choice.picture("calibration", pd.concat(bins))],
         is_lead=True,
     )
 

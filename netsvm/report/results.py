@@ -2,16 +2,20 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
 from netsvm.config.run import Config, Variant
+from netsvm.outcomes.base import Outcome
+from netsvm.outcomes.metrics import C_INDEX
 from netsvm.outcomes.responses import Endpoint
 from netsvm.report.parts import Choice, Scope
+from netsvm.report.wording import metric_title, when
 
 
 class NetworkSize(BaseModel):
@@ -64,20 +68,47 @@ class Results:
     def variants(self) -> dict[str, Variant]:
         return self.config.variants()
 
-    @property
-    def metric(self) -> str:
-        """The metric that tuning and the verdict rest on."""
-        return self.config.outcome().metric.name
+    def outcome(self, cohort: str) -> Outcome:
+        """Give a cohort's outcome. A pool goes by its first cohort's."""
+        return self.config.outcome(self.members(cohort)[0])
+
+    def view(self, model: str) -> Outcome:
+        """Give the outcome as a model learns it: follow-up may be cut into classes."""
+        return self.variants[model].spec.view_of(self.config.outcome())
 
     def metric_of(self, model: str) -> str:
         """Give the metric that a model's verdicts rest on."""
-        return self.variants[model].spec.view_of(self.config.outcome()).metric.name
+        return self.view(model).metric.name
+
+    @property
+    def metric(self) -> str:
+        """The metric by which all the models can be set side by side."""
+        metrics = {self.metric_of(model) for model in self.variants}
+        # Only on follow-up do the models differ, and there each has a C-index.
+        return metrics.pop() if len(metrics) == 1 else C_INDEX.name
 
     def main(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Keep the rows of each model's own metric, at the first horizon."""
-        rows = rows[rows["metric"] == rows["model"].map(self.metric_of)]
-        owner = ["train", "cohort", "network", "model", "baseline"]
-        return rows.drop_duplicates([name for name in owner if name in rows])
+        """Keep the rows of each model's own metric, and of its cohort's first horizon."""
+        metrics = {model: self.metric_of(model) for model in self.variants}
+        return self.at_first_horizon(rows[rows["metric"] == rows["model"].map(metrics)])
+
+    def at_first_horizon(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Drop the rows of any later horizons."""
+        if "horizon" not in rows:
+            return rows
+        endpoints = {cohort: self.outcome(cohort).follow_up for cohort in rows["cohort"].unique()}
+        first = {name: end.horizons[0] for name, end in endpoints.items() if end and end.horizons}
+        horizon = rows["horizon"].astype(float)
+        # A table that was read from its file has only ten digits.
+        is_first = np.isclose(horizon, rows["cohort"].map(first).astype(float))
+        return rows[horizon.isna() | is_first]
+
+    def measure(self, metric: str, horizon: float, cohort: str) -> str:
+        """Name a metric for a reader, as in "AUC at 5 years"."""
+        endpoint = self.outcome(cohort).follow_up
+        if endpoint is None or pd.isna(horizon):
+            return metric_title(metric)
+        return f"{metric_title(metric)} at {when(horizon, endpoint)}"
 
     @cached_property
     def endpoints(self) -> dict[str, Endpoint]:
@@ -136,22 +167,14 @@ class Results:
 
     def _choices_of(self, cohort: str, network: str, model: str) -> list[Choice]:
         member = self.members(cohort)[0]
-        classes = self.facts.classes[member]
+        outcome = replace(self.outcome(cohort), classes=tuple(self.facts.classes[member]))
         column = self.config.cohorts[member].outcome.column
-        files = (
-            _class_files(classes)
-            if len(classes) > 2
-            else {"".join(classes[-1:] or self.config.outcome(member).outputs): ""}
-        )
-        choices = []
-        for label, file in files.items():
-            meaning = " = ".join(filter(None, [column, label]))
-            if label:
-                sides = (f"towards {meaning}", f"away from {meaning}")
-            else:
-                sides = (f"higher {meaning}", f"lower {meaning}")
-            choices.append(Choice(cohort, network, model, label, file, meaning, sides))
-        return choices
+        labels = outcome.outputs
+        files = _class_files(labels) if len(labels) > 1 else {labels[0]: ""}
+        return [
+            Choice(cohort, network, model, label, file, *_wording(outcome, column, label))
+            for label, file in files.items()
+        ]
 
 
 def where(table: pd.DataFrame, **equal: object) -> pd.DataFrame:
@@ -159,6 +182,18 @@ def where(table: pd.DataFrame, **equal: object) -> pd.DataFrame:
     for column, value in equal.items():
         table = table[table[column].isin(value if isinstance(value, list) else [value])]
     return table
+
+
+def _wording(outcome: Outcome, column: str | None, label: str) -> tuple[str, tuple[str, str]]:
+    """Give a choice's `meaning` and `sides`."""
+    if endpoint := outcome.follow_up:
+        by = f" by {when(endpoint.horizons[0], endpoint)}" if endpoint.horizons else ""
+        risk = f"risk of {endpoint.name}"
+        return endpoint.name + by, (f"towards a higher {risk}", f"towards a lower {risk}")
+    meaning = " = ".join(filter(None, [column, label])) or "outcome"
+    if label:
+        return meaning, (f"towards {meaning}", f"away from {meaning}")
+    return meaning, (f"towards a higher {meaning}", f"towards a lower {meaning}")
 
 
 def _class_files(classes: list[str]) -> dict[str, str]:

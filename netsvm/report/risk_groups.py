@@ -33,9 +33,13 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
         columns[f"{cohort}{own}"] = _measures(by_metric, notes)
         test = by_metric["log_rank"]["p_value"]
         captions[cohort] = "no log-rank test" if pd.isna(test) else f"log-rank p = {test:.2g}{own}"
-    times = {name: spec.outcome.time for name, spec in results.config.cohorts.items()}
+    endpoints = {cohort: results.outcome(cohort).follow_up for cohort in captions}
+    units = {cohort: f"Time ({end.time_unit})" for cohort, end in endpoints.items() if end}
+    shares = {cohort: f"Share free of {end.name}" for cohort, end in endpoints.items() if end}
     curves = curves.assign(
-        caption=curves["cohort"].map(captions), time_name=curves["cohort"].map(times)
+        caption=curves["cohort"].map(captions),
+        time_name=curves["cohort"].map(units),
+        share_name=curves["cohort"].map(shares),
     )
     table = without_blanks(pd.DataFrame.from_dict(columns, orient="index"))
     return Exhibit(

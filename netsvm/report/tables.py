@@ -18,6 +18,7 @@ COLUMNS = {
     "tuning": "cohort network model repeat fold ... inner_score chosen",
     "predictions": "cohort network model repeat fold sample label decision",
     "gene_weights": "cohort network model class gene weight score rank degree frequency t",
+    "coefficients": "cohort network model class source term mean sd weight",
     "models": "cohort network model samples genes inner_score smoothness",
     "kernel_weights": "cohort network model source weight fold_mean fold_sd",
     "stability": "cohort network selector ensemble perturbation size overlap overlap_permuted "

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.report.parts import Exhibit
+from netsvm.report.parts import Exhibit, Picture
 from netsvm.report.results import Results
+from netsvm.report.wording import listed
 
 FLAT = 1e-4
 """At small C the curve is flat to within this, and a wider grid would change nothing."""
@@ -14,22 +15,30 @@ FLAT = 1e-4
 def tuning_exhibits(results: Results) -> Iterator[Exhibit]:
     for choice in results.models:
         rows = results.rows("tuning", **choice.of_model).dropna(axis=1, how="all")
-        if "inner_score" not in rows:
+        if "inner_score" not in rows or rows["chosen"].all():
             continue
+        spec = results.variants[choice.model].spec
         names = _parameters(rows)
-        if not names:
+        axis = next(iter(spec.loss.parameters))
+        metric = results.view(choice.model).tuning_metric
+        about = {"parameter": axis, "metric": metric.name}
+        rule = "its best"
+        if spec.loss.cautious:
+            rule = "the most regularised model within one standard error of its best"
+        if spec.is_sparse and axis not in spec.grids:
+            text = f"Each line is one outer fold's score on its inner folds. The dot is {rule}."
+            paths = _paths(rows, names, axis).assign(**about)
+            picture = Picture("path", choice.file("tuning"), paths)
+            yield Exhibit("Tuning", text, choice.of_model, [picture])
             continue
         means = rows.groupby(names, as_index=False)[["inner_score", "chosen"]].mean()
-        if len(means) < 2:
-            continue
-        axis = next(iter(results.variants[choice.model].spec.loss.parameters))
         yield Exhibit(
             "Tuning",
             "The mean score on the inner folds. The larger a marker, the more outer folds chose "
-            "it: each takes the most regularised model within one standard error of its best.",
+            f"it: each takes {rule}.",
             choice.of_model,
-            [choice.picture("tuning", _curves(means, names, axis, results.metric))],
-            warnings=_at_the_edge(means, names),
+            [choice.picture("tuning", _curves(means, names, axis).assign(**about))],
+            warnings=_at_the_edge(means[names], metric.direction * means["inner_score"]),
         )
 
 
@@ -38,31 +47,42 @@ def _parameters(rows: pd.DataFrame) -> list[str]:
     return columns[columns.index("fold") + 1 : columns.index("inner_score")]
 
 
-def _curves(means: pd.DataFrame, names: list[str], axis: str, metric: str) -> pd.DataFrame:
-    others = [name for name in names if name != axis and means[name].nunique() > 1]
-    settings = [
-        ", ".join(f"{name} = {row[name]:g}" for name in others) for row in means.to_dict("records")
-    ]
+def _paths(rows: pd.DataFrame, names: list[str], axis: str) -> pd.DataFrame:
+    """Keep the outer folds apart, since each takes its values of C from its own patients."""
     table = {
-        "parameter": axis,
+        "fold": rows["repeat"].astype(str) + "." + rows["fold"].astype(str),
+        "value": rows[axis],
+        "setting": _settings(rows, names, axis),
+        "inner_score": rows["inner_score"],
+        "chosen": rows["chosen"].astype(bool),
+    }
+    return pd.DataFrame(table)
+
+
+def _curves(means: pd.DataFrame, names: list[str], axis: str) -> pd.DataFrame:
+    table = {
         "value": means[axis],
-        "setting": settings,
-        "metric": metric,
+        "setting": _settings(means, names, axis),
         "inner_score": means["inner_score"],
         "chosen_share": means["chosen"],
     }
     return pd.DataFrame(table)
 
 
-def _at_the_edge(means: pd.DataFrame, names: list[str]) -> list[str]:
-    best = means.loc[means["inner_score"].idxmax()]
+def _settings(rows: pd.DataFrame, names: list[str], axis: str) -> list[str]:
+    """Name the values of the parameters that are tuned but not on the axis."""
+    others = [name for name in names if name != axis and rows[name].nunique() > 1]
+    return [listed(f"{name} = {row[name]:g}" for name in others) for row in rows.to_dict("records")]
+
+
+def _at_the_edge(grid: pd.DataFrame, merit: pd.Series) -> list[str]:
     warnings = []
-    for name in names:
-        is_at_edge = best[name] in (means[name].min(), means[name].max())
-        runner_up = means.loc[means[name] != best[name], "inner_score"].max()
-        if is_at_edge and best["inner_score"] > runner_up + FLAT:
+    for name, values in grid.items():
+        best = values[merit.idxmax()]
+        runner_up = merit[values != best].max()
+        if best in (values.min(), values.max()) and merit.max() > runner_up + FLAT:
             warnings.append(
-                f"The best {name}, {best[name]:g}, is at the edge of its grid. A wider one might "
-                "do better."
+                f"The best {name}, {best:g}, is at the edge of its grid. A wider one might do "
+                "better."
             )
     return warnings

@@ -2,12 +2,13 @@
 
 from netsvm.evaluation.bootstrap import BOOTSTRAPS
 from netsvm.evaluation.comparisons import NETWORKS
+from netsvm.report.references import Citations
 from netsvm.report.results import Results
 from netsvm.report.rows import endpoint_warnings
 from netsvm.report.wording import listed
 
 
-def validation_sentences(results: Results) -> list[str]:
+def validation_sentences(results: Results, cite: Citations) -> list[str]:
     return [*_absolute_risk(results), *_added_value(results), *_comparisons(results)]
 
 

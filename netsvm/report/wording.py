@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from netsvm.outcomes.metrics import METRICS
+from netsvm.outcomes.responses import Endpoint
 
 DASH = "–"
 CONTROLS = {
@@ -26,6 +27,15 @@ def chance_level(metric: str) -> float:
     """Give what a model with no skill scores, or NaN if that depends on the cohort."""
     chance = METRICS[metric].chance if metric in METRICS else None
     return float("nan") if chance is None else chance
+
+
+def when(time: float, endpoint: Endpoint) -> str:
+    """Give a time with its unit.
+
+    >>> when(5.0, Endpoint("relapse", "years"))
+    '5 years'
+    """
+    return f"{time:g} {endpoint.time_unit}"
 
 
 def number(value: Any, form: str = "z.2f") -> str:

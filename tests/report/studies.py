@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.project import WORLD, small_config, write_cohort
+from tests.project import FOLLOW_UP, WORLD, small_config, write_cohort
 
 HOSTILE, CONTROL, FORMULA = "<script>alert(1)</script>", "BELL\x07", "=SUM(A1)"
 OUTSIDE, OLD_NAME = "SIM-00", "OLDNAME1"
@@ -54,6 +54,14 @@ def follow_up(folder):
     return config
 
 
+def cox(folder):
+    """Cox models with no network, and a config that names the endpoint and the unit."""
+    outcome = FOLLOW_UP | {"horizon": [5, 8], "endpoint": "distant relapse", "time_unit": "yrs"}
+    panel = {"estimator": "cox", "l1_ratio": 1, "max_genes": 8, "covariates": ["age", "er"]}
+    cohorts = {"a": write_cohort(folder, "a") | {"outcome": outcome}}
+    return small_config(folder, cohorts=cohorts, networks={}, models={"panel": panel})
+
+
 def two_classes(folder):
     cohort = write_cohort(folder, "a", 50) | {"outcome": {"column": "relapse", "positive": 1}}
     return small_config(
@@ -83,4 +91,5 @@ def number(folder):
     return small_config(folder, cohorts={"a": cohort}, models={"ridge": {"estimator": "ridge"}})
 
 
-STUDIES = {study.__name__: study for study in (follow_up, two_classes, several_classes, number)}
+_ALL = (follow_up, cox, two_classes, several_classes, number)
+STUDIES = {study.__name__: study for study in _ALL}

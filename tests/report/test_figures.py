@@ -20,7 +20,7 @@ from netsvm.report.parts import Picture
 from netsvm.report.predictions import roc_curve
 from netsvm.report.store import read_results
 from netsvm.report.wording import printable
-from tests.report.studies import CONTROL, HOSTILE
+from tests.report.studies import CONTROL, HOSTILE, STUDIES
 
 
 def numbers(path):
@@ -29,7 +29,7 @@ def numbers(path):
 
 @pytest.fixture(scope="module")
 def one_of_each(folder_of):
-    paths = [path for study in ("follow_up", "number") for path in folder_of(study).rglob("*.svg")]
+    paths = [path for study in STUDIES for path in folder_of(study).rglob("*.svg")]
     tables = [path.with_suffix(".tsv") for path in sorted(paths)]
     return {numbers(path)["figure"][0]: path for path in tables}
 

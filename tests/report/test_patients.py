@@ -25,7 +25,7 @@ def test_the_flow_accounts_for_every_sample(results, sheet):
     assert analysed.splitlines() == [
         "74 analysed",
         f"{sheet['relapse'].sum()} events",
-        f"{early} censored before the horizon",
+        f"{early} censored before 5 years",
     ]
 
 

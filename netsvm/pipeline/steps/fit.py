@@ -6,6 +6,7 @@ import pandas as pd
 
 from netsvm.evaluation import weights
 from netsvm.io.model_file import save_model
+from netsvm.learning.coefficients import coefficients
 from netsvm.learning.model import Model
 from netsvm.pipeline.files import Files, model_file
 from netsvm.pipeline.setups import ModelTask
@@ -32,6 +33,7 @@ class Fit(ModelTask[FinalModel]):
             "samples": samples,
         }
         tables = {
+            "coefficients": coefficients(model),
             "models": chosen.assign(samples=samples, genes=len(model.genes)),
             "final_mixture": pd.DataFrame(
                 trained.fit.mixture.items(), columns=["source", "weight"]

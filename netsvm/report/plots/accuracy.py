@@ -1,9 +1,11 @@
 """Figures of how well models predict."""
 
 import math
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
+from matplotlib.collections import LineCollection
 
 from netsvm.report.plots.canvas import Canvas
 from netsvm.report.plots.style import (
@@ -13,6 +15,7 @@ from netsvm.report.plots.style import (
     ROW,
     diagonal,
     label_rows,
+    ratio_axis,
     styles,
     widen,
 )
@@ -88,9 +91,30 @@ def tuning(canvas: Canvas, table: pd.DataFrame) -> None:
     axes.set_xticks(ticks, [f"{values[tick]:.3g}" for tick in ticks])
     axes.margins(0.08, 0.15)
     axes.set_xlabel(table["parameter"].iloc[0])
-    axes.set_ylabel(f"Inner {metric_title(table['metric'].iloc[0])}")
+    axes.set_ylabel(_inner_title(table))
     if table["setting"].any():
         canvas.legend(axes.get_legend_handles_labels()[0])
+
+
+def path(canvas: Canvas, table: pd.DataFrame) -> None:
+    """Draw the inner score along each outer ``fold``'s own path of C, and mark its choice."""
+    axes = canvas.panel(4.4, 2.4)
+    keys = []
+    for setting, look in styles(table["setting"]).items():
+        part = table[table["setting"] == setting]
+        lines = [fold[["value", "inner_score"]].to_numpy() for _, fold in part.groupby("fold")]
+        axes.add_collection(LineCollection(lines, colors=look["color"], linewidths=0.8, alpha=0.5))
+        chosen = part[part["chosen"]]
+        keys += axes.plot(chosen["value"], chosen["inner_score"], ls="", label=setting, **look)
+    ratio_axis(axes)
+    axes.set_xlabel(f"{table['parameter'].iloc[0]} (a larger one lets more genes in)")
+    axes.set_ylabel(_inner_title(table))
+    if table["setting"].any():
+        canvas.legend(keys)
+
+
+def _inner_title(table: pd.DataFrame) -> str:
+    return fill(f"Inner {metric_title(table['metric'].iloc[0])}", 30)
 
 
 def controls(canvas: Canvas, table: pd.DataFrame) -> None:

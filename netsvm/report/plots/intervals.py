@@ -1,15 +1,26 @@
 """Figures of estimates with their intervals, a row for each."""
 
+from textwrap import fill
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
 
 from netsvm.report.plots.canvas import Canvas
-from netsvm.report.plots.style import BLUE, GREY, INK, RED, ROW, guide, label_rows, widen
+from netsvm.report.plots.style import (
+    BLUE,
+    GREY,
+    INK,
+    RED,
+    ROW,
+    guide,
+    label_rows,
+    ratio_axis,
+    widen,
+)
 from netsvm.report.wording import chance_level, metric_title
 
-_LONGEST_LABEL = 60
+_LONGEST_LABEL, _AXIS_LETTERS = 60, 28
 
 
 def forest(canvas: Canvas, table: pd.DataFrame) -> None:
@@ -26,7 +37,7 @@ def forest(canvas: Canvas, table: pd.DataFrame) -> None:
     for margin in _values(table, "margin"):
         axes.axvline(margin, color=RED, linestyle="--", linewidth=1)
     if _flags(table, "is_ratio").any():
-        _ratio_axis(axes)
+        ratio_axis(axes)
     else:
         axes.locator_params(axis="x", nbins=4)
         widen(axes)
@@ -37,20 +48,21 @@ def forest(canvas: Canvas, table: pd.DataFrame) -> None:
 
 
 def intervals(canvas: Canvas, table: pd.DataFrame) -> None:
-    """Draw estimate (or difference), low and high for each label, in a panel for each metric."""
+    """Draw estimate (or difference), low and high for each label, in a panel for each measure."""
     labels = list(table["label"].unique())
-    metrics = table.groupby("metric", sort=False)
+    titles = table["measure"] if "measure" in table else table["metric"].map(metric_title)
+    metrics = table.groupby(titles, sort=False)
     value = "estimate" if "estimate" in table else "difference"
     height = 0.1 + ROW * len(labels)
     panels = canvas.panels(len(metrics), 2.0, height, columns=4, sharey=True)
-    for axes, (metric, part) in zip(panels, metrics, strict=True):
+    for axes, (title, part) in zip(panels, metrics, strict=True):
         _bars(axes, part["label"].map(labels.index).to_numpy(), part, value)
         if value == "estimate":
-            references = _values(part, "chance") or [chance_level(metric)]
-            axes.set_xlabel(metric_title(metric))
+            references = _values(part, "chance") or [chance_level(part["metric"].iloc[0])]
+            axes.set_xlabel(fill(title, _AXIS_LETTERS))
         else:
             references = [0.0]
-            axes.set_xlabel(f"{metric_title(metric)},\ndifference")
+            axes.set_xlabel(fill(f"{title}, difference", _AXIS_LETTERS))
         for reference in pd.Series(references).dropna():
             guide(axes, reference)
         axes.locator_params(axis="x", nbins=3)
@@ -85,17 +97,6 @@ def _bars(axes: Axes, rows: np.ndarray, table: pd.DataFrame, value: str) -> None
         if chosen.any():
             colour = colours[chosen].tolist()
             axes.scatter(values[chosen], rows[chosen], c=colour, s=26, marker=marker, zorder=3)
-
-
-def _ratio_axis(axes: Axes) -> None:
-    axes.set_xscale("log")
-    low, high = axes.get_xlim()
-    if high / low < 5:
-        axes.xaxis.set_major_locator(MaxNLocator(4))
-    else:
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 200 else (1,)))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axes.minorticks_off()
 
 
 def _flags(table: pd.DataFrame, column: str) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
 
 BLUE, RED, GREY, INK = "#0072B2", "#D55E00", "#8A8F98", "#22262B"
 COLOURS = (BLUE, RED, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", INK)
@@ -60,6 +61,19 @@ def widen(axes: Axes, least: float = 0.01) -> None:
     if high - low < least:
         middle = (low + high) / 2
         axes.set_xlim(middle - least / 2, middle + least / 2)
+
+
+def ratio_axis(axes: Axes) -> None:
+    """Make the x axis logarithmic, with plain numbers on it."""
+    axes.set_xscale("log")
+    axes.autoscale_view()
+    low, high = axes.get_xlim()
+    if high / low < 5:
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+    else:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 200 else (1,)))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.minorticks_off()
 
 
 def log_ticks(axes: Axes, values: Iterable[float]) -> None:

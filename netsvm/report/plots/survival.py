@@ -1,5 +1,7 @@
 """Kaplan-Meier curves with their bands, censoring marks and numbers at risk."""
 
+from textwrap import fill
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -32,12 +34,13 @@ def _panel(axes: Axes, table: pd.DataFrame) -> None:
         part = table[table["risk"] == risk]
         _curve(axes, part, risk)
         _at_risk(axes, part, ticks, _COUNTS_START + line, f"at risk, {risk}")
+    share = table["share_name"].iloc[0] if "share_name" in table else "Event-free share"
     axes.set(
         xlim=(-0.06 * end, 1.03 * end),
         ylim=(0, 1.03),
         xticks=ticks,
         xlabel=table["time_name"].iloc[0],
-        ylabel=table["share_name"].iloc[0] if "share_name" in table else "Event-free share",
+        ylabel=fill(share, 30),
     )
     axes.legend(loc="lower left")
 

@@ -82,6 +82,7 @@ function drawGenes(changes = {}) {
   }
   all("#gene-table th").forEach((cell, index) => {
     const order = table.sign > 0 ? "ascending" : "descending";
+    if (data.columns[index].key === "t") cell.firstChild.textContent = chosen().statistic;
     Object.assign(cell, { ariaSort: index === table.column ? order : null, hidden: isEmpty[index] });
   });
   const { remarks } = search(byId("gene-search").value);

@@ -11,7 +11,7 @@ function describe(node, nodes) {
   const shown = (key) => formatted(node[key], columnOf(key));
   const facts = node.score === null
     ? ["not in the model"]
-    : [`rank ${node.rank}`, `score ${shown("score")}`, `own ${columnOf("t").title} ${shown("t")}`];
+    : [`rank ${node.rank}`, `score ${shown("score")}`, `own ${chosen().statistic} ${shown("t")}`];
   if (node.module !== null) facts.push(`module ${node.module}`);
   const names = node.neighbours.map((row) => nodes[row].gene);
   const share = `${names.length} of its ${node.degree} neighbours in the network are pictured`;

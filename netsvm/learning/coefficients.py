@@ -1,0 +1,77 @@
+"""A linear model as a table, from which a spreadsheet gives the same decisions and risks.
+
+For each class, the decision is the row ``intercept`` plus Σ weight × (value - mean)/sd over the
+rows that have a mean. The rows after the intercept turn a decision into a probability or a risk.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Floats
+from netsvm.data.preprocessing import CovariateEncoder, Scaler
+from netsvm.learning.model import Component, Model
+from netsvm.learning.terms import LinearTerm
+
+COLUMNS = ["class", "source", "term", "mean", "sd", "weight"]
+INTERCEPT = "intercept"
+
+
+def is_linear(model: Model) -> bool:
+    """Tell whether the decision is a weighted sum of values that a new patient has."""
+    components = model.components.values()
+    terms = [term for component in components for term in component.terms]
+    supplied = any(component.supplied_kernel for component in components)
+    return not supplied and all(isinstance(term, LinearTerm) for term in terms)
+
+
+def coefficients(model: Model) -> pd.DataFrame:
+    """Give the terms that have a weight, then the intercept and the constants of the response.
+
+    A model that is not linear has no such table, and gives no rows.
+    """
+    if not is_linear(model):
+        return pd.DataFrame(columns=COLUMNS)
+    constants = model.response.constants()
+    parts = []
+    for output, name in enumerate(model.response.outputs):
+        intercept = float(model.intercept[output])
+        for source, component in model.components.items():
+            terms, shift = _standardised_terms(component, output)
+            parts.append(terms.assign(source=source, **{"class": name}))
+            intercept += shift
+        own = {INTERCEPT: intercept} | {key: values[output] for key, values in constants.items()}
+        parts.append(_constant_rows(name, own))
+    return pd.concat([part for part in parts if len(part)], ignore_index=True).reindex(
+        columns=COLUMNS
+    )
+
+
+def _standardised_terms(component: Component, output: int) -> tuple[pd.DataFrame, float]:
+    """Give one table's terms, and what centring them moves into the intercept."""
+    encoder = component.encoder
+    weight = np.sum([term.slopes[output] for term in component.terms], axis=0)
+    sd: Floats = encoder.sd
+    shift = 0.0
+    if isinstance(encoder, Scaler) and not encoder.standardize:
+        shift = float(weight @ encoder.mean)
+        sd = np.where(sd > 0, sd, 1.0)
+        weight = weight * sd
+    levels = encoder.levels if isinstance(encoder, CovariateEncoder) else {}
+    names = _term_names(encoder.features, levels)
+    table = pd.DataFrame({"term": names, "mean": encoder.mean, "sd": sd, "weight": weight})
+    return table[(weight != 0) & (sd > 0)], shift
+
+
+def _term_names(features: Sequence[str], levels: Mapping[str, list[str]]) -> list[str]:
+    """Name a category's term as in "er=positive". Its value is 1 or 0."""
+    names = []
+    for name in features:
+        names += [f"{name}={level}" for level in levels[name]] if name in levels else [name]
+    return names
+
+
+def _constant_rows(name: Any, values: Mapping[str, float]) -> pd.DataFrame:
+    return pd.DataFrame({"class": name, "term": list(values), "weight": list(values.values())})

@@ -1,0 +1,125 @@
+"""The methods' sentences on the software, the cohorts and the networks."""
+
+from math import comb
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from netsvm.config.inputs import CohortSpec
+from netsvm.outcomes.classes import TwoClasses
+from netsvm.report.references import Citations
+from netsvm.report.results import Results
+from netsvm.report.wording import counted, listed, when
+
+_SOFTWARE = {"python": "Python", "scikit-learn": "scikit-learn", "snakemake": "Snakemake"}
+
+
+def software(results: Results, cite: Citations) -> list[str]:
+    versions = results.provenance["versions"]
+    used = listed(f"{title} {versions[key]}" for key, title in _SOFTWARE.items() if key in versions)
+    seed = results.config.seed
+    return [f"Data were analysed with netsvm {versions['netsvm']} ({used}; seed {seed})."]
+
+
+def cohorts(results: Results, cite: Citations) -> list[str]:
+    sentences = []
+    for name, spec in results.config.cohorts.items():
+        samples = results.rows("samples", cohort=name)
+        role = "training" if spec.role == "train" else "test"
+        steps = _preparation(spec, samples)
+        prepared = f" ({listed(steps)})" if steps else ""
+        sentences.append(f"The {role} cohort {name} had {_outcome(results, name)}{prepared}.")
+    if scopes := results.config.common_genes:
+        sentences.append(f"Only the genes common to all {' and '.join(scopes)} were analysed.")
+    return sentences
+
+
+def networks(results: Results, cite: Citations) -> list[str]:
+    sentences = []
+    for name, spec in results.config.networks.items():
+        size = results.facts.networks[name]
+        source = [PurePosixPath(spec.path).name]
+        if spec.min_score:
+            source.append(f"scores from {spec.min_score:g}")
+        if spec.largest_component:
+            source.append("largest component")
+        outside = "kept unsmoothed" if spec.keep_outside_genes else "left out"
+        sentences.append(
+            f"The network {name} ({listed(source)}) had {size.genes:,} genes and {size.edges:,} "
+            "edges; its unmeasured genes stayed in the graph, and measured genes outside it were "
+            f"{outside}."
+        )
+    return sentences
+
+
+def repeated_tumours(results: Results, cite: Citations) -> list[str]:
+    """Say what was found, and then only what was really done about it."""
+    pairs = results.rows("shared_patients")
+    search = "A search for repeated tumours by their expression, which can miss some, found"
+    skipped = [
+        f"{first} and {second} are too small to be searched for shared patients."
+        for first, second in results.facts.unsearched
+    ]
+    if pairs.empty:
+        searched = len(skipped) < comb(len(results.config.cohorts), 2)
+        return [f"{search} none.", *skipped] if searched else skipped
+    within = (pairs["cohort"] == pairs["other_cohort"]).sum()
+    counts = {"between cohorts": len(pairs) - within, "within a cohort": within}
+    found = " and ".join(f"{count} pair(s) {kind}" for kind, count in counts.items() if count)
+    sentences = [f"{search} {found}.", *skipped]
+    for name in results.config.training_cohorts:
+        own = results.rows("shared_patients", cohort=name, other_cohort=name)
+        patient = results.rows("samples", cohort=name).set_index("sample")["patient"]
+        ends = own[["sample", "other_sample"]].map(patient.get).dropna()
+        if apart := (ends["sample"] != ends["other_sample"]).sum():
+            sentences.append(
+                f"In {name}, cross-validation treated {apart} pair(s) as separate patients."
+            )
+    if len(results.rows("external_predictions")):
+        sentences.append(f"The external figures left out {_left_out(results) or 'none of them'}.")
+    return sentences
+
+
+def _outcome(results: Results, cohort: str) -> str:
+    outcome = results.config.outcome(cohort)
+    samples = results.rows("samples", cohort=cohort)
+    label = samples["label"]
+    if endpoint := outcome.follow_up:
+        events = counted(int(samples["event"].sum()), "event")
+        text = f"{len(samples):,} samples followed for {endpoint.name}, with {events}"
+        if not endpoint.horizons:
+            return text
+        return (
+            f"{text}; by {when(endpoint.horizons[0], endpoint)}, {_positives(results, cohort):,} "
+            f"had had the event and {label.isna().sum():,} had been censored"
+        )
+    column = results.config.cohorts[cohort].outcome.column
+    text = f"{label.count():,} samples with the outcome {column}"
+    if outcome.viewed_as([TwoClasses]):
+        return f"{text}, {_positives(results, cohort):,} of them positive"
+    return text
+
+
+def _positives(results: Results, cohort: str) -> int:
+    return len(results.rows("samples", cohort=cohort, label=results.facts.classes[cohort][-1]))
+
+
+def _preparation(spec: CohortSpec, samples: pd.DataFrame) -> list[str]:
+    steps = [f"restricted to {key} = {listed(values)}" for key, values in spec.filter.items()]
+    if spec.expression.transform != "none":
+        steps.append(f"{spec.expression.transform} transform")
+    if spec.probes:
+        steps.append(f"probes collapsed by {spec.probes.collapse}")
+    if spec.group:
+        steps.append(f"from {counted(samples['patient'].nunique(), 'patient')}, by {spec.group}")
+    return steps
+
+
+def _left_out(results: Results) -> str:
+    """List the samples that have an outcome and still do not count in an external figure."""
+    uncounted = results.rows("external_predictions", counted=False)
+    parts = []
+    for (train, cohort), rows in uncounted.groupby(["train", "cohort"], sort=False):
+        if count := results.rows("samples", cohort=cohort)["sample"].isin(rows["sample"]).sum():
+            parts.append(f"{count} sample(s) of {cohort} for the models of {train}")
+    return listed(parts)

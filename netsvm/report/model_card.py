@@ -1,0 +1,114 @@
+"""A saved model in words: what it predicts, from what, and how it was made."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+import pandas as pd
+from pydantic import ValidationError
+
+from netsvm.config.models import ModelSpec
+from netsvm.errors import examples
+from netsvm.learning.coefficients import coefficients, is_linear
+from netsvm.learning.model import Model
+from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.report.model_methods import describe_model
+from netsvm.report.wording import counted, listed, printable, when
+
+MOST_TERMS = 60
+"""A formula of more terms than this is for a file, not for a page."""
+DECISION = "decision = intercept + the sum of weight × (value - mean) / sd"
+
+
+def model_card(model: Model) -> str:
+    """Describe a model from its file alone."""
+    sections = {
+        "Predicts": _predicts(model),
+        "Needs": _needs(model),
+        "Made": _made(model.provenance),
+        "Formula": _formula(model),
+    }
+    lines = []
+    for heading, entries in sections.items():
+        lines += [heading, *(f"  {entry}" for entry in entries), ""]
+    return printable("\n".join([*lines, "For research, not for clinical decisions."]))
+
+
+def formula_table(terms: pd.DataFrame) -> pd.DataFrame:
+    """Give rows of the table `coefficients` as text."""
+    columns = ["class", "term"] if terms["class"].nunique() > 1 else ["term"]
+    numbers = terms[["mean", "sd", "weight"]].map("{:.6g}".format, na_action="ignore")
+    return terms[columns].join(numbers.fillna(""))
+
+
+def _predicts(model: Model) -> Iterator[str]:
+    endpoint = model.response.follow_up
+    column = model.provenance.get("cohort", {}).get("outcome", {}).get("column")
+    if endpoint and endpoint.horizons:
+        times = " and by ".join(when(horizon, endpoint) for horizon in endpoint.horizons)
+        yield f"the risk of {endpoint.name} by {times}"
+    elif endpoint:
+        yield f"the risk of {endpoint.name}, with time in {endpoint.time_unit}"
+    elif column:
+        yield column
+    yield model.response.meaning
+
+
+def _needs(model: Model) -> Iterator[str]:
+    cohort = model.provenance.get("cohort", {})
+    for name, component in model.components.items():
+        features = component.encoder.features
+        if component.supplied_kernel:
+            yield f"the supplied kernel {name}, so it cannot score new patients"
+        elif name == CLINICAL:
+            levels = getattr(component.encoder, "levels", {})
+            coded = {key: f"{key} ({' or '.join(values)})" for key, values in levels.items()}
+            named = [coded.get(key, key) for key in features]
+            yield f"the covariates {listed(named)}, in their training units (--samples)"
+        elif name == EXPRESSION:
+            transform = cohort.get(EXPRESSION, {}).get("transform", "none")
+            after = "" if transform == "none" else f", after {transform}"
+            yield f"the expression of {counted(len(features), 'gene')}{after}: {examples(features)}"
+        else:
+            yield f"{counted(len(features), 'feature')} of {name} (--matrix {name}=FILE)"
+    if "pool" in model.provenance:
+        yield "expression that is standardised within its cohort (--standardize or --reference)"
+
+
+def _made(provenance: dict[str, Any]) -> Iterator[str]:
+    if "estimator" in provenance:
+        yield " ".join(provenance["estimator"].split())
+    if "model" in provenance:
+        yield _settings(provenance["model"])
+    chosen = dict(provenance.get("parameters", {}))
+    chosen.pop("inner_score", None)
+    if chosen:
+        yield "fitted at " + listed(f"{key} = {float(value):g}" for key, value in chosen.items())
+    if "samples" in provenance:
+        cohorts = f" of {listed(provenance['pool'])}" if "pool" in provenance else ""
+        yield f"trained on {counted(provenance['samples'], 'sample')}{cohorts}"
+    for path, checksum in provenance.get("inputs", {}).items():
+        yield f"from {PurePosixPath(path).name} (SHA-256 {checksum[:12]})"
+    yield f"by netsvm {provenance.get('versions', {}).get('netsvm', 'of an unknown version')}"
+
+
+def _settings(fields: dict[str, Any]) -> str:
+    try:
+        return describe_model(ModelSpec.model_validate(fields))
+    except ValidationError:
+        # The model came from an installation with a loss or a kernel that this one lacks.
+        return listed(f"{key}: {value}" for key, value in fields.items() if value)
+
+
+def _formula(model: Model) -> Iterator[str]:
+    if not is_linear(model):
+        yield "The model is not a weighted sum, so it has none. netsvm predict applies it."
+        return
+    terms = coefficients(model)
+    yield DECISION
+    yield from model.response.formula
+    if len(terms) > MOST_TERMS:
+        yield f"--coefficients FILE writes its {len(terms):,} rows."
+    else:
+        yield ""
+        yield from formula_table(terms).to_string(index=False).splitlines()

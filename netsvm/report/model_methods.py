@@ -1,0 +1,168 @@
+"""The methods' sentences on the models, their tuning and their cross-validation."""
+
+from pathlib import PurePosixPath
+
+from netsvm.config.grids import GraphKernelSpec
+from netsvm.config.models import GeneSetFile, ModelSpec
+from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.report.references import Citations
+from netsvm.report.results import Results
+from netsvm.report.wording import counted, listed
+
+_MIXTURES = {"equal": "equal weights", "alignment": "weights from U-centred kernel alignment"}
+
+
+def models(results: Results, cite: Citations) -> list[str]:
+    sentences = [
+        f"The model {name} was {describe_model(results.variants[name].spec, cite)}."
+        for name in results.config.models
+    ]
+    if len(results.rows("gene_weights")):
+        sentences.append(
+            "Genes were ranked by their weight over the standard deviation of their expression, "
+            "after any smoothing by a graph kernel."
+        )
+    return sentences
+
+
+def describe_model(spec: ModelSpec, cite: Citations | None = None) -> str:
+    """Say what a model is, in words that follow "The model was". Without `cite`, cite nothing."""
+
+    def cited(text: str, key: str) -> str:
+        return cite.after(text, key) if cite else text
+
+    parts = [cited(spec.loss.sentence, spec.loss.name) + _settings(spec)]
+    if spec.is_sparse:
+        parts.append(cited(*_sparse_penalty(spec)))
+    if spec.max_genes:
+        parts.append(f"limited to {counted(spec.max_genes, 'gene')}")
+    if spec.graph_kernel and spec.is_sparse:
+        parts.append(f"whose quadratic part was that of {describe_kernel(spec.graph_kernel)}")
+    elif spec.graph_kernel:
+        parts.append(cited(f"smoothed by {describe_kernel(spec.graph_kernel)}", "graph_kernel"))
+    if isinstance(spec.genes, GeneSetFile):
+        file = PurePosixPath(spec.genes.path).name
+        parts.append(f"on the measured genes of the set {spec.genes.set} ({file})")
+    elif spec.genes:
+        parts.append(f"on those measured of {counted(len(spec.genes), 'given gene')}")
+    if select := spec.select:
+        chooser = f"{select.selector} ({select.ensemble})"
+        parts.append(f"on up to {select.size} genes chosen by {chooser}")
+    if spec.sources != [EXPRESSION]:
+        parts.append(_sources(spec))
+    return ", ".join(parts)
+
+
+def describe_kernel(spec: GraphKernelSpec) -> str:
+    kernels = spec.kernels()
+    grids = [
+        f"{name} = {listed(dict.fromkeys(getattr(kernel, name) for kernel in kernels))}"
+        for name in kernels[0].parameters
+    ]
+    laplacian = "normalised Laplacian" if kernels[0].normalized else "Laplacian"
+    values = f" with {' and '.join(grids)}" if grids else ""
+    return f"the {spec.name} kernel of the {laplacian}{values}"
+
+
+def cross_validation(results: Results, cite: Citations) -> list[str]:
+    validation = results.config.validation
+    if validation.leave_one_batch_out:
+        outer = "leaving out one batch at a time"
+    else:
+        outer = f"stratified {validation.folds}-fold cross-validation"
+        outer += f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
+    sentences = [
+        f"Performance was estimated by {outer}, with imputation, scaling and any gene selection "
+        "fitted in the training fold.",
+        *_tuning(results, cite),
+        "Intervals and paired tests used Nadeau and Bengio's corrected resampled t "
+        f"{cite('nadeau_bengio')}.",
+    ]
+    if any(spec.group for spec in results.config.cohorts.values()):
+        if validation.leave_one_batch_out:
+            sentences.append("A test patient's samples in other batches were left out of training.")
+        else:
+            sentences.append("A patient's samples stayed in one fold.")
+        sentences.append(
+            "Cross-validated metrics counted each sample; any external and survival measures used "
+            "a patient's mean score."
+        )
+    return sentences
+
+
+def baselines(results: Results, cite: Citations) -> list[str]:
+    controls = results.config.controls
+    sentences = []
+    if any(variant.twin for variant in results.variants.values()):
+        nulls = {
+            "networks with shuffled gene names": controls.shuffles,
+            "degree-preserving rewirings": controls.rewirings,
+        }
+        more = "".join(f", and with {count} {name}" for name, count in nulls.items() if count)
+        sentences.append(
+            "Each network model was compared with its twin without a network on the same folds, "
+            f"with Holm's correction {cite('holm')}{more}."
+        )
+    for name in results.config.models:
+        if baseline := results.variants[name].clinical:
+            sentences.append(
+                f"The model {name} was compared with {baseline}, the same estimator on "
+                f"{listed(results.variants[baseline].spec.covariates)} alone, on the same folds "
+                f"and with Holm's correction {cite('holm')}."
+            )
+    return sentences
+
+
+def _tuning(results: Results, cite: Citations) -> list[str]:
+    """Say how each model's parameters were chosen, or that there was nothing to choose."""
+    validation = results.config.validation
+    inner = f"{validation.inner_folds} inner folds"
+    if validation.leave_one_batch_out:
+        inner = f"the other batches (or, within one, {inner})"
+    by_rule: dict[str, list[str]] = {}
+    for name in results.config.models:
+        by_rule.setdefault(_tuning_rule(results, name, inner, cite), []).append(name)
+    if len(by_rule) == 1:
+        return [f"Parameters were {rule}." for rule in by_rule]
+    return [f"The parameters of {listed(names)} were {rule}." for rule, names in by_rule.items()]
+
+
+def _tuning_rule(results: Results, model: str, inner: str, cite: Citations) -> str:
+    if results.rows("tuning", model=model, chosen=False).empty:
+        return "not tuned, since there was no choice among values"
+    metric = results.view(model).tuning_metric
+    rule = f"tuned for {cite.after(metric.label, metric.name)} on {inner}"
+    if results.variants[model].spec.loss.cautious:
+        return f"{rule}, taking the most regularised model within one standard error of the best"
+    return f"{rule}, taking the best"
+
+
+def _settings(spec: ModelSpec) -> str:
+    if not spec.penalised_sources:
+        return ""
+    settings = [] if spec.is_sparse else [f"{spec.kernel} kernel"]
+    settings += [f"{key} = {listed(grid)}" for key, grid in spec.grids.items()]
+    if spec.random_features:
+        settings.append(f"{spec.random_features} random features")
+    return f" ({'; '.join(settings)})" if settings else ""
+
+
+def _sparse_penalty(spec: ModelSpec) -> tuple[str, str]:
+    """Give the penalty's wording, and the key of its reference."""
+    path = "" if spec.grids else " along a path of C taken from each training set"
+    if spec.l1_ratio == [1]:
+        return f"with the lasso penalty{path}", "lasso"
+    name = "network elastic net" if spec.graph_kernel else "elastic net"
+    text = f"with the {name} penalty (l1_ratio = {listed(spec.l1_ratio or [])}){path}"
+    return text, name.replace(" ", "_")
+
+
+def _sources(spec: ModelSpec) -> str:
+    covariates = f"clinical ({listed(spec.covariates)})"
+    mixed = [covariates if name == CLINICAL else name for name in spec.penalised_sources]
+    parts = [listed(mixed)] if mixed else []
+    if len(mixed) > 1:
+        parts[0] += f" with {_MIXTURES.get(str(spec.weights), f'the weights {spec.weights}')}"
+    if spec.penalised_sources != spec.sources:
+        parts.append(f"{listed(spec.covariates)} without a penalty")
+    return f"using {', and '.join(parts)}"
