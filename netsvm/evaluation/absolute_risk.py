@@ -88,7 +88,7 @@ class Occurrence:
         for number in range(group.max() + 1):
             members = (group == number) | (number == 0)
             rows.append((number, members.sum(), risk[members].mean(), *self.observed(members)[:3]))
-        columns = ["group", "patients", "predicted", "observed", "low", "high"]
+        columns = ["group", "patients", "expected", "observed", "low", "high"]
         return pd.DataFrame(rows, columns=columns)
 
     def decision_curve(self, risk: Floats) -> pd.DataFrame:

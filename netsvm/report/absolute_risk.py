@@ -95,7 +95,7 @@ def _calibration_table(
         line = {
             "Cohort": row["panel"],
             "Class": row["class"],
-            "Mean predicted": notes.mark(number(row["predicted"]), row["note"]),
+            "Mean predicted": notes.mark(number(row["expected"]), row["note"]),
             "Observed": interval(observed, row["low"], row["high"]),
         }
         for metric in _CHECKS:

@@ -34,7 +34,7 @@ COLUMNS = {
     "difference_low difference_high patients events note horizon",
     "multivariable": "train cohort network model term level reference per hazard_ratio low high "
     "p_value patients events note",
-    "calibration": "train cohort network model class horizon group patients predicted observed "
+    "calibration": "train cohort network model class horizon group patients expected observed "
     "low high note",
     "decision_curves": "train cohort network model horizon threshold net_benefit treat_all",
     "auc_over_time": "train cohort network model time auc",

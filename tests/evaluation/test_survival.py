@@ -116,7 +116,7 @@ def test_calibration_and_net_benefit_rest_on_kaplan_meier():
     overall = 1 - answer("kaplan_meier").query("time <= 6.5")["survival"].iloc[-1]
     assert groups.loc[0, "observed"] == pytest.approx(overall)
     assert groups["patients"].iloc[1:].sum() == len(Y)
-    assert groups["predicted"].iloc[1:].is_monotonic_increasing
+    assert groups["expected"].iloc[1:].is_monotonic_increasing
     curve = event.decision_curve(RISK)
     odds = curve["threshold"] / (1 - curve["threshold"])
     assert_allclose(curve["treat_all"], overall - (1 - overall) * odds)

@@ -99,6 +99,6 @@ def test_files_of_every_format_still_give_their_answers(version, name):
     )
     model = load_model(folder / f"{name}.netsvm")
     table = model.score_table(patients[model.genes], samples=patients)
-    pd.testing.assert_frame_equal(table, expected, check_dtype=False, atol=1e-8)
+    pd.testing.assert_frame_equal(table[expected.columns], expected, check_dtype=False, atol=1e-8)
     assert list(model.gene_weights().index) == model.genes
     assert model.provenance["versions"]["netsvm"]

@@ -16,15 +16,15 @@ _MARKS = {"markevery": 0.25, "markersize": 3.5, "linewidth": 1.2}
 
 
 def risk_calibration(canvas: Canvas, table: pd.DataFrame) -> None:
-    """Draw each group's ``observed`` risk against its ``predicted``, for each ``series``."""
+    """Draw each group's ``observed`` risk against its ``expected`` one, for each ``series``."""
     looks = styles(table["series"])
-    end = min(1.0, 1.05 * table[["predicted", "observed", "high"]].max(axis=None))
+    end = min(1.0, 1.05 * table[["expected", "observed", "high"]].max(axis=None))
     for axes, panel in _panels(canvas, table, "Observed risk"):
         diagonal(axes, end)
         for series, part in panel.groupby("series", sort=False):
             reach = np.maximum([part["observed"] - part["low"], part["high"] - part["observed"]], 0)
             axes.errorbar(
-                part["predicted"], part["observed"], reach, elinewidth=0.8, ms=4, **looks[series]
+                part["expected"], part["observed"], reach, elinewidth=0.8, ms=4, **looks[series]
             )
         axes.set(xlim=(0, end), ylim=(-0.02 * end, 1.02 * end), xlabel="Predicted risk")
     if any(looks):
