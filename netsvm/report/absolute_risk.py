@@ -7,7 +7,7 @@ import pandas as pd
 from netsvm.report.parts import Choice, Exhibit, Picture, Scope
 from netsvm.report.results import Results
 from netsvm.report.rows import endpoint_warnings, places
-from netsvm.report.wording import Footnotes, interval, metric_title, number, without_blanks
+from netsvm.report.wording import Footnotes, interval, metric_title, number, when, without_blanks
 
 _CHECKS = ["brier", "calibration_slope", "observed_expected"]
 
@@ -19,7 +19,7 @@ def calibration_exhibits(results: Results) -> Iterator[Exhibit]:
         rows = rows[(rows["cohort"] != choice.cohort) | rows["horizon"].notna()]
         if rows.empty:
             continue
-        rows = rows.assign(panel=places(rows), series=rows["class"].fillna(""))
+        rows = rows.assign(panel=_panels(results, rows), series=rows["class"].fillna(""))
         groups = rows[rows["group"] > 0]
         notes = Footnotes()
         table = _calibration_table(results, choice, rows[~(rows["group"] > 0)], notes)
@@ -49,7 +49,7 @@ def decision_curve_exhibits(results: Results) -> Iterator[Exhibit]:
                 "needlessly, who count threshold / (1 - threshold) each. A model is useful at the "
                 "thresholds where it lies above both treating everyone and treating nobody.",
                 case,
-                [_picture("decision_curves", case, rows.assign(panel=places(rows)))],
+                [_picture("decision_curves", case, rows.assign(panel=_panels(results, rows)))],
             )
 
 
@@ -76,6 +76,16 @@ def _of_shown_models(results: Results, table: str, case: Scope) -> pd.DataFrame:
     )
 
 
+def _panels(results: Results, rows: pd.DataFrame) -> list[str]:
+    """Name each row's cohort, and on a second line its horizon."""
+    return [
+        place if pd.isna(horizon) else f"{place}\nby {when(horizon, results.endpoints[cohort])}"
+        for place, cohort, horizon in zip(
+            places(rows), rows["cohort"], rows["horizon"], strict=True
+        )
+    ]
+
+
 def _picture(kind: str, case: Scope, rows: pd.DataFrame) -> Picture:
     return Picture(kind, f"{case['cohort']}/{case['network']}/{kind}", rows)
 
@@ -93,7 +103,7 @@ def _calibration_table(
     for row in overall.to_dict("records"):
         observed = row["observed"]
         line = {
-            "Cohort": row["panel"],
+            "Cohort": row["panel"].replace("\n", ", "),
             "Class": row["class"],
             "Mean predicted": notes.mark(number(row["expected"]), row["note"]),
             "Observed": interval(observed, row["low"], row["high"]),

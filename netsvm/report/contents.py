@@ -50,7 +50,7 @@ CHAPTERS: dict[str, list[Callable[[Results], Iterable[Exhibit]]]] = {
         added_value.multivariable_exhibits,
         absolute_risk.auc_over_time_exhibits,
     ],
-    "Absolute risk": [absolute_risk.calibration_exhibits, absolute_risk.decision_curve_exhibits],
+    "Predicted risks": [absolute_risk.calibration_exhibits, absolute_risk.decision_curve_exhibits],
     "Other cohorts": [validation.transfer_exhibits, validation.shared_patient_exhibits],
     "Stability": [stability.stability_exhibits],
     "Network": [network.network_exhibits, network.module_exhibits, network.smoothness_exhibits],

@@ -101,7 +101,7 @@ def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
     pair = (rows["model"] + " - " + rows["reference"]).mask(
         across, rows["model"] + ": " + rows["network"] + " - " + rows["reference_network"]
     )
-    rows = rows.assign(pair=pair, place=places(rows.drop(columns="horizon")))
+    rows = rows.assign(pair=pair, place=places(rows))
     if across.all():
         rows["network"] = ""
     block = rows.groupby(["train", "cohort", "network", "reference"], sort=False).ngroup()

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 
-from netsvm.config.run import POOL
-from netsvm.evaluation.bootstrap import BOOTSTRAPS
-from netsvm.report import input_methods, model_methods
+from netsvm.report import input_methods, model_methods, validation_methods
 from netsvm.report.model_methods import describe_kernel
 from netsvm.report.references import Citations
 from netsvm.report.results import Results
 from netsvm.report.stability import PERTURBATIONS
-from netsvm.report.validation_methods import validation_sentences
 from netsvm.report.wording import listed
 
 Sentences = Callable[[Results, Citations], list[str]]
@@ -23,24 +20,6 @@ def methods(results: Results) -> str:
         for writers in PARAGRAPHS
     ]
     return "\n\n".join([*filter(None, paragraphs), "\n".join(["References", *cite.lines])])
-
-
-def _survival(results: Results, cite: Citations) -> list[str]:
-    sentences = []
-    if len(results.rows("survival")):
-        sentences.append(
-            "Any metrics at a horizon were weighted by the inverse probability of censoring "
-            f"{cite('graf')}. Harrell's C {cite('harrell')} used all patients, with {BOOTSTRAPS:,} "
-            "bootstraps. Risk groups were split at the threshold learned in training, drawn as "
-            f"Kaplan-Meier curves {cite('kaplan_meier')}, and compared by the log-rank test and "
-            f"Cox models with Efron's rule for ties {cite('cox', 'efron')}."
-        )
-        adjusted = results.rows("survival", metric="adjusted_hazard_ratio_per_sd")
-        sentences += [
-            f"In {name}, hazard ratios were also {part.loc[part['patients'].idxmax(), 'note']}."
-            for name, part in adjusted.dropna(subset="estimate").groupby("cohort", sort=False)
-        ]
-    return sentences
 
 
 def _stability(results: Results, cite: Citations) -> list[str]:
@@ -58,23 +37,6 @@ def _stability(results: Results, cite: Citations) -> list[str]:
     ]
 
 
-def _other_cohorts(results: Results, cite: Citations) -> list[str]:
-    config, sentences = results.config, []
-    if len(results.rows("transfer")):
-        sentences.append(
-            "Final models were applied to the other cohorts, with each one's expression "
-            "standardised on its own, without its labels."
-        )
-    if config.pools():
-        size = results.rows("models", cohort=POOL)["samples"].max()
-        left_out = ", and with each cohort left out in turn" * (len(config.pools()) > 1)
-        sentences.append(
-            f"Models were also trained on {size:,} samples of {listed(config.training_cohorts)} "
-            f"pooled on their common genes{left_out}, with tuning across cohorts."
-        )
-    return sentences
-
-
 def _gene_sets(results: Results, cite: Citations) -> list[str]:
     spec = results.config.gene_sets
     if spec is None or results.rows("gene_sets").empty:
@@ -90,6 +52,8 @@ PARAGRAPHS: list[list[Sentences]] = [
     [input_methods.software, input_methods.cohorts, input_methods.networks],
     [model_methods.models],
     [model_methods.cross_validation, model_methods.baselines],
-    [_survival, _other_cohorts, validation_sentences, input_methods.repeated_tumours],
+    [validation_methods.survival, validation_methods.absolute_risk, validation_methods.added_value],
+    [validation_methods.other_cohorts, input_methods.repeated_tumours],
+    [validation_methods.comparisons],
     [_stability, _gene_sets],
 ]

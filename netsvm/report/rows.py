@@ -31,17 +31,13 @@ def whose(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def places(rows: pd.DataFrame) -> list[str]:
-    """Say where each row was measured: in which cohort, whether out of fold, and by what time.
+    """Say in which cohort each row was measured, and whether out of fold.
 
-    >>> places(pd.DataFrame({"train": "a", "cohort": ["a", "b"], "horizon": [5.0, None]}))
-    ['a (out of fold), by 5', 'b']
+    >>> places(pd.DataFrame({"train": "a", "cohort": ["a", "b"]}))
+    ['a (out of fold)', 'b']
     """
-    found = []
-    for row in rows.to_dict("records"):
-        own = " (out of fold)" if row["train"] == row["cohort"] else ""
-        horizon = f", by {row['horizon']:g}" if pd.notna(row.get("horizon")) else ""
-        found.append(f"{row['cohort']}{own}{horizon}")
-    return found
+    pairs = rows[["train", "cohort"]].to_numpy()
+    return [f"{cohort} (out of fold)" if cohort == train else cohort for train, cohort in pairs]
 
 
 def endpoint_warnings(results: Results, cohorts: Iterable[str]) -> list[str]:

@@ -30,9 +30,9 @@ def external_answer(results: Results) -> Answer | None:
         return None
     # The C-index uses all the patients, so it is the better measure where there is one.
     metric = "c_index" if (rows["metric"] == "c_index").any() else rows["metric"].iloc[0]
-    rows = rows[rows["metric"] == metric].drop_duplicates(["train", "cohort", "network", "model"])
+    rows = results.at_first_horizon(rows[rows["metric"] == metric])
     notes = Footnotes()
-    table = without_blanks(whose(results, rows).assign(**_cells(rows, notes)))
+    table = without_blanks(whose(results, rows).assign(**_cells(results, rows, notes)))
     tested = rows["estimate"].count()
     sentences = []
     if tested < len(rows):
@@ -54,17 +54,16 @@ def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
         if rows.empty:
             continue
         notes = Footnotes()
-        table = pd.DataFrame({"Cohort": rows["cohort"], **_cells(rows, notes)})
+        table = pd.DataFrame({"Cohort": rows["cohort"], **_cells(results, rows, notes)})
         table["Weight measured"] = rows["weight_covered"].map(lambda share: number(share, ".0%"))
-        numbers = rows.drop_duplicates(["cohort", "metric"])
-        numbers = numbers.assign(label=numbers["cohort"], horizon=None)
+        numbers = results.at_first_horizon(rows).assign(label=lambda first: first["cohort"])
         yield Exhibit(
             "The final model in other cohorts",
             "Each cohort's expression is standardised on its own, and genes that it lacks count as "
             "average. Intervals are from a bootstrap. The C-index uses all patients; the AUC only "
             "those with a known class. The figure has the first horizon.",
             choice.of_model,
-            [choice.picture("transfer", numbers)] if rows["estimate"].count() else [],
+            [choice.picture("transfer", numbers)] if numbers["estimate"].count() else [],
             without_blanks(table),
             notes.lines,
             endpoint_warnings(results, [*results.members(choice.cohort), *rows["cohort"]]),
@@ -86,7 +85,7 @@ def shared_patient_exhibits(results: Results) -> Iterator[Exhibit]:
 def _calibration(results: Results) -> list[str]:
     """Say whether the risks are as high as the other cohorts' outcomes, at the first horizon."""
     rows = results.rows("transfer", model=list(results.config.models), metric="observed_expected")
-    rows = rows.drop_duplicates(["train", "cohort", "network", "model"]).dropna(subset="estimate")
+    rows = results.at_first_horizon(rows).dropna(subset="estimate")
     counts = {"low": (rows["low"] > 1).sum(), "high": (rows["high"] < 1).sum()}
     faults = [f"too {side} in {count}" for side, count in counts.items() if count]
     if not faults:
@@ -94,15 +93,11 @@ def _calibration(results: Results) -> list[str]:
     return [f"On average, the predicted risks are {' and '.join(faults)} of {len(rows)}."]
 
 
-def _measure(metric: str, horizon: float) -> str:
-    return metric_title(metric) + ("" if pd.isna(horizon) else f" at {horizon:g}")
-
-
-def _cells(rows: pd.DataFrame, notes: Footnotes) -> dict[str, list[str]]:
+def _cells(results: Results, rows: pd.DataFrame, notes: Footnotes) -> dict[str, list[str]]:
     each = list(rows.itertuples())
     return {
         "Patients (events)": [patients(row.patients, row.events) for row in each],
-        "Measure": [_measure(row.metric, row.horizon) for row in each],
+        "Measure": [results.measure(row.metric, row.horizon, row.cohort) for row in each],
         "Estimate": [
             notes.mark(interval(row.estimate, row.low, row.high), row.note) for row in each
         ],

@@ -1,5 +1,6 @@
-"""The methods' sentences on absolute risk, added value, and comparisons."""
+"""The methods' sentences on survival, other cohorts and comparisons."""
 
+from netsvm.config.run import POOL
 from netsvm.evaluation.bootstrap import BOOTSTRAPS
 from netsvm.evaluation.comparisons import NETWORKS
 from netsvm.report.references import Citations
@@ -8,17 +9,50 @@ from netsvm.report.rows import endpoint_warnings
 from netsvm.report.wording import listed
 
 
-def validation_sentences(results: Results, cite: Citations) -> list[str]:
-    return [*_absolute_risk(results), *_added_value(results), *_comparisons(results)]
+def survival(results: Results, cite: Citations) -> list[str]:
+    sentences = []
+    if len(results.rows("survival")):
+        sentences.append(
+            "Any metrics at a horizon were weighted by the inverse probability of censoring "
+            f"{cite('graf')}. Harrell's C {cite('harrell')} used all patients, with {BOOTSTRAPS:,} "
+            "bootstraps. Risk groups were split at the threshold learned in training, drawn as "
+            f"Kaplan-Meier curves {cite('kaplan_meier')}, and compared by the log-rank test and "
+            f"Cox models with Efron's rule for ties {cite('cox', 'efron')}."
+        )
+        adjusted = results.rows("survival", metric="adjusted_hazard_ratio_per_sd")
+        sentences += [
+            f"In {name}, hazard ratios were also {part.loc[part['patients'].idxmax(), 'note']}."
+            for name, part in adjusted.dropna(subset="estimate").groupby("cohort", sort=False)
+        ]
+    return sentences
 
 
-def _absolute_risk(results: Results) -> list[str]:
+def other_cohorts(results: Results, cite: Citations) -> list[str]:
+    config = results.config
+    sentences = []
+    if len(results.rows("transfer")):
+        sentences.append(
+            "Final models were applied to the other cohorts, with each one's expression "
+            "standardised on its own, without its labels."
+        )
+    if config.pools():
+        size = results.rows("models", cohort=POOL)["samples"].max()
+        left_out = ", and with each cohort left out in turn" if len(config.pools()) > 1 else ""
+        sentences.append(
+            f"Models were also trained on {size:,} samples of {listed(config.training_cohorts)} "
+            f"pooled on their common genes{left_out}, with tuning across cohorts."
+        )
+    return sentences
+
+
+def absolute_risk(results: Results, cite: Citations) -> list[str]:
     sentences = []
     calibration = results.rows("calibration").dropna(subset="observed")
     if calibration["horizon"].notna().any():
         sentences.append(
-            "Predicted risks were judged by the Brier score, by decision curves, and against "
-            "Kaplan-Meier estimates in groups of rising risk; competing risks were not modelled."
+            f"Predicted risks were judged by the Brier score {cite('graf')}, by decision curves "
+            f"{cite('vickers')}, and against Kaplan-Meier estimates in groups of rising risk; "
+            "competing risks were not modelled."
         )
     if results.rows("transfer", metric="calibration_slope")["estimate"].count():
         sentences.append(
@@ -28,7 +62,7 @@ def _absolute_risk(results: Results) -> list[str]:
     return sentences + endpoint_warnings(results, results.config.cohorts)
 
 
-def _added_value(results: Results) -> list[str]:
+def added_value(results: Results, cite: Citations) -> list[str]:
     tests = results.rows("survival", metric="likelihood_ratio").dropna(subset="p_value")
     return [
         f"In {cohort}, the added value of a score from another cohort was tested by the "
@@ -37,7 +71,7 @@ def _added_value(results: Results) -> list[str]:
     ]
 
 
-def _comparisons(results: Results) -> list[str]:
+def comparisons(results: Results, cite: Citations) -> list[str]:
     config = results.config
     sentences = []
     if len(results.rows("comparisons")):
@@ -49,7 +83,7 @@ def _comparisons(results: Results) -> list[str]:
     if config.compare_with:
         sentences.append(
             f"Each model was compared with {listed(config.compare_with)} on the same patients, "
-            "with Holm's correction."
+            f"with Holm's correction {cite('holm')}."
         )
     if (contrasts["question"] == NETWORKS).any():
         sentences.append("Each network model was also compared with itself on the other networks.")
@@ -63,7 +97,7 @@ def _comparisons(results: Results) -> list[str]:
         sentences.append(
             f"Gains were combined over {meta['cohorts'].max():.0f} cohorts by a random-effects "
             "model, with Paule and Mandel's variance between cohorts and Hartung and Knapp's "
-            "interval."
+            f"interval {cite('hartung_knapp')}."
         )
         sentences += [
             f"That summary counted some patients twice: {note}."

@@ -97,10 +97,13 @@ def _comparisons(results: Results, question: str) -> pd.DataFrame:
     """Give each cohort's comparisons at the main metric, each model's followed by its summary."""
     models = list(results.config.models)
     rows = results.main(results.rows("comparisons", question=question, model=models))
-    summaries = results.rows("meta", question=question, model=models).assign(cohort=OVERALL)
+    summaries = results.rows("meta", question=question, model=models)
     rows = rows.assign(is_summary=False, cohorts=1)
     if len(summaries):
-        rows = pd.concat([rows, results.main(summaries).assign(is_summary=True)], ignore_index=True)
+        summaries = summaries[summaries["metric"] == summaries["model"].map(results.metric_of)]
+        summaries = summaries.drop_duplicates(["network", "model"])
+        rows = pd.concat([rows, summaries.assign(cohort=OVERALL, is_summary=True)])
+        rows = rows.reset_index(drop=True)
         block = rows.groupby(["network", "model"], sort=False).ngroup()
         rows = rows.loc[block.sort_values(kind="stable").index]
     return rows.assign(finding=[_finding(row) for row in rows.to_dict("records")])

@@ -187,7 +187,9 @@ def test_shared_patients_are_left_out_of_external_figures(tmp_path, keep):
     decision = tables["external_predictions"].query("model == 'smooth'")["decision"]
     truth = pd.read_csv(cohorts["b"]["samples"], sep="\t")["relapse"]
     expected = roc_auc_score(truth[rows], decision[rows])
-    assert one(tables["transfer"], "estimate", model="smooth") == pytest.approx(expected)
+    assert one(tables["transfer"], "estimate", model="smooth", metric="auc") == pytest.approx(
+        expected
+    )
 
 
 @pytest.mark.parametrize("group", [None, "patient"])

@@ -164,7 +164,7 @@ def test_networks_are_compared_in_every_cohort(several):
 def test_the_new_figures_are_drawn(study):
     pictures = contents.pictures(study[1])
     expected = {
-        "a/net/cox/risk_calibration": "months, by 96",
+        "a/net/cox/risk_calibration": "by 96 months",
         "a/net/cox/multivariable": "er: negative against positive",
         "a/net/decision_curves": "treat everyone",
         "a/net/auc_over_time": "a (out of fold)",
