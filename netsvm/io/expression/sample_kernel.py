@@ -8,6 +8,7 @@ import pandas as pd
 from netsvm.account import Account
 from netsvm.errors import NetsvmError
 from netsvm.io.text.files import InputFile, accounting, existing
+from netsvm.io.text.limits import refuse_huge
 from netsvm.io.text.matrices import read_square
 from netsvm.io.text.tables import open_table
 
@@ -30,5 +31,6 @@ def read_sample_kernel(path: str | Path, *, account: Account | None = None) -> p
             f"{file}: the value for {kernel.index[row]!r} and {kernel.columns[column]!r} is "
             "missing or infinite. A kernel needs a number for every pair, in both triangles."
         )
+    refuse_huge(kernel, str(file))
     kernel.attrs["source"] = str(file)
     return kernel

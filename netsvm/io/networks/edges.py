@@ -11,7 +11,7 @@ from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.text.cells import NumberReader, is_number
 from netsvm.io.text.files import InputFile
-from netsvm.io.text.limits import check_limit
+from netsvm.io.text.limits import LARGEST_VALUE, check_limit
 from netsvm.io.text.matrices import read_numbers
 from netsvm.io.text.tables import Block, Table
 
@@ -120,6 +120,12 @@ def _read_weights(table: Table, block: Block, position: int, reader: NumberReade
             f"{table.path}, line {block.lines[row]}, column {table.header[position]!r}: the edge "
             f"weight {block.texts(position)[row]!r} is {problem}. Remove such edges, use absolute "
             f"values if these are correlations, or set `weight_column: {UNWEIGHTED}`."
+        )
+    if (weights > LARGEST_VALUE).any():
+        row = weights.argmax()
+        raise NetsvmError(
+            f"{table.path}, line {block.lines[row]}: the edge weight {weights[row]:g} is too large "
+            "to compute with. Correct it, or remove the edge."
         )
     return weights
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.text.cells import MISSING, NotANumberError, NumberReader, is_number
+from netsvm.io.text.limits import refuse_huge
 from netsvm.io.text.tables import find_column, name_key
 
 Value = str | float | bool
@@ -71,7 +72,9 @@ def as_numbers(series: pd.Series) -> pd.Series:
     if np.isinf(numbers).any():
         sample = series.index[np.isinf(numbers)][0]
         raise NetsvmError(f"{place(series)}, sample {sample!r}: the value is infinite. Write NA.")
-    return _like(series, numbers, float)
+    result = _like(series, numbers, float)
+    refuse_huge(result.to_frame(), source(series))
+    return result
 
 
 def _parsed(series: pd.Series) -> Floats:

@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from netsvm.errors import NetsvmError
+
+LARGEST_VALUE = 1e100
 
 LIMITS = {
     "samples": 200_000,
@@ -20,4 +24,16 @@ def check_limit(path: Path, what: str, count: int) -> None:
         raise NetsvmError(
             f"{path} has more than {LIMITS[what]:,} {what}, the most that netsvm reads. "
             "Check that it is the right file, or cut it down to what the analysis needs."
+        )
+
+
+def refuse_huge(table: pd.DataFrame, source: str) -> None:
+    """Refuse a number whose square would overflow. It is a fault or a code, and no measurement."""
+    values = table.to_numpy()
+    huge = (values > LARGEST_VALUE) | (values < -LARGEST_VALUE)
+    if huge.any():
+        row, column = divmod(int(huge.argmax()), huge.shape[1])
+        raise NetsvmError(
+            f"{source}: {table.columns[column]!r} is {values[row, column]:g} in sample "
+            f"{table.index[row]!r}, which is too large to compute with. Correct it, or write NA."
         )
