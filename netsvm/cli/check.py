@@ -22,9 +22,12 @@ def check(config: ConfigFile) -> None:
     for task in preparation.prepared:
         _show(task.title, store.get(task).account)
     shown = {task.title for task in preparation.prepared}
-    for title, account in store.get(preparation.check).accounts.items():
+    findings = store.get(preparation.check)
+    for title, account in findings.accounts.items():
         if title not in shown:
             _show(title, account)
+    if not settings.small_jobs:
+        findings.require_memory()
     print(f"Models: {', '.join(settings.variants())}\nThe config is ready to run.")
 
 

@@ -174,6 +174,8 @@ class Config(Section):
             view = model.view_of(self.outcome(name))
             if model.select:
                 _check_selector(model.select.selector, view)
+        if model.graph_kernel and not self.networks:
+            raise ValueError("a graph_kernel needs a network. Name one under networks.")
         if model.networks and not model.graph_kernel:
             raise ValueError("networks has no effect without a graph_kernel.")
         for network in model.networks:
@@ -200,7 +202,10 @@ class Config(Section):
         for selector in self.stability.selectors if self.stability else []:
             for name in self.training_cohorts:
                 _check_selector(selector, self.outcome(name), "stability: ")
-        if self.stability and "between" in self.stability.perturbations and not self.pools():
+        if self.stability and not self.networks:
+            raise ValueError("stability: it compares with a network. Name one under networks.")
+        between = self.stability and "between" in self.stability.perturbations
+        if between and len(self.training_cohorts) < 2:
             raise ValueError("stability: the perturbation between needs two training cohorts.")
 
 

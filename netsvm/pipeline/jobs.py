@@ -7,7 +7,9 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from netsvm.config.inputs import sources
 from netsvm.config.run import parse_config
+from netsvm.errors import NetsvmError, examples
 from netsvm.pipeline.folder import OutputFolder
 from netsvm.pipeline.plan import Plan
 from netsvm.pipeline.request import Request
@@ -28,7 +30,9 @@ class Jobs:
     def __init__(self, request: Request, folder: OutputFolder) -> None:
         self.request = request
         self.folder = folder
-        self.plan = Plan(parse_config(request.settings), request.files)
+        self.config = parse_config(request.settings)
+        self._require_same_files()
+        self.plan = Plan(self.config, request.files)
         self.store = FileStore(folder.results)
         self.checks = with_needs([self.plan.check])
         self.tasks = with_needs(self.plan.published)
@@ -46,7 +50,10 @@ class Jobs:
             "%d of %d tasks to compute, on %d core(s)", len(todo), len(self.tasks), cores
         )
         runner.run(checks, then=analyses)
+        self._require_same_files()
         self._warn()
+        if any(task.megabytes(self._shape(task)) for task in analyses):
+            self.store.get(self.plan.check).require_memory()
         runner.run(analyses)
         bundles = map(self.store.peek, self.plan.published)
         self.folder.stage(token, self.request.fingerprint, bundles)
@@ -76,6 +83,12 @@ class Jobs:
 
     def minutes(self, job: JobName) -> int:
         return max(minutes(task, self.store, self._shape(task)) for task in self.small[job])
+
+    def _require_same_files(self) -> None:
+        """A folder or a pattern may stand for other files than when the run began."""
+        changed = self.request.files.keys() ^ set(sources(self.config))
+        if changed:
+            raise NetsvmError(f"{examples(changed)} came or went during the run. Run again.")
 
     def _runner(self, cores: int, between_tasks: Callable[[], None]) -> Runner:
         return Runner(self.store, cores, between_tasks, self._shape)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from netsvm.config.models import ModelSpec
+from netsvm.learning.sources import allows_primal, prefers_primal
 from netsvm.pipeline.store import FileStore
 from netsvm.pipeline.task import Task
 
@@ -43,11 +44,10 @@ def minutes(task: Task[Any], store: FileStore, shape: Shape) -> int:
 
 def training_megabytes(model: ModelSpec, shape: Shape) -> float:
     """Give the memory of the samples × samples matrices, or of the features in their place."""
-    width = shape.samples
-    if model.random_features:
-        width = min(width, model.random_features)
-    elif model.sample_kernel.linear and not model.kernels:
-        width = min(width, 4 * shape.genes)
+    features = model.random_features or shape.genes
+    solvable = allows_primal(model.sample_kernels()[0], model.losses()) and not model.kernels
+    on_features = model.random_features or (solvable and prefers_primal(shape.samples, features))
+    width = features if on_features or model.is_sparse else shape.samples
     return (6 + len(model.sources)) * 8 * shape.samples * width / 1e6
 
 

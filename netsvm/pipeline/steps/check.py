@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import reduce
 from itertools import product
 
 import pandas as pd
@@ -17,8 +18,10 @@ from netsvm.data.preprocessing import covariate_columns
 from netsvm.errors import NetsvmError, examples
 from netsvm.evaluation.splits import Scheme, assign_folds
 from netsvm.evaluation.stability import FOLDS
+from netsvm.io.text.limits import refuse_huge
 from netsvm.names import CLINICAL
-from netsvm.pipeline.resources import Shape
+from netsvm.pipeline.costs import Cost, model_costs
+from netsvm.pipeline.resources import Shape, machine_megabytes
 from netsvm.pipeline.steps.cohort import Cohort, ReadCohort
 from netsvm.pipeline.steps.gene_list import KeepListedGenes
 from netsvm.pipeline.store import Store
@@ -33,10 +36,18 @@ class Findings:
 
     accounts: dict[str, Account]
     shapes: dict[tuple[str, str], Shape]
+    costs: list[Cost]
 
     def shape(self, task: Task[object]) -> Shape:
         case = (task.names.get("cohort", ""), task.names.get("network", ""))
         return self.shapes.get(case, Shape())
+
+    def require_memory(self) -> None:
+        """Refuse, where the models would be fitted on this machine, one that it cannot hold."""
+        for cost in self.costs:
+            if cost.megabytes > machine_megabytes():
+                gigabytes = machine_megabytes() / 1000
+                raise NetsvmError(f"this machine has {gigabytes:.1f} GB of memory. {cost.text}")
 
     @property
     def warnings(self) -> list[str]:
@@ -58,11 +69,13 @@ class Check(Task[Findings]):
             with _about(f"cohort {name} ({(spec.samples or spec.expression).path})"):
                 _check_cohort(config, name, cohorts[name].with_outcome())
         shapes = {}
+        genes: dict[str, dict[str, pd.Index]] = {name: {} for name in config.training_cohorts}
         for (name, network), task in self.datasets.items():
             data = store.peek(task).data.with_outcome()
             expression = data.expression
             shapes[name, network] = Shape(*expression.shape)
             if name in config.training_cohorts:
+                genes[name][network] = expression.columns
                 with _about(f"{name} on {network}"):
                     _check_genes(config, expression)
             elif name in config.pools():
@@ -77,9 +90,25 @@ class Check(Task[Findings]):
         accounts = {task.title: store.peek(task).account for task in self.prepared}
         accounts |= _transfers(config, cohorts)
         accounts["Models"] = Account(warnings=config.cautions())
-        if doubts := endpoint_doubts(cohorts):
-            accounts["Follow-up of the cohorts"] = Account(warnings=doubts)
-        return Findings(accounts, shapes)
+        accounts["Follow-up of the cohorts"] = Account(warnings=endpoint_doubts(cohorts))
+        if "networks" not in config.common_genes:
+            accounts |= {f"{name}, across networks": _coverage(genes[name]) for name in genes}
+        costs = model_costs(config, shapes)
+        accounts["Memory and time"] = Account(warnings=[cost.text for cost in costs])
+        return Findings(accounts, shapes, costs)
+
+
+def _coverage(genes: dict[str, pd.Index]) -> Account:
+    """Warn if a difference between networks could come from their genes, and not their edges."""
+    account = Account()
+    common = reduce(pd.Index.intersection, genes.values())
+    if any(len(own) > len(common) for own in genes.values()):
+        counts = ", ".join(f"{len(own):,} on {network}" for network, own in genes.items())
+        account.warn(
+            f"The networks cover different genes: {counts}, and {len(common):,} on all. To compare "
+            "the networks on the same genes, set `common_genes: networks`."
+        )
+    return account
 
 
 def _outcomes(cohort: Cohort) -> Dataset:
@@ -146,7 +175,9 @@ def _check_splits(config: Config, data: Dataset, by_batch: bool, repeats: int) -
 def _check_covariates(data: Dataset, names: list[str], categorical: list[str]) -> None:
     for name in names:
         values = covariate_columns(data.tables[CLINICAL], [name])[name].dropna()
-        text = values[pd.to_numeric(values, errors="coerce").isna()]
+        numbers = pd.to_numeric(values, errors="coerce")
+        refuse_huge(numbers.astype(float).to_frame(), "a covariate")
+        text = values[numbers.isna()]
         if values.empty:
             raise NetsvmError(f"the covariate {name} has no values.")
         stray, free = 0 < len(text) < len(values) / 2, text.nunique() > MOST_CATEGORIES

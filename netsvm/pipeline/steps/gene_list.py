@@ -45,7 +45,7 @@ class KeepListedGenes(Task[Cohort]):
         if isinstance(self.genes, list):
             return self.genes
         assert self.file is not None
-        sets = store.get(self.file)
+        sets = store.get(self.file).sets
         try:
             return sets[require_choice(self.genes.set, sets, "set")]
         except ValueError as error:

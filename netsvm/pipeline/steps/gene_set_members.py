@@ -17,12 +17,18 @@ SIGNATURES = ""
 """The name of the collection of published signatures, to which the limits of size do not apply."""
 
 
-class ReadGeneSets(Task[dict[str, list[str]]]):
+@dataclass(frozen=True, kw_only=True)
+class GeneSetFile(Result):
+    sets: dict[str, list[str]]
+
+
+class ReadGeneSets(Task[GeneSetFile]):
     spec: File
     file: Input
 
-    def run(self, store: Store) -> dict[str, list[str]]:
-        return read_gene_sets(self.file.path)
+    def run(self, store: Store) -> GeneSetFile:
+        account = Account()
+        return GeneSetFile(sets=read_gene_sets(self.file.path, account=account), account=account)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +57,10 @@ class MatchGeneSets(Task[MatchedSets]):
         account = Account()
         result = {}
         for collection, task in self.collections.items():
-            sets = store.get(task)
+            file = store.get(task)
+            sets = file.sets
+            account.notes += file.account.notes
+            account.warnings += file.account.warnings
             names = match_names(sorted(set().union(*sets.values())), genes, identifiers)
             low, high = self.min_size, self.max_size
             if collection == SIGNATURES:
