@@ -50,12 +50,9 @@ def run_jobs(config, last="summarize"):
     if last != "report":
         jobs.plan.published = [task for task in jobs.plan.published if task.step != "report"]
         jobs.tasks = with_needs(jobs.plan.published)
-    token = jobs.folder.begin()
-    try:
+    with jobs.folder.running() as token:
         jobs.run_all(1, token)
         jobs.folder.publish(token)
-    finally:
-        jobs.folder.end()
     return read_tables(jobs.folder.path)
 
 

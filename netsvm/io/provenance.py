@@ -1,10 +1,8 @@
-"""What made a result: input checksums and package versions."""
+"""What made a result: the versions of the packages."""
 
-import hashlib
 import platform
-from collections.abc import Mapping
+from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 
 from netsvm import __version__
 
@@ -20,15 +18,11 @@ PACKAGES = (
 )
 
 
-def checksums(files: Mapping[str, Path]) -> dict[str, str]:
-    """Give the SHA-256 of each file, under the name that the config has for it."""
-    digests = {}
-    for source, path in files.items():
-        with path.open("rb") as file:
-            digests[source] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digests
+@cache
+def _versions() -> dict[str, str]:
+    own = {"netsvm": __version__, "python": platform.python_version()}
+    return own | {name: version(name) for name in PACKAGES}
 
 
 def versions() -> dict[str, str]:
-    own = {"netsvm": __version__, "python": platform.python_version()}
-    return own | {name: version(name) for name in PACKAGES}
+    return dict(_versions())

@@ -11,7 +11,7 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from netsvm.errors import NetsvmError, examples
@@ -78,8 +78,12 @@ class OutputFolder:
             shutil.rmtree(leftover, ignore_errors=True)
         return token
 
-    def end(self) -> None:
-        self._lock.close()
+    @contextlib.contextmanager
+    def running(self) -> Iterator[str]:
+        """Hold the lock for a block only, in a process that goes on afterwards."""
+        token = self.begin()
+        with self._lock:
+            yield token
 
     def require_newest(self, token: str) -> None:
         """Stop a job that has outlived its run."""

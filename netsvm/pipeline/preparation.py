@@ -1,7 +1,7 @@
 """The first part of a plan: the tasks that read the inputs and check them."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cached_property, wraps
 from itertools import product
 from pathlib import Path
@@ -27,9 +27,10 @@ from netsvm.pipeline.task import Result, Task
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
-def fetch_inputs(config: Config) -> Inputs:
+def fetch_inputs(config: Config, without: Container[str] = ()) -> Inputs:
     """Download the remote inputs, and hash them all."""
-    return {name: Input.at(fetch(name, Path(config.downloads))) for name in sources(config)}
+    names = [name for name in sources(config) if name not in without]
+    return {name: Input.at(fetch(name, Path(config.downloads))) for name in names}
 
 
 def once(method: Method) -> Method:

@@ -43,6 +43,9 @@ class Store:
         """Give a result that is needed once, and need not stay in memory."""
         return self.get(task)
 
+    def forget(self, task: Task[Any]) -> None:
+        del self._held[task]
+
     def compute(self, task: Task[R]) -> R:
         try:
             result = task.run(self)

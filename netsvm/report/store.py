@@ -37,9 +37,12 @@ def read_results(folder: Path) -> Results:
     provenance = json.loads((folder / PROVENANCE).read_text(encoding="utf-8"))
     facts = Facts.model_validate_json((folder / FACTS).read_text(encoding="utf-8"))
     config = parse_config(provenance["config"], str(folder / PROVENANCE))
-    has_classes = any(facts.classes.values())
-    text = [*NAMES, "label", "predicted", "most_probable"] if has_classes else NAMES
-    read = {name: _read(path, text) for name, path in tables.items()}
+    labels = ["label", "predicted", "most_probable"] if any(facts.classes.values()) else []
+    read = {
+        # In the table of calibration, what is predicted is a probability.
+        name: _read(path, NAMES if name == "calibration" else [*NAMES, *labels])
+        for name, path in tables.items()
+    }
     return Results(config, read, facts, provenance)
 
 

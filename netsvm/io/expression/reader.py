@@ -16,7 +16,7 @@ from netsvm.io.expression.request import Request
 from netsvm.io.expression.scales import TRANSFORMS, warn_if_linear
 from netsvm.io.folders import is_collection
 from netsvm.io.text.files import accounting, choose, existing
-from netsvm.io.text.limits import check_limit
+from netsvm.io.text.limits import check_limit, refuse_huge
 from netsvm.io.text.matrices import Axis, Matrix, combine_columns, labels
 
 __all__ = ["FORMATS", "read_expression"]
@@ -89,7 +89,7 @@ def read_expression(
         If the file is damaged or ambiguous, names a sample twice or has an infinite value.
     """
     file = Path(path) if is_collection(path) else existing(path)
-    scale = choose("transform", transform, TRANSFORMS)
+    choose("transform", transform, TRANSFORMS)
     axis = None if genes_in is None else choose("genes_in", genes_in, _AXES)
     samples = [] if sample_names is None else list(map(str, sample_names))
     genes = [] if gene_names is None else list(map(str, gene_names))
@@ -108,19 +108,28 @@ def read_expression(
             matrix = bead_signals(matrix, file, account)
         axis = axis or matrix.genes_in or find_genes(matrix, samples, genes, file, account)
         frame = without_measures(_oriented(matrix, axis), file, account)
-        _check_samples(frame, file)
-        _check_values(frame, file)
-        frame = without_tallies(frame, account)
-        if transform == "none" and check_scale:
-            warn_if_linear(frame, file, account)
-        frame = pd.DataFrame(scale(frame, file, account), frame.index, frame.columns, copy=False)
-        frame = _one_column_per_gene(frame, file, account)
-        _note_missing(frame, file, account)
-        frame.attrs["source"] = str(file)
+        frame = tidy_expression(frame, file, account, transform, check_scale=check_scale)
         if probes is None:
             return frame
         options = probes if isinstance(probes, Mapping) else {"path": str(probes)}
         return probes_to_genes(frame, **options, account=account)
+
+
+def tidy_expression(
+    frame: pd.DataFrame, file: Path, account: Account, transform: str = "none", *, check_scale: bool
+) -> pd.DataFrame:
+    """Check and transform samples × genes, whether they come from `file` or only bear its name."""
+    _check_samples(frame, file)
+    _check_values(frame, file)
+    frame = without_tallies(frame, account)
+    if transform == "none" and check_scale:
+        warn_if_linear(frame, file, account)
+    values = TRANSFORMS[transform](frame, file, account)
+    frame = pd.DataFrame(values, frame.index, frame.columns, copy=False)
+    frame = _one_column_per_gene(frame, file, account)
+    _note_missing(frame, file, account)
+    frame.attrs["source"] = str(file)
+    return frame
 
 
 def _oriented(matrix: Matrix, genes_in: Axis) -> pd.DataFrame:
@@ -153,6 +162,7 @@ def _check_values(frame: pd.DataFrame, path: Path) -> None:
             f"({infinite.sum():,} infinite values in all). If they are logarithms of 0, give the "
             "values before the logarithm with `transform: log2`; otherwise write NA."
         )
+    refuse_huge(frame, str(path))
     if np.isnan(frame.to_numpy()).all():
         raise NetsvmError(f"{path} holds no values: every cell is empty or missing.")
 
