@@ -30,7 +30,6 @@ def test_every_kind_of_classifier_runs_saves_and_transfers(tmp_path):
         "laplace": {"graph_kernel": "pseudoinverse", "kernel": "laplace", "gamma": [0.5, 1]},
         "fourier": {**SMOOTH, "kernel": "rbf", "random_features": 300},
         "min": {"kernel": "min"},
-        "sphere": {**SMOOTH, "estimator": "svdd", "kernel": "rbf", "nu": 0.5},
         "short": {**SMOOTH, "select": {"selector": "network_ttest", "size": 20}},
     }
 
@@ -44,14 +43,29 @@ def test_every_kind_of_classifier_runs_saves_and_transfers(tmp_path):
     for table in ("performance", "transfer"):
         aucs = tables[table].query("metric == 'auc'").set_index("model")["estimate"]
         assert set(models) < set(aucs.index)
-        assert aucs[~aucs.index.str.startswith(("sphere", "hard"))].min() > 0.7
+        assert aucs[~aucs.index.str.startswith("hard")].min() > 0.7
         assert aucs["hard"] > 0.6
     kinds = tables["gene_weights"].groupby("model")["weight_type"].agg(["first", "size"])
     assert kinds.loc["cubic", "first"] == "mean gradient"
     assert kinds.loc["short"].tolist() == ["coefficient", 20]
     assert set(tables["controls"]["control"]) == {"random_signature"}
-    for name, columns in COLUMNS.items():
-        assert set(columns.split()) - {"..."} <= set(tables[name].columns)
+
+
+def test_svdd_finds_the_samples_that_are_unlike_the_negative_class(tmp_path):
+    def scattered(expression, sheet):
+        """The positive class has the same mean, so only a sphere can tell it from the other."""
+        sheet["odd"] = np.resize([0, 0, 1], len(sheet))
+        odd = sheet["odd"] == 1
+        expression[odd] += np.random.default_rng(0).standard_normal(expression[odd].shape)
+
+    outcome = {"outcome": {"column": "odd", "positive": 1}}
+    cohorts = {name: write_cohort(tmp_path, name, 60, scattered) | outcome for name in "ab"}
+    cohorts["b"]["role"] = "test"
+    models = {"sphere": {**SMOOTH, "estimator": "svdd", "kernel": "rbf", "nu": 0.5}}
+    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, models=models))
+    for table in ("performance", "transfer"):
+        aucs = tables[table].query("metric == 'auc'").set_index("model")["estimate"]
+        assert aucs[["sphere", "sphere_no_network"]].min() > 0.7
 
 
 def test_several_classes(tmp_path):

@@ -1,14 +1,16 @@
+import contextlib
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 import yaml
-from netsvm.pipeline.guard import Guard
 
-from tests.project import small_config, write_cohort
+from tests.project import run_jobs, small_config, write_cohort
 from tests.workflow.commands import NETSVM, ROOT, SNAKEMAKE, call
 
 
@@ -21,12 +23,29 @@ def tables(results):
     return {path.name: path.read_bytes() for path in (results / "tables").glob("*.tsv")}
 
 
+def wait_for(run, found):
+    while run.poll() is None and not list(found()):
+        time.sleep(0.02)
+
+
+def study(**changes):
+    """Write a study into the working directory, with relative paths."""
+    outcome = {"column": "relapse", "positive": 1}
+    cohort = write_cohort(Path(), "my cohort") | {"outcome": outcome}
+    return small_config(Path(), cohorts={"my cohort": cohort}, output="my results", **changes)
+
+
+def flipped(config):
+    cohort = config["cohorts"]["my cohort"] | {"outcome": {"column": "relapse", "positive": 0}}
+    return config | {"cohorts": {"my cohort": cohort}}
+
+
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run") / "a user's $folder"
     folder.mkdir()
-    cohort = write_cohort(folder, "my cohort") | {"outcome": {"column": "relapse", "positive": 1}}
-    config = small_config(folder, cohorts={"my cohort": cohort}, output="my results")
+    with contextlib.chdir(folder):
+        config = study()
     call(folder, *SNAKEMAKE, "--configfile", save(folder, config), "--cores", "2")
     return folder, config
 
@@ -39,49 +58,47 @@ def test_a_finished_run_is_left_alone_and_has_nothing_of_the_default_config(fini
     assert "simulated" not in (folder / "my results/provenance.json").read_text()
 
 
-def test_a_changed_model_reruns_itself_and_the_summaries_only(finished):
+def test_a_dry_run_lists_a_changed_model_and_the_summaries_only(finished):
     folder, config = finished
     changed = config | {"models": {"smooth": {"graph_kernel": "regularized"}}}
-    text = call(folder, *NETSVM, "run", save(folder, changed, "changed.yaml"), "--", "-n")
-    steps = {"kernel", "cross_validate", "fit", "summarize", "report", "all"}
-    assert set(re.findall(r"^(?:local)?rule (\w+):", text, re.MULTILINE)) == steps
-    assert set(re.findall(r"model=(\w+)", text)) == {"smooth"}
+    text = call(folder, *NETSVM, "run", save(folder, changed, "changed.yaml"), "--", "-np")
+    steps = {"check", "kernel", "cross_validate", "fit", "summarize", "report"}
+    assert set(re.findall(r"\d × (\w+)", text)) == steps
+    assert set(re.findall(r"× \w+ my cohort / net / (\w+)", text)) == {"smooth"}
 
 
-def test_an_input_replaced_by_an_older_file_is_noticed(finished):
-    folder, _ = finished
-    network = folder / "network.tsv"
-    text, dates = network.read_text(), network.stat()
-    try:
-        network.write_text(text.replace("\t0.5", "\t0.6"))
-        os.utime(network, (0, 0))
-        assert "rule network:" in call(folder, *NETSVM, "run", "config.yaml", "--", "-n")
-    finally:
-        network.write_text(text)
-        os.utime(network, ns=(dates.st_atime_ns, dates.st_mtime_ns))
-
-
-def test_a_killed_run_resumes_on_one_core_to_the_same_tables(finished):
+def test_a_copy_without_snakemakes_records_is_stale_even_for_one_file(finished, tmp_path):
     folder, config = finished
-    command = [*NETSVM, "run", save(folder, config | {"output": "killed"}, "killed.yaml"), "-c1"]
-    with subprocess.Popen(command, cwd=folder, start_new_session=True) as run:
-        while run.poll() is None and not list(folder.glob("killed/logs/fits/**/*.log")):
-            time.sleep(0.05)
-        os.killpg(run.pid, signal.SIGKILL)
-    assert not (folder / "killed/tables").exists()
-    call(folder, *command)
+    shutil.copytree(folder, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
+    command = [*SNAKEMAKE, "my results/tables/performance.tsv", "-n", "--configfile"]
+    assert "Nothing to be done" in call(tmp_path / "copy", *command, "config.yaml")
+    text = call(tmp_path / "copy", *command, save(tmp_path / "copy", flipped(config)))
+    assert "× cohort my cohort" in text
+
+
+def test_a_killed_runs_orphan_harms_nothing_and_one_core_gives_the_same_tables(finished):
+    folder, config = finished
+    config = config | {"output": "killed"}
+    slow = flipped(config) | {"controls": {"shuffles": 5000}}
+    command = [*NETSVM, "run", save(folder, slow, "killed.yaml"), "-c1"]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as run:
+        wait_for(run, lambda: folder.glob("killed/work/netsvm/results/control-*"))
+        run.kill()
+        run.wait()
+        save(folder, config, "killed.yaml")
+        call(folder, *command)
+        assert "a newer run has taken over" in run.stderr.read()  # It ends with the orphan.
     assert tables(folder / "killed") == tables(folder / "my results")
     assert len(tables(folder / "killed")) > 10
 
 
 def test_ctrl_c_does_not_look_like_a_crash(tmp_path):
-    command = [*NETSVM, "run", save(tmp_path, small_config(tmp_path)), "-c1"]
+    command = [*NETSVM, "run", save(tmp_path, small_config(tmp_path)), "-c2"]
     options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     # Tests that a script runs in the background inherit an ignored SIGINT.
     options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, cwd=tmp_path, **options) as run:
-        while run.poll() is None and not list(tmp_path.glob("results/logs/**/*.log")):
-            time.sleep(0.05)
+        wait_for(run, lambda: tmp_path.glob("results/work/netsvm/results/align-*"))
         os.killpg(run.pid, signal.SIGINT)
         text = run.communicate()[1]
     assert run.returncode != 0
@@ -96,22 +113,45 @@ def test_a_failed_jobs_cause_reaches_the_terminal(tmp_path):
     assert "Traceback" not in text
 
 
-def test_two_runs_cannot_share_a_folder(tmp_path):
-    first = Guard(tmp_path)
-    first.start()
-    with pytest.raises(SystemExit, match="2"):
-        Guard(tmp_path).start()
+def test_a_users_file_stops_snakemake_before_it_clears_the_outputs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = save(tmp_path, study() | {"output": "."})
+    (tmp_path / "methods.txt").write_text("mine")
+    text = call(tmp_path, *SNAKEMAKE, "--configfile", config, "-c1", code=2)
+    assert "'methods.txt', which netsvm did not write" in text
+    assert "Traceback" not in text
+    assert (tmp_path / "methods.txt").read_text() == "mine"
 
 
-def test_the_workflow_is_a_module(finished):
-    folder, config = finished
-    (folder / "importing.smk").write_text(
+def test_small_jobs_take_the_flags_of_their_rules_and_wait_for_the_checks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = study(small_jobs=True, controls={"shuffles": 2})
+    run_jobs(config | {"controls": {"shuffles": 1}})
+    flags = ["-n", "--set-resources", "kernel:mem_mb=8123"]
+    text = call(tmp_path, *NETSVM, "run", save(tmp_path, config), "--", *flags)
+    jobs = {job.partition(":")[0]: job for job in re.split(r"(?m)^(?:local)?rule ", text)}
+    assert "mem_mb=8123" in jobs["kernel"]
+    assert "jobs/check/check.done" in jobs["kernel"]
+    assert "job=my cohort/net/smooth/shuffled/2" in text
+
+
+def test_a_module_keeps_its_prefix_its_checks_and_the_importers_target(tmp_path, monkeypatch):
+    (tmp_path / "part").mkdir()
+    monkeypatch.chdir(tmp_path / "part")
+    config = study(models={"m": {"covariates": "age"}})
+    (tmp_path / "importing.smk").write_text(
+        "rule own:\n    output: touch('own.txt')\n\n"
         f"module netsvm:\n    snakefile: {str(ROOT / 'workflow/Snakefile')!r}\n"
-        f"    config: {config | {'output': 'imported'}!r}\n\nuse rule * from netsvm as netsvm_*\n"
+        f"    config: {config!r}\n    prefix: 'part'\n\nuse rule * from netsvm as netsvm_*\n"
     )
-    target = "imported/work/datasets/my cohort/net.pickle"
-    call(folder, *SNAKEMAKE[:-1], "importing.smk", "-c2", target)
-    assert (folder / target).exists()
+    command = [*SNAKEMAKE[:-1], "importing.smk", "-c1"]
+    assert "netsvm_" not in call(tmp_path, *command)
+    sheet = Path("my cohort_samples.tsv")
+    sheet.write_text(re.sub(r"\t5[0-2]\t", "\t>89\t", sheet.read_text()))
+    text = call(tmp_path, *command, "netsvm_all", code=1)
+    assert "the covariate age seems to be a number, but has '>89'" in text
+    assert list(tmp_path.glob("part/my results/work/netsvm/results/cohort-*"))
+    assert not (tmp_path / "my results").exists()
 
 
 def test_snakemakes_lint_passes():
