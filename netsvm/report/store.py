@@ -14,6 +14,9 @@ from netsvm.report.tables import COLUMNS, NAMES
 
 FACTS, PROVENANCE = "facts.json", "provenance.json"
 _EMPTY_IS_A_NAME = {"class", "new_name", "best_gene_set", "level"}
+_CLASS_COLUMNS = ["label", "predicted", "most_probable"]
+_WITH_CLASS_NAMES = {"predictions", "external_predictions", "samples", "confusion"}
+"""In these tables `_CLASS_COLUMNS` hold names, unless the outcome is a number."""
 
 
 def save_results(results: Results, folder: Path) -> None:
@@ -37,12 +40,11 @@ def read_results(folder: Path) -> Results:
     provenance = json.loads((folder / PROVENANCE).read_text(encoding="utf-8"))
     facts = Facts.model_validate_json((folder / FACTS).read_text(encoding="utf-8"))
     config = parse_config(provenance["config"], str(folder / PROVENANCE))
-    labels = ["label", "predicted", "most_probable"] if any(facts.classes.values()) else []
-    read = {
-        # In the table of calibration, what is predicted is a probability.
-        name: _read(path, NAMES if name == "calibration" else [*NAMES, *labels])
-        for name, path in tables.items()
-    }
+    has_classes = any(facts.classes.values())
+    read = {}
+    for name, path in tables.items():
+        names_classes = has_classes and name in _WITH_CLASS_NAMES
+        read[name] = _read(path, NAMES + _CLASS_COLUMNS if names_classes else NAMES)
     return Results(config, read, facts, provenance)
 
 

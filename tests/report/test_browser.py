@@ -114,7 +114,7 @@ def test_a_page_sent_alone_still_gives_its_figures_and_marks_other_links(
 ):
     shutil.copy(folder / "report.html", tmp_path)
     tab = open_page(tmp_path)
-    for kind in ("roc", "network"):
+    for kind in ("survival", "network"):
         links = f"figure[data-name='a.net.smooth.{kind}'] a:visible"
         numbers = (folder / f"figures/a/net/smooth/{kind}.tsv").read_text(encoding="utf-8")
         assert saved(tab, f"{links} >> text=TSV") == numbers
