@@ -24,6 +24,8 @@ _HOMES = {
     "NetworkSVR": "estimators.regressors",
     "NetworkTransformer": "estimators.transformer",
     "RegularizedLaplacian": "graph.kernels",
+    "Spectrum": "estimators.features",
+    "Subtrees": "estimators.features",
     "evaluate": "pipeline.evaluate",
     "load_model": "io.model_file",
     "load_results": "pipeline.analysis",

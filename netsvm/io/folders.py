@@ -19,7 +19,6 @@ SAMPLE_FILES = (
     "*ReadsPerGene.out.tab",
     "*.htseq.counts",
     "*.counts",
-    "*.maf",
     "*.graphml",
 )
 PATHWAY_FILES = ("*.kgml", "*.xml")

@@ -193,3 +193,9 @@ def test_gdc_follow_up_in_two_columns(folder, account):
 )
 def test_pathway_formats(real_data, name, edge):
     assert edge in map(set, pairs(read_network(real_data / "formats/networks" / name)))
+
+
+def test_maf(real_data, account):
+    frame = read_expression(real_data / "other/maf_tcga_laml/tcga_laml.maf.gz", account=account)
+    assert len(frame) == 193
+    assert frame.sum().nlargest(3).to_dict() == {"FLT3": 52, "DNMT3A": 48, "NPM1": 33}

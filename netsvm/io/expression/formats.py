@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -9,17 +10,27 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
+from netsvm.io.counted import graphs, mutations, sequences
 from netsvm.io.expression.measures import has_measure_row, read_one_measure
 from netsvm.io.expression.per_sample import is_one_sample, read_per_sample
 from netsvm.io.expression.plain_tables import is_annotation, table_matrix
 from netsvm.io.expression.request import Request
-from netsvm.io.folders import is_collection
+from netsvm.io.folders import SAMPLE_FILES, is_collection, members
 from netsvm.io.text import geo
 from netsvm.io.text.files import choose, existing, extension, reading_as
 from netsvm.io.text.limits import check_limit
 from netsvm.io.text.matrices import Matrix, read_matrix
-from netsvm.io.text.tables import WORKBOOKS, Table, name_key, open_sheet, open_table, text_table
+from netsvm.io.text.tables import (
+    UNREAD_TABLES,
+    WORKBOOKS,
+    Table,
+    name_key,
+    open_sheet,
+    open_table,
+    text_table,
+)
 
 
 def _read_table(request: Request) -> Matrix:
@@ -168,12 +179,20 @@ FORMATS = {
     "xena": Format(_read_xena, options=_COLUMNS),
     "featurecounts": Format(_read_genes_in_rows, options=_COLUMNS),
     "per_sample": Format(read_per_sample, options=(*_COLUMNS, "file_table"), takes_folder=True),
+    "maf": Format(mutations.read_maf, (".maf",), options=("gene_column", "variants", "sequenced")),
+    "mutation_list": Format(mutations.read_mutation_list, options=("gene_column", "sequenced")),
+    "fasta": Format(
+        sequences.read_spectrum, sequences.SUFFIXES, sequences.is_fasta, ("k", "reverse_complement")
+    ),
+    "graphs": Format(
+        graphs.read_subtrees, options=("rounds", "node_label", "file_table"), takes_folder=True
+    ),
 }
 
 
 def read_format(name: str | None, request: Request) -> Matrix:
     """Read a file in the named format, or else in the one that it seems to have."""
-    name = name or _detect_format(request)
+    name = name or detect_format(request)
     entry = choose("format", name, FORMATS)
     path = request.path
     if not entry.takes_folder:
@@ -187,13 +206,27 @@ def read_format(name: str | None, request: Request) -> Matrix:
     return entry.read(request)
 
 
-def _detect_format(request: Request) -> str:
+def detect_format(request: Request) -> str:
     """Name a file's format, by its suffix and else by its first lines."""
+    if graphs.are_graphs(members(request.path, SAMPLE_FILES)):
+        return "graphs"
     if is_collection(request.path) or request.file_table:
         return "per_sample"
+    suffix = extension(request.path)
+    if suffix in (*WORKBOOKS, *UNREAD_TABLES):
+        return _table_format(request) or "xlsx"
     for name, entry in FORMATS.items():
-        if extension(request.path) in entry.suffixes:
+        if suffix in entry.suffixes:
             return name
     geo.refuse_soft(request)
     lines = request.first_lines()
-    return next((name for name, entry in FORMATS.items() if entry.starts(lines)), "text")
+    known = (name for name, entry in FORMATS.items() if entry.starts(lines))
+    return next(known, None) or _table_format(request) or "text"
+
+
+def _table_format(request: Request) -> str | None:
+    """Tell a table of mutations by its header."""
+    table = open_table(replace(request, account=Account()))
+    if mutations.is_maf(table):
+        return "maf"
+    return "mutation_list" if mutations.is_mutation_list(table) else None

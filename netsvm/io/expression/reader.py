@@ -36,12 +36,18 @@ def read_expression(
     value_column: str | int | None = None,
     file_table: str | Path | None = None,
     probes: str | Path | Mapping[str, str] | None = None,
+    variants: str | Sequence[str] | None = None,
+    sequenced: str | Path | None = None,
+    k: int | None = None,
+    reverse_complement: bool | None = None,
+    rounds: int | None = None,
+    node_label: str | None = None,
     sample_names: Sequence[str] | None = None,
     gene_names: Sequence[str] | None = None,
     check_scale: bool = True,
     account: Account | None = None,
 ) -> pd.DataFrame:
-    """Read an expression matrix.
+    """Read an expression matrix, or count a matrix from mutations, sequences or graphs.
 
     Parameters
     ----------
@@ -50,8 +56,8 @@ def read_expression(
         Text may be compressed with gzip, bzip2, xz or zip.
     format : str, optional
         ``text``, ``xlsx``, ``parquet``, ``h5ad``, ``gct``, ``series_matrix``, ``cbioportal``,
-        ``xena``, ``featurecounts`` or ``per_sample``. By default the file's suffix and first
-        lines tell.
+        ``xena``, ``featurecounts``, ``per_sample``, ``maf``, ``mutation_list``, ``fasta`` or
+        ``graphs``. By default the file's suffix and first lines tell.
     genes_in : {"rows", "columns"}, optional
         By default it is settled by the format, else the expected names, else well-known kinds
         of name, else the corner cell. Failing all of them, genes are in rows.
@@ -70,6 +76,14 @@ def read_expression(
     probes : str, Path or mapping, optional
         A table from probes to genes, or a mapping with its ``path`` and any of ``gene_column``,
         ``probe_column``, ``collapse`` and ``encoding``.
+    variants : str or sequence of str, optional
+        The classes of a MAF's variants that count, or "all". By default, all but silent ones.
+    sequenced : str or Path, optional
+        A list or table of the sequenced samples. Those without a mutation get zeros.
+    k, reverse_complement : optional
+        For FASTA, as in `Spectrum`.
+    rounds, node_label : optional
+        For graphs, as in `Subtrees`; the label "none" compares shapes alone.
     sample_names, gene_names : sequence of str, optional
         Names that are expected, used only to tell rows from columns.
     check_scale : bool
@@ -102,12 +116,21 @@ def read_expression(
             gene_column=gene_column,
             value_column=value_column,
             file_table=None if file_table is None else Path(file_table),
+            variants=[variants] if isinstance(variants, str) else variants,
+            sequenced=None if sequenced is None else Path(sequenced),
+            k=k,
+            reverse_complement=reverse_complement,
+            rounds=rounds,
+            node_label=node_label,
         )
         matrix = read_format(format, request)
-        if axis != "columns":
-            matrix = bead_signals(matrix, file, account)
-        axis = axis or matrix.genes_in or find_genes(matrix, samples, genes, file, account)
-        frame = without_measures(_oriented(matrix, axis), file, account)
+        if matrix.counting:
+            frame = _oriented(matrix, "columns")
+            frame.attrs["counting"] = matrix.counting
+        else:
+            matrix = matrix if axis == "columns" else bead_signals(matrix, file, account)
+            axis = axis or matrix.genes_in or find_genes(matrix, samples, genes, file, account)
+            frame = without_measures(_oriented(matrix, axis), file, account)
         frame = tidy_expression(frame, file, account, transform, check_scale=check_scale)
         if probes is None:
             return frame
@@ -119,16 +142,19 @@ def tidy_expression(
     frame: pd.DataFrame, file: Path, account: Account, transform: str = "none", *, check_scale: bool
 ) -> pd.DataFrame:
     """Check and transform samples × genes, whether they come from `file` or only bear its name."""
+    counting = frame.attrs.get("counting")
     _check_samples(frame, file)
     _check_values(frame, file)
     frame = without_tallies(frame, account)
-    if transform == "none" and check_scale:
+    if transform == "none" and check_scale and not counting:
         warn_if_linear(frame, file, account)
     values = TRANSFORMS[transform](frame, file, account)
     frame = pd.DataFrame(values, frame.index, frame.columns, copy=False)
     frame = _one_column_per_gene(frame, file, account)
     _note_missing(frame, file, account)
     frame.attrs["source"] = str(file)
+    if counting:
+        frame.attrs["counting"] = counting
     return frame
 
 

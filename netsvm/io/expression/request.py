@@ -1,5 +1,6 @@
 """What the reader of any format of matrix is given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,3 +14,9 @@ class Request(InputFile):
     gene_column: str | int | None = None
     value_column: str | int | None = None
     file_table: Path | None = None
+    variants: Sequence[str] | None = None
+    sequenced: Path | None = None
+    k: int | None = None
+    reverse_complement: bool | None = None
+    rounds: int | None = None
+    node_label: str | None = None

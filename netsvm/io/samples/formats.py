@@ -42,6 +42,13 @@ def _cells(table: Table) -> pd.DataFrame:
     return frame
 
 
+def _read_graph_labels(request: Request) -> pd.DataFrame:
+    """In TU Dortmund's format, line i has the class of graph i."""
+    classes = [line.strip() for _, line in request.lines()]
+    names = [str(number + 1) for number in range(len(classes))]
+    return pd.DataFrame({"sample": names, "class": classes}, dtype=object)
+
+
 def _read_cls(request: Request) -> pd.DataFrame:
     path, names = request.path, request.sample_names
     classes = _cls_classes(request)
@@ -96,6 +103,7 @@ FORMATS: dict[str, Callable[[Request], pd.DataFrame]] = {
     "text": _read_table,
     "xlsx": _read_workbook,
     "cls": _read_cls,
+    "graph_labels": _read_graph_labels,
     "cbioportal": _read_table,
     "series_matrix": geo.read_series_samples,
 }
@@ -107,5 +115,7 @@ def detect_format(file: InputFile) -> str:
         return "xlsx"
     if extension(file.path) == ".cls":
         return "cls"
+    if file.path.name.endswith("_graph_labels.txt"):
+        return "graph_labels"
     geo.refuse_soft(file)
     return "series_matrix" if geo.is_series_matrix(file.first_lines()) else "text"

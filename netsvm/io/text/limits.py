@@ -12,6 +12,7 @@ LIMITS = {
     "samples": 200_000,
     "genes or probes": 7_000_000,
     "values": 2_000_000_000,
+    "counts": 250_000_000,
     "network genes": 1_000_000,
     "edge rows": 60_000_000,
     "characters in a line": 200_000_000,

@@ -1,8 +1,8 @@
 """Reading a table of numbers that has names down its side and along its top."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -19,13 +19,17 @@ Axis = Literal["rows", "columns"]
 
 @dataclass
 class Matrix:
-    """Numbers as a file lays them out. `genes_in` is set where the format settles it."""
+    """Numbers as a file lays them out. `genes_in` is set where the format settles it.
+
+    `counting` says how the numbers were counted, if they are counts of mutations or the like.
+    """
 
     values: Floats
     rows: list[str]
     columns: list[str]
     corner: str = ""
     genes_in: Axis | None = None
+    counting: dict[str, Any] = field(default_factory=dict)
 
 
 def read_matrix(table: Table, labels: Sequence[int] = (0,), skip: Sequence[int] = ()) -> Matrix:

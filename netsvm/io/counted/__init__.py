@@ -1,0 +1,1 @@
+"""Matrices that are counted from other data: mutations, sequences and graphs."""
