@@ -74,6 +74,13 @@ class ExpressionFile(FormattedFile):
     gene_column: str | None = None
     value_column: str | None = None
     file_table: File | None = None
+    variants: Several[str] | None = None
+    sequenced: File | None = None
+    k: Annotated[int, Field(ge=1)] | None = None
+    reverse_complement: bool | None = None
+    rounds: Annotated[int, Field(ge=0)] | None = None
+    node_label: str | None = None
+    scale: Literal["standardize", "unit_length"] | None = None
 
 
 class ProbeFile(TextFile):

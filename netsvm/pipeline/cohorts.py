@@ -108,8 +108,9 @@ def _read_sheet(
 def _read_matrix(
     file: ExpressionFile, files: dict[str, Path], account: Account, **options: Any
 ) -> pd.DataFrame:
-    options |= file.options()
-    options["file_table"] = file.file_table.located(files) if file.file_table else None
+    options |= file.options("scale")
+    for key, other in {"file_table": file.file_table, "sequenced": file.sequenced}.items():
+        options[key] = other.located(files) if other else None
     return read_expression(file.located(files), account=account, **options)
 
 

@@ -69,8 +69,9 @@ def test_lookalikes_are_read(write, account, text, samples):
     assert list(read_expression(write(text), account=account).index) == samples
 
 
-def test_sorted_row_numbers_are_doubted(write, account):
-    read_expression(write(",gene,s1\n3,A,1\n1,B,2\n2,C,3"), account=account)
+@pytest.mark.parametrize("text", [",gene,s1\n3,A,1\n1,B,2\n2,C,3", "s2,gene,s1\n412,A,1\n95,B,2"])
+def test_rows_named_by_other_numbers_are_doubted(write, account, text):
+    read_expression(write(text), account=account)
     assert "gene_column: gene" in account.warnings[0]
 
 

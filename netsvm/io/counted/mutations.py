@@ -14,7 +14,7 @@ from netsvm.io.counted.matrix import counted_matrix
 from netsvm.io.expression.request import Request
 from netsvm.io.names.samples import match_samples
 from netsvm.io.samples.reader import read_samples
-from netsvm.io.text.cells import MISSING
+from netsvm.io.text.cells import MISSING, is_number
 from netsvm.io.text.files import InputFile, existing, extension
 from netsvm.io.text.matrices import Matrix
 from netsvm.io.text.tables import WORKBOOKS, Table, name_key, open_table
@@ -41,7 +41,9 @@ def is_maf(table: Table) -> bool:
 
 def is_mutation_list(table: Table) -> bool:
     columns = table.find(*_SAMPLE_COLUMNS), table.find(*_GENE_COLUMNS)
-    return None not in columns and len(list(filter(None, table.header))) == 2
+    others = [i for i, title in enumerate(table.header) if title and i not in columns]
+    has_values = any(is_number(cells[i]) for cells in table.preview for i in others)
+    return None not in columns and not has_values
 
 
 def read_maf(request: Request) -> Matrix:

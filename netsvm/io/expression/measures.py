@@ -21,7 +21,7 @@ _BEAD_MEASURE = re.compile(
     r"narrays|(min|max)_signal)($|[ ._-])",
     re.IGNORECASE,
 )
-_BEAD_SIGNAL = re.compile(r"[ ._]AVG_Signal$|^AVG_Signal[ ._-]", re.IGNORECASE)
+_BEAD_SIGNAL = re.compile(r"[ ._]AVG[ ._]Signal$|^AVG[ ._]Signal[ ._-]", re.IGNORECASE)
 _MEASURE = re.compile(
     r"log2?(fc|foldchange|cpm)|foldchange|aveexpr|basemean|lfcse|(adj)?[pq]val(ue)?|padj|fdr|"
     r"tpm|[fr]pkm|coverage|numreads|estcounts|expectedcount|eff(ective)?length|isopct"

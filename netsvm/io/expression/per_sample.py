@@ -8,7 +8,7 @@ import numpy as np
 from netsvm.account import Account
 from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.expression.plain_tables import is_annotation, lacks_header
+from netsvm.io.expression.plain_tables import is_annotation, lacks_header, require_row_names
 from netsvm.io.expression.request import Request
 from netsvm.io.expression.sample_files import sample_files
 from netsvm.io.text.cells import is_number
@@ -18,6 +18,7 @@ from netsvm.io.text.tables import Table, open_table
 
 # The read counts of the GDC and STAR, Salmon, kallisto and RSEM.
 _COUNTS = ("unstranded", "NumReads", "est_counts", "expected_count")
+_GENES = ("gene_id", "target_id", "Name")
 _STAR_COLUMNS = ("gene_id", "unstranded", "stranded_first", "stranded_second")
 
 
@@ -58,7 +59,8 @@ def _read_file(request: Request) -> Matrix:
         table.header = list(_STAR_COLUMNS)
     elif is_number(table.header[-1]) and not is_annotation(table.header[0]):
         table.drop_header()
-    gene = table.position(request.gene_column or 1)
+    gene = table.position(request.gene_column) if request.gene_column else table.find(*_GENES) or 0
+    require_row_names(table, gene)
     value = _value_column(table, gene, request)
     # The GDC's tallies have an identifier but no gene name.
     return read_matrix(table, [gene, 0], [i for i in range(len(table.header)) if i != value])

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.expression.measures import is_tally
 from netsvm.io.expression.request import Request
@@ -43,7 +41,7 @@ def table_matrix(table: Table, request: Request) -> Matrix:
     keys = [name_key(title) for title in table.header]
     chosen = request.gene_column
     first = _name_column(table) if chosen is None else table.position(chosen)
-    _require_row_names(table, first)
+    require_row_names(table, first)
     described = _describing_columns(table, first)
     # cBioPortal leaves the symbol empty for genes that have only an Entrez identifier.
     is_cbioportal = keys[:2] == ["hugosymbol", "entrezgeneid"] and chosen is None
@@ -76,6 +74,8 @@ def _is_like_the_rows(table: Table) -> bool:
     corner, *numbers = table.header
     if _HEADING.search(name_key(corner)) or (len(numbers) > 1 and counts_rows(numbers)):
         return False
+    if len(numbers) == 1:
+        return True
     are_counts = all(cell.isdecimal() for cells in table.preview for cell in cells[1:])
     styles = {_letter_case(cells[0]) for cells in table.preview}
     return are_counts and _letter_case(corner) in styles
@@ -132,7 +132,7 @@ def _holds_text(table: Table, position: int) -> bool:
     return not any(is_number(cell) or cell.casefold() in MISSING for cell in cells)
 
 
-def _require_row_names(table: Table, position: int) -> None:
+def require_row_names(table: Table, position: int) -> None:
     names = [cells[position] for cells in table.preview]
     numbers = all(is_number(name) or name.casefold() in MISSING for name in names)
     if numbers and any(map(is_fraction, names)):
@@ -175,7 +175,8 @@ def _doubt_row_names(table: Table, position: int, names: list[str]) -> None:
             "the genes. Set `gene_column` to the column that does, by its name or number."
         )
     rivals = [other for other in table.header if _GENE_NAME.fullmatch(name_key(other))]
-    if rivals and _are_row_numbers(names):
+    has_other_title = bool(key) and not _HEADING.search(key)
+    if rivals and all(map(str.isdecimal, names)) and (has_other_title or _are_row_numbers(names)):
         table.account.warn(
             f"The rows of {table.path.name} are named by the numbers in column {position + 1}. If "
             f"these are no identifiers of genes or probes, set `gene_column: {rivals[0]}`."
@@ -184,6 +185,4 @@ def _doubt_row_names(table: Table, position: int, names: list[str]) -> None:
 
 def _are_row_numbers(names: list[str]) -> bool:
     """Tell row numbers, sorted or thinned out or not, from Entrez identifiers, which run higher."""
-    if not all(name.isdecimal() and len(name) < 10 for name in names):
-        return False
-    return bool(np.max(list(map(int, names))) <= 10 * len(names))
+    return max(map(float, names)) <= 10 * len(names)

@@ -72,6 +72,8 @@ def _listed_names(files: list[Path], source: InputFile) -> dict[Path, str]:
     for file, name in zip(found[best], samples, strict=True):
         if file and name and names.setdefault(file, name) != name:
             raise NetsvmError(f"{source.path} gives {file} to {names[file]!r} and to {name!r}.")
+    if not names:
+        raise NetsvmError(f"{source.path} gives no file a sample. Fill in the sample names.")
     absent = [name for file, name in zip(found[best], samples, strict=True) if not file]
     unlisted = [str(file) for file in files if file not in names]
     source.account.leave_out("sample", absent, f"in {source.path.name}, but without a file")

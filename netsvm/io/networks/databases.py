@@ -78,10 +78,13 @@ def read_reactome(request: Request) -> Edges:
 
 def read_hippie(request: Request) -> Edges:
     """Read rows of a protein, its Entrez gene, a second such pair, a score and the evidence."""
-    table = text_table(request.path, request.lines(), request.account, quoted=False)
+    table = open_table(request)
     table.drop_header()
-    if len(table.header) < 5:
-        raise NetsvmError(f"{request.path} has fewer columns than HIPPIE's five or six.")
+    if len(table.header) < 5 or not table.preview[0][1].isdecimal():
+        raise NetsvmError(
+            f"{request.path} is not laid out as HIPPIE's download is, with Entrez identifiers in "
+            "columns 2 and 4. Use the file as it came, or set `source_column` and `target_column`."
+        )
     note_entrez_names(request)
     return read_edges(table, (1, 3), weight_position(table, request, "5"))
 

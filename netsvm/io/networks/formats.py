@@ -137,7 +137,7 @@ _OTHER_TEXT = {
     "Pajek's format": r"\*[Vv]ertices \d",
     "JSON, but not CX": r'\{\s*"',
 }
-_HIPPIE_ROW = re.compile(r"[^\t]*\t\d+\t[^\t]*\t\d+\t[\d.]+\t\"?(experiments|pmids|sources):")
+_HIPPIE_ROW = re.compile(r'_HUMAN"?[\t,;]"?\d+\W.*[\t,;]"?(experiments|pmids|sources):')
 _HEADERS = (
     ("string", ("protein1", "protein2", "combined_score")),
     ("string", ("node1", "node2", "combined_score")),
@@ -173,7 +173,7 @@ def _text_format(file: InputFile) -> str | None:
             raise _not_read(file, name)
     if any(map(is_mitab, lines)):
         return "mitab"
-    return "hippie" if any(map(_HIPPIE_ROW.match, lines)) else None
+    return "hippie" if any(map(_HIPPIE_ROW.search, lines)) else None
 
 
 def _not_read(file: InputFile, kind: str) -> NetsvmError:

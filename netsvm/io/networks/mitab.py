@@ -65,7 +65,7 @@ def _rows(request: Request) -> Iterator[list[str]]:
     # Quotation marks belong to the fields inside a cell, so the line is split at every tab.
     for count, (number, line) in enumerate(request.lines()):
         check_limit(request.path, "edge rows", count)
-        cells = [cell.strip() for cell in line.split("\t")]
+        cells = [cell.strip(' "') for cell in line.split("\t")]
         is_header = len(cells) > _TAXON and "interactor" in cells[_TAXON].casefold()
         if line.startswith("#") or is_header or not any(cells):
             continue

@@ -1,0 +1,197 @@
+"""Checks of new samples against the training data, so that no wrong score passes unremarked.
+
+The thresholds are wide. They are meant to catch faults of a file or an assay, such as a failed
+sample, a code for a missing value or another unit, and to pass the variety of real tumours.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Floats, Mask, ratio
+from netsvm.data.reference import Reference
+from netsvm.errors import examples
+
+_FEWEST_FOR_COHORT = 10
+_RARELY = 0.05
+_FEWEST_EXPECTED_FEATURES = 5
+# Faulty genes flag every sample once they carry this share of the model's weight.
+_WEIGHTY = 0.05
+_RESCALE = "Apply the training data's transform, or standardise the cohort (--standardize)."
+
+
+class Doubt(NamedTuple):
+    """A finding: its flag in the output, the samples that get the flag, and its warning."""
+
+    flag: str
+    samples: Mask
+    text: str
+
+
+class NewSamples(NamedTuple):
+    """A matrix on a model's features, and each feature's share of the model's weight."""
+
+    name: str
+    table: pd.DataFrame
+    weight: Floats
+
+    @property
+    def values(self) -> Floats:
+        return self.table.to_numpy(dtype=float)
+
+    def doubt(self, flag: str, samples: Mask, fault: str) -> Iterator[Doubt]:
+        if samples.any():
+            names = examples(self.table.index[samples], 3)
+            yield Doubt(flag, samples, f"In {samples.sum():,} sample(s) ({names}), {fault}")
+
+    def doubt_all(self, flag: str, text: str, flagged: bool = True) -> Doubt:
+        return Doubt(flag, np.full(len(self.table), flagged), text)
+
+
+def against_training(new: NewSamples, training: Reference) -> list[Doubt]:
+    """Check samples that are scored on the training scale."""
+    genes = [*_constant_genes(new, training), *_shifted(new, training)]
+    return [*_sample_doubts(new, training), *genes]
+
+
+def against_own_cohort(new: NewSamples, training: Reference) -> list[Doubt]:
+    """Check a cohort that is standardised on its own, and so may be on any scale."""
+    measured = new.table.notna().any().to_numpy()
+    if not measured.any():
+        return []
+    own = NewSamples(new.name, new.table.loc[:, measured], new.weight[measured])
+    return [*_sample_doubts(own, Reference.of(own.values)), *_constant_genes(new, training)]
+
+
+def without_features(new: NewSamples) -> list[Doubt]:
+    """Check counts of mutations, k-mers or subtrees, among which zeros and rarities are usual."""
+    fault = f"the {new.name} has none of the model's features, so the score says nothing of it."
+    return list(new.doubt("no_features", ~new.values.any(axis=1), fault))
+
+
+def flags(doubts: list[Doubt], count: int) -> list[str]:
+    """Give each sample's flags, joined by commas."""
+    found = ([doubt.flag for doubt in doubts if doubt.samples[row]] for row in range(count))
+    return [",".join(dict.fromkeys(names)) for names in found]
+
+
+def _sample_doubts(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
+    yield from _extreme_values(new, reference)
+    zeros = _has_unusual_zeros(new.values, reference)
+    yield from new.doubt(
+        "zeros",
+        zeros,
+        f"the {new.name} is 0 for many genes that rarely are. If these were not measured, write "
+        "NA; if the assay failed, the score means nothing.",
+    )
+    yield from new.doubt(
+        "unusual_sample",
+        _is_far(new.values, reference) & ~zeros,
+        f"the {new.name} as a whole is far from that of usual samples, so the score extrapolates. "
+        "Check the samples' quality and normalisation.",
+    )
+
+
+def _extreme_values(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
+    """Find values that are far from their own gene's, and from those of every other gene too."""
+    values = new.values
+    margin = (reference.highest - reference.lowest) / 2
+    outside = (values < reference.lowest - margin) | (values > reference.highest + margin)
+    z = np.where(outside, np.abs(reference.z_scores(values)), 0)
+    row, column = np.unravel_index(z.argmax(), z.shape)
+    yield from new.doubt(
+        "extreme_value",
+        (z > 8).any(axis=1),
+        f"the {new.name} has values far outside the usual {reference.lowest:.3g} to "
+        f"{reference.highest:.3g}, such as {values[row, column]:g} for "
+        f"{new.table.columns[column]!r}. One such value can decide a score. If it stands for a "
+        "missing value, write NA.",
+    )
+
+
+def _has_unusual_zeros(values: Floats, reference: Reference) -> Mask:
+    """Count zeros only in the genes that rarely have one, so that sparse counts pass."""
+    known = ~np.isnan(values)
+    zeros = values == 0
+    rare = reference.zero_share <= _RARELY
+    count = zeros[:, rare].sum(axis=1)
+    expected = known[:, rare] @ (reference.zero_share[rare] + 1 / reference.size)
+    too_many = count > 1 + 3 * expected + _RARELY * known[:, rare].sum(axis=1)
+    is_empty = (zeros == known).all(axis=1)
+    return too_many | (is_empty & (known @ (1 - reference.zero_share) >= _FEWEST_EXPECTED_FEATURES))
+
+
+def _is_far(values: Floats, reference: Reference) -> Mask:
+    is_distant = reference.distances(values) > max(2, 2 * reference.distance)
+    return is_distant | (np.abs(reference.levels(values)) > max(1, 2 * reference.level))
+
+
+def _constant_genes(new: NewSamples, training: Reference) -> Iterator[Doubt]:
+    """Find genes with one value in all samples, where training makes that most unlikely."""
+    table = new.table
+    count = table.count().to_numpy()
+    is_constant = (table.max() == table.min()).to_numpy() & (count >= _FEWEST_FOR_COHORT)
+    unlikely = training.zero_share**count < 1e-3 / table.shape[1]
+    constant = is_constant & unlikely & (training.sd > 0)
+    if constant.any():
+        share = new.weight[constant].sum()
+        yield new.doubt_all(
+            "constant_genes",
+            f"{constant.sum():,} genes of the {new.name} that varied in training have one value in "
+            f"all these samples ({_heaviest(new, constant)}). They carry {share:.1%} of the "
+            "model's weight. If they were not measured, remove them or write NA.",
+            flagged=share >= _WEIGHTY,
+        )
+
+
+def _shifted(new: NewSamples, training: Reference) -> Iterator[Doubt]:
+    """Find a cohort whose typical gene has another mean or spread, or else such genes."""
+    values = new.values
+    varied = ~np.isnan(values).all(axis=0) & (training.sd > 0)
+    if not varied.any() or len(values) < _FEWEST_FOR_COHORT:
+        return
+    shifts = np.abs(training.shifts(values))
+    typical = np.median(shifts[varied])
+    chance = 1 / math.sqrt(len(values))
+    if typical > 0.4 + 1.5 * chance:
+        yield new.doubt_all(
+            "shifted_cohort",
+            f"The typical gene of the {new.name} has its mean {typical:.2g} standard deviations "
+            f"from the training mean, which moves all the scores. {_RESCALE}",
+        )
+    elif (moved := varied & (shifts > 3 + 3 * chance)).any():
+        share = new.weight[moved].sum()
+        yield new.doubt_all(
+            "shifted_genes",
+            f"{moved.sum():,} genes of the {new.name} have their means over 3 standard deviations "
+            f"from the training means ({_heaviest(new, moved)}). They carry {share:.1%} of the "
+            "model's weight. Check that they were measured as in training.",
+            flagged=share >= _WEIGHTY,
+        )
+
+
+def on_another_scale(new: NewSamples, mean: Floats, sd: Floats) -> list[Doubt]:
+    """Check the root mean square of the z-scores of the median gene, which is 1 in training."""
+    values = new.values
+    known = ~np.isnan(values) & (sd > 0)
+    if not known.any():
+        return []
+    squares = np.where(known, ratio(values - mean, sd) ** 2, 0.0)
+    by_gene = ratio(squares.sum(axis=0), known.sum(axis=0))[known.any(axis=0)]
+    is_cohort = len(values) >= _FEWEST_FOR_COHORT
+    distance = math.sqrt(np.median(by_gene) if is_cohort else by_gene.mean())
+    if 1 / 3 < distance < 2:
+        return []
+    text = (
+        f"The {new.name} values lie {distance:.2g} times as far from the training means as the "
+        f"training values did, so the scores may mean little. {_RESCALE}"
+    )
+    return [new.doubt_all("other_scale", text)]
+
+
+def _heaviest(new: NewSamples, genes: Mask) -> str:
+    order = np.argsort(-new.weight[genes], kind="stable")
+    return examples(new.table.columns[genes][order])
