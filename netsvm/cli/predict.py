@@ -12,10 +12,15 @@ from netsvm.account import Account
 from netsvm.cli.common import account_lines
 from netsvm.errors import NetsvmError, NetsvmWarning
 
+_FLAGS = "transform|probes|identifiers|genes_in|gene_column|sample_column|sheet|format|encoding"
+_FLAGS += "|value_column|file_table|sequenced"
+
 
 def predict(
     model: Annotated[Path, Argument(help="A .netsvm file.")],
-    expression: Annotated[Path, Argument(help="The new patients' expression.")],
+    expression: Annotated[
+        Path, Argument(help="The new patients' expression, mutations, sequences or graphs.")
+    ],
     output: Annotated[Path, Option("--output", "-o", help="The TSV file to write.")],
     standardize: Annotated[
         bool, Option("--standardize", help="Standardise the cohort on its own, for a new platform.")
@@ -32,7 +37,9 @@ def predict(
     genes_in: Annotated[str | None, Option(help="rows or columns.")] = None,
     sheet: Annotated[str | None, Option(help="The expression's sheet in a workbook.")] = None,
     probes: Annotated[Path | None, Option(help="A table from probes to genes.")] = None,
-    gene_column: Annotated[str | None, Option(help="The probe table's column of genes.")] = None,
+    gene_column: Annotated[
+        str | None, Option(help="The column of genes: the probe table's, or else the matrix's.")
+    ] = None,
     identifiers: Annotated[
         Path | None, Option(help="A table of gene names, such as HGNC's.")
     ] = None,
@@ -43,9 +50,19 @@ def predict(
     matrix: Annotated[
         list[str] | None, Option(metavar="NAME=FILE", help="Another matrix that the model uses.")
     ] = None,
+    format: Annotated[str | None, Option(help="The format, if it is not recognised.")] = None,
+    encoding: Annotated[str, Option(help="The encoding of the matrices and samples.")] = "utf-8",
+    value_column: Annotated[
+        str | None, Option(help="The column to read from a file of one sample.")
+    ] = None,
+    file_table: Annotated[Path | None, Option(help="A table from file to sample.")] = None,
+    sequenced: Annotated[
+        Path | None, Option(help="The sequenced samples, with those that had no mutation.")
+    ] = None,
 ) -> None:
     """Score new patients with a saved model. For research, not for clinical decisions."""
     from netsvm.pipeline import predict as step
+    from netsvm.pipeline.new_samples import NewData
 
     matrices = {
         name: Path(file) for name, _, file in (text.partition("=") for text in matrix or [])
@@ -54,11 +71,27 @@ def predict(
         raise NetsvmError("--matrix takes NAME=FILE, with the matrix's name in the config.")
     if output.is_dir() or output.suffix.casefold() in (".xlsx", ".xls", ".csv"):
         raise NetsvmError(f"--output must name a tab-separated file, such as scores.tsv: {output}")
-    read = [model, expression, probes, identifiers, samples, *matrices.values()]
+    read = [model, expression, probes, identifiers, samples, file_table, sequenced]
+    read += matrices.values()
     if output.resolve() in [path.resolve() for path in read if path]:
         raise NetsvmError(f"{output} is one of the inputs. Choose another --output.")
-    reading = (transform, genes_in, sheet, probes, gene_column, identifiers)
-    data = step.NewData(expression, *reading, samples, sample_column, matrices)
+    data = NewData(
+        expression,
+        transform=transform,
+        genes_in=genes_in,
+        sheet=sheet,
+        probes=probes,
+        gene_column=gene_column,
+        identifiers=identifiers,
+        samples=samples,
+        sample_column=sample_column,
+        matrices=matrices,
+        format=format,
+        encoding=encoding,
+        value_column=value_column,
+        file_table=file_table,
+        sequenced=sequenced,
+    )
     account = Account()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", NetsvmWarning)
@@ -73,5 +106,5 @@ def predict(
 
 def _as_flags(text: str) -> str:
     """Word the readers' remedies for `netsvm predict`, which has flags and no config."""
-    keys = r"`(transform|probes|identifiers|genes_in|gene_column|sample_column|sheet):?( \w+)?`"
+    keys = rf"`({_FLAGS}):?( [\w-]+)?`"
     return re.sub(keys, lambda found: f"--{found[1].replace('_', '-')}{found[2] or ''}", text)

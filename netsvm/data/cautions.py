@@ -45,6 +45,9 @@ def compare_cohorts(
     if obstacle := train.outcome.obstacle(test.outcome):
         found.append(f"It cannot be scored: {obstacle}.")
     found += train.outcome.doubts(test.outcome)
+    for name in sorted(train.tables.keys() & test.tables.keys()):
+        if obstacle := train.scale(name).obstacle(test.scale(name)):
+            found.append(f"Models with its {name} cannot be scored: {obstacle}.")
     for name in covariates:
         encoder = CovariateEncoder.fit(
             covariate_columns(train.tables[CLINICAL], [name]), categorical

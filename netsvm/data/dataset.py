@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Ints
+from netsvm.data.preprocessing import Scaler
+from netsvm.data.scale import Scale
 from netsvm.names import EXPRESSION
 from netsvm.outcomes.base import Outcome
 
@@ -28,11 +30,17 @@ class Dataset:
         ``time``, ``event`` and ``horizon`` are NaN without follow-up.
     outcome : Outcome
         What those columns mean, and which samples are `labelled`: usable by a model.
+    scales : dict of Scale
+        For the matrices that are not simply standardised. Their rows are already scaled.
+    aliases : dict
+        The names that the expression's file had for the genes that were renamed.
     """
 
     tables: dict[str, pd.DataFrame]
     samples: pd.DataFrame
     outcome: Outcome
+    scales: dict[str, Scale] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def build(cls, tables: dict[str, pd.DataFrame], outcome: Outcome, **columns: object) -> Dataset:
@@ -64,6 +72,13 @@ class Dataset:
         """Each sample's weight in a metric, which makes up for censoring; 0 without a label."""
         return self.outcome.weights(self.samples)
 
+    def scale(self, name: str = EXPRESSION) -> Scale:
+        return self.scales.get(name, Scale())
+
+    def scaler(self, name: str = EXPRESSION, standardize: bool = True) -> Scaler:
+        """Learn a matrix's scaling on these samples."""
+        return Scaler.fit(self.tables[name], standardize, self.scale(name))
+
     def viewed_as(self, outcome: Outcome) -> Dataset:
         """Give the same samples under another of the outcome's views."""
         return replace(self, outcome=outcome)
@@ -72,7 +87,7 @@ class Dataset:
         if np.array_equal(rows, np.arange(len(self))):
             return self
         tables = {name: table.iloc[rows] for name, table in self.tables.items()}
-        return Dataset(tables, self.samples.iloc[rows], self.outcome)
+        return replace(self, tables=tables, samples=self.samples.iloc[rows])
 
     @property
     def labelled_rows(self) -> Ints:

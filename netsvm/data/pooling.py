@@ -1,7 +1,8 @@
 """Putting cohorts side by side, with each patient counted once."""
 
 from collections.abc import Collection, Mapping
-from functools import reduce
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from netsvm.arrays import Ints
 from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import standardized
+from netsvm.data.scale import Scale, known_to_all
 from netsvm.errors import NetsvmError
 from netsvm.names import CLINICAL
 
@@ -30,23 +32,38 @@ def independent_rows(
 
 
 def on_common_genes(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> list[Dataset]:
-    """Standardise each cohort on its own, on what all have. A shared patient stays in the first."""
+    """Scale each cohort on its own, on what all have. A shared patient stays in the first."""
     datasets = list(cohorts.values())
     matrices = [
         n for n in datasets[0].tables if n != CLINICAL and all(n in d.tables for d in datasets)
     ]
+    scales = {name: _shared_scale(cohorts, name) for name in matrices}
     common = {
-        name: reduce(pd.Index.intersection, (data.tables[name].columns for data in datasets))
+        name: known_to_all([d.tables[name] for d in datasets], [d.scale(name) for d in datasets])
         for name in matrices
     }
     if common["expression"].empty:
         raise NetsvmError(f"The cohorts {', '.join(cohorts)} have no network gene in common.")
     result = []
     for position, (name, data) in enumerate(cohorts.items()):
-        tables = {key: standardized(data.tables[key][genes]) for key, genes in common.items()}
-        scaled = Dataset({**tables, CLINICAL: data.tables[CLINICAL]}, data.samples, data.outcome)
+        tables = {key: _on_own_scale(data, key, genes) for key, genes in common.items()}
+        scaled = replace(data, tables={**tables, CLINICAL: data.tables[CLINICAL]}, scales=scales)
         result.append(scaled.take(independent_rows(data, name, list(cohorts)[:position], shared)))
     return result
+
+
+def _shared_scale(cohorts: Mapping[str, Dataset], matrix: str) -> Scale:
+    scales = {name: data.scale(matrix) for name, data in cohorts.items()}
+    for (first, scale), (second, other) in combinations(scales.items(), 2):
+        if obstacle := scale.obstacle(other):
+            raise NetsvmError(f"The {matrix} of {second} is unlike that of {first}: {obstacle}.")
+    return Scale.shared(list(scales.values()))
+
+
+def _on_own_scale(data: Dataset, matrix: str, features: pd.Index) -> pd.DataFrame:
+    scale = data.scale(matrix)
+    table = scale.select(data.tables[matrix], features)
+    return table if scale.unit_length else standardized(table)
 
 
 def pool(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> Dataset:
@@ -71,4 +88,5 @@ def pool(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> Dataset
             frames = [frame.rename(columns=str.casefold) for frame in frames]
             frames = [frame.loc[:, ~frame.columns.duplicated(keep=False)] for frame in frames]
         tables[name] = pd.concat(frames, join="inner").set_axis(index)
-    return Dataset(tables, samples.set_axis(index), outcome)
+    aliases = {name: gene for part in parts for name, gene in part.aliases.items()}
+    return Dataset(tables, samples.set_axis(index), outcome, parts[0].scales, aliases)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Ints, ratio, spread
+from netsvm.data.scale import Scale
 from netsvm.errors import NetsvmError, examples
 
 FARTHEST_COVARIATE = 5
@@ -17,30 +18,40 @@ FEWEST_TO_STANDARDIZE = 10
 
 @dataclass(frozen=True)
 class Scaler:
-    """Fills gaps and absent features with the training mean, and standardises if asked."""
+    """Fills gaps and absent features with the training mean, and standardises if asked.
+
+    Its tables have already been through `scale.rows`.
+    """
 
     features: list[str]
     mean: Floats
     sd: Floats
     standardize: bool = True
+    scale: Scale = field(default_factory=Scale)
 
     @classmethod
-    def fit(cls, table: pd.DataFrame, standardize: bool = True) -> Scaler:
+    def fit(
+        cls, table: pd.DataFrame, standardize: bool = True, scale: Scale | None = None
+    ) -> Scaler:
+        scale = scale or Scale()
         values = table.to_numpy(dtype=float)
         mean = values.sum(axis=0) / max(len(values), 1)
         if np.isnan(mean).any():
             known = ~np.isnan(values)
             mean = ratio(np.where(known, values, 0.0).sum(axis=0), known.sum(axis=0))
             values = np.where(known, values, mean)
-        return cls(table.columns.tolist(), mean, spread(values), standardize)
+        standardize = standardize and not scale.unit_length
+        return cls(table.columns.tolist(), mean, spread(values), standardize, scale)
 
     @property
     def width(self) -> int:
         return len(self.features)
 
+    def select(self, table: pd.DataFrame) -> pd.DataFrame:
+        return self.scale.select(table, self.features)
+
     def __call__(self, table: pd.DataFrame) -> Floats:
-        if table.columns.tolist() != self.features:
-            table = table.reindex(columns=self.features)
+        table = self.select(table)
         # Each feature is contiguous, as the smoothers and the sparse solver want it.
         values = np.array(table.to_numpy(dtype=float), order="F")
         np.copyto(values, self.mean, where=np.isnan(values))
@@ -55,7 +66,9 @@ class Scaler:
 
     def harmonize(self, table: pd.DataFrame) -> pd.DataFrame:
         """Give each feature of another cohort the training mean and standard deviation."""
-        table = table.reindex(columns=self.features)
+        table = self.select(table)
+        if self.scale.unit_length:
+            return table
         return (self.mean + self.sd * standardized(table)).where(table.notna())
 
 

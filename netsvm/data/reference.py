@@ -13,6 +13,8 @@ from netsvm.arrays import Floats, ratio
 _TRIMMED = 0.05
 # One value counts for at most this many standard deviations in a sample's distance.
 _LARGEST_Z = 6
+# More samples would add little but time.
+_MOST_SAMPLES = 300
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,9 @@ class Reference:
     lowest, highest : float
         The smallest and the largest value in a usual sample, over all features.
     distance, level : float
-        How large a usual sample's `distances` and `levels` get.
+        How far `deviations` go for usual samples.
     size : int
-        The number of samples.
+        The number of samples that were summarised.
     """
 
     mean: Floats
@@ -42,6 +44,7 @@ class Reference:
     @classmethod
     def of(cls, values: Floats) -> Reference:
         """Summarise samples × features, with NaN for gaps. A few faulty samples change little."""
+        values = values[:: math.ceil(len(values) / _MOST_SAMPLES)]
         known = ~np.isnan(values)
         filled = np.where(known, values, _column_means(values))
         trimmed = _without_extremes(filled)
@@ -52,10 +55,11 @@ class Reference:
         lowest = float(_without_extremes(filled.min(axis=1)).min())
         highest = float(_without_extremes(filled.max(axis=1)).max())
         draft = cls(mean, trimmed.std(axis=0), zero_share, lowest, highest, 0, 0, len(values))
+        distances, levels = draft.deviations(values)
         return replace(
             draft,
-            distance=float(_without_extremes(draft.distances(values)).max()),
-            level=float(_without_extremes(np.abs(draft.levels(values))).max()),
+            distance=float(_without_extremes(distances).max()),
+            level=float(_without_extremes(levels).max()),
         )
 
     @classmethod
@@ -74,20 +78,22 @@ class Reference:
         least = np.median(varying) if len(varying) else np.inf
         return (values - self.mean) / np.maximum(self.sd, least)
 
-    def distances(self, values: Floats) -> Floats:
-        """Give the root mean square of each sample's z-scores."""
-        return np.sqrt(_column_means(self._bounded_z(values).T ** 2))
-
-    def levels(self, values: Floats) -> Floats:
-        """Give the mean of each sample's z-scores."""
-        return _column_means(self._bounded_z(values).T)
+    def deviations(self, values: Floats) -> tuple[Floats, Floats]:
+        """Give the root mean square of each sample's z-scores, and the size of their mean."""
+        z = self._bounded_z(values)
+        gaps = np.isnan(z)
+        z[gaps] = 0
+        counts = z.shape[1] - gaps.sum(axis=1)
+        squares = np.einsum("ij,ij->i", z, z)
+        return np.sqrt(ratio(squares, counts)), np.abs(ratio(z.sum(axis=1), counts))
 
     def shifts(self, values: Floats) -> Floats:
         """Give the mean of each feature's z-scores."""
         return _column_means(self._bounded_z(values))
 
     def _bounded_z(self, values: Floats) -> Floats:
-        return self.z_scores(values).clip(-_LARGEST_Z, _LARGEST_Z)
+        z = self.z_scores(values)
+        return z.clip(-_LARGEST_Z, _LARGEST_Z, out=z)
 
 
 def _column_means(values: Floats) -> Floats:

@@ -51,10 +51,16 @@ class NewSamples(NamedTuple):
         return Doubt(flag, np.full(len(self.table), flagged), text)
 
 
-def against_training(new: NewSamples, training: Reference) -> list[Doubt]:
-    """Check samples that are scored on the training scale."""
-    genes = [*_constant_genes(new, training), *_shifted(new, training)]
-    return [*_sample_doubts(new, training), *genes]
+def against_training(new: NewSamples, training: Reference, mean: Floats, sd: Floats) -> list[Doubt]:
+    """Check samples that are scored on the training scale, which has this `mean` and `sd`."""
+    zeros = [*_zeros(new, training), *_constant_genes(new, training)]
+    scale = _on_another_scale(new, mean, sd)
+    # A fault of the whole cohort would show again in each of its samples and genes.
+    if scale and len(new.table) >= _FEWEST_FOR_COHORT:
+        return scale + zeros
+    shifts = [*_shifted_cohort(new, training)]
+    shifts = shifts or [*_shifted_genes(new, training), *_far_samples(new, training)]
+    return [*scale, *_extreme_values(new, training), *zeros, *shifts]
 
 
 def against_own_cohort(new: NewSamples, training: Reference) -> list[Doubt]:
@@ -62,8 +68,13 @@ def against_own_cohort(new: NewSamples, training: Reference) -> list[Doubt]:
     measured = new.table.notna().any().to_numpy()
     if not measured.any():
         return []
-    own = NewSamples(new.name, new.table.loc[:, measured], new.weight[measured])
-    return [*_sample_doubts(own, Reference.of(own.values)), *_constant_genes(new, training)]
+    own = new
+    if not measured.all():
+        own = NewSamples(new.name, new.table.loc[:, measured], new.weight[measured])
+    reference = Reference.of(own.values)
+    checks = _extreme_values, _zeros, _far_samples
+    doubts = [doubt for check in checks for doubt in check(own, reference)]
+    return [*doubts, *_constant_genes(new, training)]
 
 
 def without_features(new: NewSamples) -> list[Doubt]:
@@ -78,28 +89,13 @@ def flags(doubts: list[Doubt], count: int) -> list[str]:
     return [",".join(dict.fromkeys(names)) for names in found]
 
 
-def _sample_doubts(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
-    yield from _extreme_values(new, reference)
-    zeros = _has_unusual_zeros(new.values, reference)
-    yield from new.doubt(
-        "zeros",
-        zeros,
-        f"the {new.name} is 0 for many genes that rarely are. If these were not measured, write "
-        "NA; if the assay failed, the score means nothing.",
-    )
-    yield from new.doubt(
-        "unusual_sample",
-        _is_far(new.values, reference) & ~zeros,
-        f"the {new.name} as a whole is far from that of usual samples, so the score extrapolates. "
-        "Check the samples' quality and normalisation.",
-    )
-
-
 def _extreme_values(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
     """Find values that are far from their own gene's, and from those of every other gene too."""
     values = new.values
     margin = (reference.highest - reference.lowest) / 2
     outside = (values < reference.lowest - margin) | (values > reference.highest + margin)
+    if not outside.any():
+        return
     z = np.where(outside, np.abs(reference.z_scores(values)), 0)
     row, column = np.unravel_index(z.argmax(), z.shape)
     yield from new.doubt(
@@ -112,29 +108,44 @@ def _extreme_values(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
     )
 
 
-def _has_unusual_zeros(values: Floats, reference: Reference) -> Mask:
+def _zeros(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
     """Count zeros only in the genes that rarely have one, so that sparse counts pass."""
-    known = ~np.isnan(values)
+    values = new.values
     zeros = values == 0
+    if not zeros.any():
+        return
+    known = ~np.isnan(values)
     rare = reference.zero_share <= _RARELY
-    count = zeros[:, rare].sum(axis=1)
     expected = known[:, rare] @ (reference.zero_share[rare] + 1 / reference.size)
-    too_many = count > 1 + 3 * expected + _RARELY * known[:, rare].sum(axis=1)
+    # In sparse counts, a sample with few reads has zeros in well-expressed genes too.
+    slack = _RARELY + reference.zero_share.mean() / 4
+    most = 1 + 3 * expected + slack * known[:, rare].sum(axis=1)
     is_empty = (zeros == known).all(axis=1)
-    return too_many | (is_empty & (known @ (1 - reference.zero_share) >= _FEWEST_EXPECTED_FEATURES))
+    should_have_values = known @ (1 - reference.zero_share) >= _FEWEST_EXPECTED_FEATURES
+    yield from new.doubt(
+        "zeros",
+        (zeros[:, rare].sum(axis=1) > most) | (is_empty & should_have_values),
+        f"the {new.name} is 0 for many genes that rarely are. If these were not measured, write "
+        "NA; if the assay failed, the score means nothing.",
+    )
 
 
-def _is_far(values: Floats, reference: Reference) -> Mask:
-    is_distant = reference.distances(values) > max(2, 2 * reference.distance)
-    return is_distant | (np.abs(reference.levels(values)) > max(1, 2 * reference.level))
+def _far_samples(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
+    distances, levels = reference.deviations(new.values)
+    yield from new.doubt(
+        "unusual_sample",
+        (distances > max(2, 2 * reference.distance)) | (levels > max(1, 2 * reference.level)),
+        f"the {new.name} as a whole is far from that of usual samples, so the score extrapolates. "
+        "Check the samples' quality and normalisation.",
+    )
 
 
 def _constant_genes(new: NewSamples, training: Reference) -> Iterator[Doubt]:
     """Find genes with one value in all samples, where training makes that most unlikely."""
-    table = new.table
-    count = table.count().to_numpy()
-    is_constant = (table.max() == table.min()).to_numpy() & (count >= _FEWEST_FOR_COHORT)
-    unlikely = training.zero_share**count < 1e-3 / table.shape[1]
+    values = new.values
+    count = (~np.isnan(values)).sum(axis=0)
+    is_constant = (np.fmax.reduce(values) == np.fmin.reduce(values)) & (count >= _FEWEST_FOR_COHORT)
+    unlikely = training.zero_share**count < 1e-3 / len(count)
     constant = is_constant & unlikely & (training.sd > 0)
     if constant.any():
         share = new.weight[constant].sum()
@@ -147,22 +158,22 @@ def _constant_genes(new: NewSamples, training: Reference) -> Iterator[Doubt]:
         )
 
 
-def _shifted(new: NewSamples, training: Reference) -> Iterator[Doubt]:
-    """Find a cohort whose typical gene has another mean or spread, or else such genes."""
-    values = new.values
-    varied = ~np.isnan(values).all(axis=0) & (training.sd > 0)
-    if not varied.any() or len(values) < _FEWEST_FOR_COHORT:
+def _shifted_cohort(new: NewSamples, training: Reference) -> Iterator[Doubt]:
+    shifts = _shifts(new, training)
+    if np.isnan(shifts).all():
         return
-    shifts = np.abs(training.shifts(values))
-    typical = np.median(shifts[varied])
-    chance = 1 / math.sqrt(len(values))
-    if typical > 0.4 + 1.5 * chance:
+    typical = np.nanmedian(shifts)
+    if typical > 0.4 + 1.5 / math.sqrt(len(new.table)):
         yield new.doubt_all(
             "shifted_cohort",
             f"The typical gene of the {new.name} has its mean {typical:.2g} standard deviations "
             f"from the training mean, which moves all the scores. {_RESCALE}",
         )
-    elif (moved := varied & (shifts > 3 + 3 * chance)).any():
+
+
+def _shifted_genes(new: NewSamples, training: Reference) -> Iterator[Doubt]:
+    moved = _shifts(new, training) > 3 + 3 / math.sqrt(len(new.table))
+    if moved.any():
         share = new.weight[moved].sum()
         yield new.doubt_all(
             "shifted_genes",
@@ -173,7 +184,14 @@ def _shifted(new: NewSamples, training: Reference) -> Iterator[Doubt]:
         )
 
 
-def on_another_scale(new: NewSamples, mean: Floats, sd: Floats) -> list[Doubt]:
+def _shifts(new: NewSamples, training: Reference) -> Floats:
+    """Give how far each gene's mean has moved, or NaN where too few values tell."""
+    values = new.values
+    can_tell = ((~np.isnan(values)).sum(axis=0) >= _FEWEST_FOR_COHORT) & (training.sd > 0)
+    return np.where(can_tell, np.abs(training.shifts(values)), np.nan)
+
+
+def _on_another_scale(new: NewSamples, mean: Floats, sd: Floats) -> list[Doubt]:
     """Check the root mean square of the z-scores of the median gene, which is 1 in training."""
     values = new.values
     known = ~np.isnan(values) & (sd > 0)

@@ -15,12 +15,18 @@ LEAD = 0.6
 MOST_GENES, FEWEST_GENES, FEWEST_SAMPLES = 2000, 100, 10
 LARGEST_GROUP = 8
 COLUMNS = ["sample", "other_sample", "correlation", "runner_up"]
-UNSEARCHED = "are too small to be searched for shared patients."
+UNSEARCHED = "are too small, or too sparse, to be searched for shared patients."
 
 
 def can_compare(first: pd.DataFrame, second: pd.DataFrame) -> bool:
     genes = first.columns.intersection(second.columns)
-    return len(genes) >= FEWEST_GENES and min(len(first), len(second)) >= FEWEST_SAMPLES
+    is_large = len(genes) >= FEWEST_GENES and min(len(first), len(second)) >= FEWEST_SAMPLES
+    return is_large and not _is_sparse(first) and not _is_sparse(second)
+
+
+def _is_sparse(table: pd.DataFrame) -> bool:
+    """Among mutations, two patients who share one rare gene would stand out as one patient."""
+    return bool(np.count_nonzero(table.to_numpy()) < 0.1 * table.size)
 
 
 def matching_samples(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:

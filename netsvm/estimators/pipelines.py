@@ -12,7 +12,8 @@ from netsvm.arrays import Floats, ratio
 from netsvm.data.preprocessing import Scaler
 from netsvm.errors import NetsvmError
 from netsvm.estimators.machine import KernelMachine
-from netsvm.learning.model import Component, Model
+from netsvm.learning.component import Component
+from netsvm.learning.model import Model
 from netsvm.learning.terms import FourierTerm, LinearTerm, Term
 from netsvm.names import EXPRESSION
 

@@ -12,7 +12,6 @@ import pandas as pd
 
 from netsvm.arrays import Ints, stream
 from netsvm.data.dataset import Dataset
-from netsvm.data.preprocessing import Scaler, standardized
 from netsvm.evaluation.nested import random_signature
 from netsvm.evaluation.splits import assign_folds
 from netsvm.graph.nulls import NULLS
@@ -64,12 +63,12 @@ def draw_pair(cohorts: Sequence[Dataset], perturbation: str, pair: int, seed: in
     weights = [data.weights[data.labelled_rows] for data in cohorts]
     cohorts = [data.labelled() for data in cohorts]
     if perturbation == "between":
-        own = [(standardized(data.expression).to_numpy(), data.y) for data in cohorts]
+        own = [(data.scaler()(data.expression), data.y) for data in cohorts]
         return [Side(*own[k], *own[1 - k], weights[1 - k]) for k in (0, 1)]
     data, sides = cohorts[0], []
     fold = assign_folds(data, FOLDS[perturbation], stream(seed, perturbation, pair))
     for out in (fold == 0, fold == 1):
-        values = Scaler.fit(data.expression[~out])(data.expression)
+        values = data.take(np.flatnonzero(~out)).scaler()(data.expression)
         sides.append(Side(values[~out], data.y[~out], values[out], data.y[out], weights[0][out]))
     return sides
 

@@ -12,7 +12,7 @@ from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import CovariateEncoder, Scaler, covariate_columns
 from netsvm.evaluation.grid import ModelGrid
 from netsvm.evaluation.splits import Scheme, Split
-from netsvm.learning.model import Encoder
+from netsvm.learning.component import Encoder
 from netsvm.names import CLINICAL, EXPRESSION
 
 
@@ -68,12 +68,12 @@ class TrainingSet:
 def _encoders(grid: ModelGrid, data: Dataset) -> dict[str, Encoder]:
     encoders: dict[str, Encoder] = {}
     if grid.networks:
-        encoders[EXPRESSION] = Scaler.fit(data.expression, not grid.kernels[0].on_raw_values)
+        encoders[EXPRESSION] = data.scaler(EXPRESSION, not grid.kernels[0].on_raw_values)
     if grid.covariates:
         covariates = covariate_columns(data.tables[CLINICAL], grid.covariates)
         encoders[CLINICAL] = CovariateEncoder.fit(covariates, grid.categorical)
     for name in grid.matrices:
-        encoders[name] = Scaler.fit(data.tables[name])
+        encoders[name] = data.scaler(name)
     for name in grid.supplied:
         encoders[name] = Scaler.fit(data.tables[name][data.samples.index], False)
     return encoders

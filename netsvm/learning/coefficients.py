@@ -12,7 +12,8 @@ import pandas as pd
 
 from netsvm.arrays import Floats
 from netsvm.data.preprocessing import CovariateEncoder, Scaler
-from netsvm.learning.model import Component, Model
+from netsvm.learning.component import Component
+from netsvm.learning.model import Model
 from netsvm.learning.terms import LinearTerm
 
 COLUMNS = ["class", "source", "term", "mean", "sd", "weight"]

@@ -11,8 +11,9 @@ import pandas as pd
 
 from netsvm.arrays import Floats, Ints, ratio
 from netsvm.data.preprocessing import Scaler
+from netsvm.learning.component import Component, Encoder
 from netsvm.learning.gene_table import gene_table
-from netsvm.learning.model import Component, Encoder, Model
+from netsvm.learning.model import Model
 from netsvm.learning.solution import Solution
 from netsvm.learning.sources import Source
 from netsvm.learning.terms import LinearTerm

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,27 +12,15 @@ import pandas as pd
 
 from netsvm.arrays import Floats, ratio
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, Scaler
+from netsvm.data.sample_checks import Doubt, NewSamples, flags
 from netsvm.errors import NetsvmError, NetsvmWarning, examples
 from netsvm.graph.matching import as_pandas, with_gene_names
-from netsvm.learning.terms import KernelTerm, LinearTerm, Term
+from netsvm.learning.component import Component
+from netsvm.learning.terms import LinearTerm
 from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.outcomes.responses import Response
 
-Encoder = Scaler | CovariateEncoder
 MOST_MISSING = 0.5
-
-
-@dataclass(frozen=True)
-class Component:
-    """One table that a model reads, and the terms that it adds to the decision."""
-
-    encoder: Encoder
-    terms: list[Term]
-    supplied_kernel: bool = False
-
-    @property
-    def on_raw_values(self) -> bool:
-        return any(isinstance(t, KernelTerm) and t.kernel.on_raw_values for t in self.terms)
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,6 +59,13 @@ class Model:
             return []
         return list(self.components[EXPRESSION].encoder.features)
 
+    @property
+    def needs_z_scores(self) -> bool:
+        """Whether the model learned from a pool of cohorts that were each standardised."""
+        encoders = [component.encoder for component in self.components.values()]
+        scales = [encoder.scale for encoder in encoders if isinstance(encoder, Scaler)]
+        return "pool" in self.provenance and not all(scale.unit_length for scale in scales)
+
     def gene_weights(self) -> pd.DataFrame:
         """Give weight, score, rank and degree, indexed by gene."""
         return self.weights.copy()
@@ -99,10 +94,7 @@ class Model:
         allow_missing : bool
             Go on when missing genes carry over half of the model's weight.
         """
-        tables = self._tables(X, samples, matrices or {})
-        self._check_coverage(tables, allow_missing)
-        self._check_scale(tables, standardize)
-        decision = self.evaluate(self.harmonize(tables) if standardize else tables)
+        decision, *_ = self._checked(X, samples, matrices, standardize, allow_missing)
         return decision[:, 0] if decision.shape[1] == 1 else decision
 
     def predict(self, X: pd.DataFrame, **options: Any) -> np.ndarray:
@@ -122,34 +114,42 @@ class Model:
         return self.response.risk_by(decision, np.atleast_1d(times).tolist())
 
     def score_table(self, X: pd.DataFrame, **options: Any) -> pd.DataFrame:
-        """Give decision, probability, class, weight_missing and any risks, indexed by sample."""
+        """Give decision, probability, class, weight_missing, any risks and flags, by sample.
+
+        ``flags`` is empty, or names what is unlike the training data in a sample's values.
+        """
         X = as_pandas(X)
-        table = self.response.table(self.decision_function(X, **options).reshape(len(X), -1))
+        decision, tables, doubts = self._checked(X, **options)
+        table = self.response.table(decision)
         table.index = X.index.rename("sample")
-        tables = self._tables(X, options.get("samples"), options.get("matrices") or {})
         table.insert(3, "weight_missing", self.weight_missing(tables))
         if endpoint := self.response.follow_up:
             table["endpoint"] = endpoint.name
             table["time_unit"] = endpoint.time_unit
-        return table
+        return table.assign(flags=flags(doubts, len(table)))
 
     def weight_missing(self, tables: Mapping[str, pd.DataFrame]) -> Floats:
         """Give each sample's share of Σ|weight| on missing genes, and on other matrices' gaps."""
         missing = np.zeros(len(next(iter(tables.values()))))
-        total = 0.0
-        for name, component in self.components.items():
-            scaler = component.encoder
-            if not isinstance(scaler, Scaler):
-                continue
-            if name == EXPRESSION:
-                by_gene = self.weights["weight"].abs().groupby(level=0).sum()
-                weight = by_gene.reindex(scaler.features).to_numpy()
-            else:
-                weight = np.sum([abs(term.slopes).sum(axis=0) for term in component.terms], axis=0)
-            weight = weight if scaler.standardize else weight * scaler.sd
-            missing += tables[name].reindex(columns=scaler.features).isna().to_numpy() @ weight
-            total += weight.sum()
-        return ratio(missing, total)
+        for new in self._matrices(tables):
+            missing += new.table.isna().to_numpy() @ new.weight
+        return missing
+
+    def sample_doubts(self, tables: Mapping[str, pd.DataFrame], standardize: bool) -> list[Doubt]:
+        """Check each sample and each gene of the matrices against the training data."""
+        return [
+            doubt
+            for new in self._matrices(tables)
+            for doubt in self.components[new.name].doubts(new, standardize)
+        ]
+
+    def trained_on(self, tables: Mapping[str, pd.DataFrame], aliases: Mapping[str, str]) -> Model:
+        """Remember the training samples' ranges, and the other names that their genes had."""
+        components = {
+            name: component.trained_on(tables[name], aliases if name == EXPRESSION else {})
+            for name, component in self.components.items()
+        }
+        return replace(self, components=components)
 
     def covariate_doubts(self, tables: Mapping[str, pd.DataFrame]) -> list[str]:
         encoder = self.components[CLINICAL].encoder if CLINICAL in self.components else None
@@ -163,9 +163,10 @@ class Model:
         )
         if component is None or len(terms) < len(component.terms):
             raise NetsvmError("Only a linear model's decision splits into contributions of genes.")
-        tables = {EXPRESSION: with_gene_names(X)}
+        tables = {EXPRESSION: component.as_in_training(with_gene_names(X))}
         values = component.encoder((self.harmonize(tables) if standardize else tables)[EXPRESSION])
-        centred = values - component.encoder(pd.DataFrame(index=[0]))
+        gaps = pd.DataFrame(np.nan, index=[0], columns=self.genes)
+        centred = values - component.encoder(gaps)
         return centred[:, None, :] * np.sum([term.coef for term in terms], axis=0)
 
     def evaluate(self, tables: Mapping[str, pd.DataFrame]) -> Floats:
@@ -185,6 +186,41 @@ class Model:
                 if component.on_raw_values:
                     result[name] = result[name].clip(lower=0)
         return result
+
+    def _checked(
+        self,
+        X: pd.DataFrame,
+        samples: pd.DataFrame | None = None,
+        matrices: Mapping[str, pd.DataFrame] | None = None,
+        standardize: bool = False,
+        allow_missing: bool = False,
+    ) -> tuple[Floats, dict[str, pd.DataFrame], list[Doubt]]:
+        """Give the decisions, the tables that they rest on, and the doubts that were warned of."""
+        tables = self._tables(X, samples, matrices or {})
+        texts = self.covariate_doubts(tables) + self._missing_genes(tables, allow_missing)
+        if standardize:
+            self._require_cohort(tables)
+        doubts = self.sample_doubts(tables, standardize)
+        for text in texts + [doubt.text for doubt in doubts]:
+            warnings.warn(text, NetsvmWarning, stacklevel=3)
+        return self.evaluate(self.harmonize(tables) if standardize else tables), tables, doubts
+
+    def _matrices(self, tables: Mapping[str, pd.DataFrame]) -> list[NewSamples]:
+        """Give each matrix on the model's features, with their shares of Σ|weight|."""
+        found = []
+        for name, component in self.components.items():
+            scaler = component.encoder
+            if not isinstance(scaler, Scaler):
+                continue
+            if name == EXPRESSION:
+                by_gene = self.weights["weight"].abs().groupby(level=0).sum()
+                weight = by_gene.reindex(scaler.features).to_numpy()
+            else:
+                weight = np.sum([abs(term.slopes).sum(axis=0) for term in component.terms], axis=0)
+            weight = weight if scaler.standardize else weight * scaler.sd
+            found.append(NewSamples(name, scaler.select(tables[name]), weight))
+        total = sum(new.weight.sum() for new in found)
+        return [new._replace(weight=ratio(new.weight, total)) for new in found]
 
     def _tables(
         self, X: pd.DataFrame, samples: pd.DataFrame | None, matrices: Mapping[str, pd.DataFrame]
@@ -210,58 +246,35 @@ class Model:
             absent = X.index.difference(table.index)
             if len(absent):
                 raise NetsvmError(f"The {name} table lacks the samples {examples(absent)}.")
-            tables[name] = table if table is X else table.loc[X.index]
             if name != CLINICAL and np.isinf(table.to_numpy(dtype=float)).any():
                 raise NetsvmError(f"The {name} table has infinite values.")
+            tables[name] = component.as_in_training(table if table is X else table.loc[X.index])
         return tables
 
-    def _check_coverage(self, tables: Mapping[str, pd.DataFrame], allow_missing: bool) -> None:
-        for text in self.covariate_doubts(tables):
-            _warn(text)
+    def _missing_genes(self, tables: Mapping[str, pd.DataFrame], allow_missing: bool) -> list[str]:
         share = self.weight_missing(tables)
+        if not share.any():
+            return []
+        lost = pd.concat([new.table.isna().mean() * new.weight for new in self._matrices(tables)])
+        heaviest = lost[lost > 0].sort_values(ascending=False, kind="stable").index
         samples = next(iter(tables.values())).index
         fact = f"Missing genes carry up to {share.max():.1%} of the model's weight"
         if share.max() > MOST_MISSING and not allow_missing:
             raise NetsvmError(
-                f"{fact}, in {examples(samples[share > MOST_MISSING], 3)}. Check the gene names "
-                "(--probes, --identifiers), or go on with --allow-missing."
+                f"{fact}, in {examples(samples[share > MOST_MISSING], 3)}. They are "
+                f"{examples(heaviest, 10)}. Check the gene names (--probes, --identifiers), or go "
+                "on with --allow-missing."
             )
-        if share.any():
-            _warn(f"{fact}. They count as average.")
+        return [f"{fact}. They count as average: {examples(heaviest, 10)}."]
 
-    def _check_scale(self, tables: Mapping[str, pd.DataFrame], standardize: bool) -> None:
+    def _require_cohort(self, tables: Mapping[str, pd.DataFrame]) -> None:
         for name, table in tables.items():
-            encoder = self.components[name].encoder
-            if not isinstance(encoder, Scaler):
-                continue
-            if standardize and len(table) < FEWEST_TO_STANDARDIZE:
+            is_matrix = isinstance(self.components[name].encoder, Scaler)
+            if is_matrix and len(table) < FEWEST_TO_STANDARDIZE:
                 raise NetsvmError(
                     f"A cohort needs {FEWEST_TO_STANDARDIZE} samples to be standardised on its "
                     f"own, and this has {len(table)}."
                 )
-            distance = 1.0 if standardize else _distance_from_training(encoder, table)
-            if not 1 / 3 < distance < 2:
-                _warn(
-                    f"The {name} values lie {distance:.2g} times as far from the training means "
-                    "as the training values did, so the scores may mean little. Apply the training "
-                    "data's transform, or standardise the cohort on its own (--standardize)."
-                )
 
     def __repr__(self) -> str:
         return f"Model({self.task}, {len(self.genes):,} genes, classes={self.classes})"
-
-
-def _distance_from_training(scaler: Scaler, table: pd.DataFrame) -> float:
-    """Give the root mean square of the z-scores for the median gene: 1 on the training data."""
-    values = table.reindex(columns=scaler.features).to_numpy(dtype=float)
-    known = ~np.isnan(values) & (scaler.sd > 0)
-    if not known.any():
-        return 1.0
-    squares = np.where(known, ratio(values - scaler.mean, scaler.sd) ** 2, 0.0)
-    by_gene = ratio(squares.sum(axis=0), known.sum(axis=0))[known.any(axis=0)]
-    few = len(table) < FEWEST_TO_STANDARDIZE
-    return float(np.sqrt(by_gene.mean() if few else np.median(by_gene)))
-
-
-def _warn(text: str) -> None:
-    warnings.warn(text, NetsvmWarning, stacklevel=4)

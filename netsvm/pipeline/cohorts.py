@@ -1,14 +1,17 @@
 """Read a cohort: probes become genes, samples are joined by name, and outcomes become labels."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from netsvm.account import Account
 from netsvm.config.inputs import CohortSpec, ExpressionFile, SampleFile
 from netsvm.data.cautions import caution
 from netsvm.data.dataset import Dataset
+from netsvm.data.scale import Scale
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.expression.probes import probes_to_genes
 from netsvm.io.expression.reader import read_expression
@@ -59,11 +62,34 @@ def build_cohort(
     for role, key in {"patient": spec.group, "batch": spec.batch}.items():
         if key:
             columns[role] = _complete(sheet, key, _sheet_of(spec).path)
-    data = Dataset.build(tables, outcome, origin=name, **columns)
+    scales = _scales(spec, tables, account)
+    scaled = {key: scale.rows(tables[key]) for key, scale in scales.items()}
+    data = replace(Dataset.build(tables | scaled, outcome, origin=name, **columns), scales=scales)
     unknown = data.samples.index.delete(data.outcome_rows)
     account.leave_out("sample", unknown, "the outcome is missing")
     caution(data.with_outcome(), account)
     return data
+
+
+def _scales(
+    spec: CohortSpec, tables: dict[str, pd.DataFrame], account: Account
+) -> dict[str, Scale]:
+    scales = {}
+    for name, file in {EXPRESSION: spec.expression, **spec.matrices}.items():
+        scale = scales[name] = Scale.named(file.scale, tables[name])
+        if scale.unit_length:
+            account.note(f"Each sample's {name} is scaled to length 1, and is not standardised.")
+        elif file.scale is None and _is_like_mutations(tables[name].to_numpy()):
+            account.warn(
+                f"The {name} is 0 or 1, and mostly 0, as mutations are. Standardising gives rare "
+                "ones too much say: set `scale: unit_length`, or `scale: standardize` to keep it."
+            )
+    return scales
+
+
+def _is_like_mutations(values: np.ndarray) -> bool:
+    ones = np.count_nonzero(values == 1)
+    return 0 < ones < 0.1 * values.size and ones + np.count_nonzero(values == 0) == values.size
 
 
 def _sheet_of(spec: CohortSpec) -> SampleFile:
@@ -137,7 +163,7 @@ def _require_samples(table: pd.DataFrame, samples: pd.Index, source: str) -> Non
     if len(absent):
         raise NetsvmError(
             f"{source} lacks the samples {examples(absent)}. Add them, or leave them out of the "
-            "cohort with a filter."
+            "cohort with a filter. If they were sequenced and had no mutation, set `sequenced`."
         )
 
 

@@ -1,41 +1,24 @@
 """Score new patients with a saved model."""
 
-import warnings
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from netsvm.account import Account
-from netsvm.errors import NetsvmError, NetsvmWarning
-from netsvm.io.expression.probes import collapse_probes, read_probes
-from netsvm.io.expression.reader import read_expression
 from netsvm.io.model_file import load_model
-from netsvm.io.names.identifiers import align_genes, read_identifiers
+from netsvm.io.names.identifiers import read_identifiers
 from netsvm.io.results import write_table
-from netsvm.io.samples.reader import join_samples, read_samples
 from netsvm.learning.model import Model
-from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.names import EXPRESSION
 from netsvm.outcomes.metrics import predicted_class
-
-FEWEST_FOR_CPM = 0.9
-
-
-@dataclass(frozen=True)
-class NewData:
-    """The new patients' files. Without a `transform`, the training cohort's is applied."""
-
-    expression: Path
-    transform: str | None = None
-    genes_in: str | None = None
-    sheet: str | None = None
-    probes: Path | None = None
-    gene_column: str | None = None
-    identifiers: Path | None = None
-    samples: Path | None = None
-    sample_column: str | None = None
-    matrices: dict[str, Path] = field(default_factory=dict)
+from netsvm.pipeline.new_samples import (
+    NewData,
+    read_new_covariates,
+    read_new_expression,
+    read_new_matrix,
+    with_names_of,
+)
 
 
 def predict(
@@ -49,87 +32,39 @@ def predict(
     explain: int = 0,
 ) -> None:
     model = load_model(model_file)
-    if "pool" in model.provenance and not standardize:
+    if model.needs_z_scores and not standardize:
         account.warn(
             "This model was trained on several cohorts, each standardised on its own. Unless "
             "these values are such z-scores too, give a whole cohort with --standardize."
         )
-    X = _expression(model, data, account)
-    names, samples, matrices = list(X.index), None, {}
-    if data.samples:
-        sheet = read_samples(
-            data.samples, sample_column=data.sample_column, sample_names=names, account=account
-        )
-        samples = join_samples(X, sheet, account=Account())[1]
-    for name, path in data.matrices.items():
-        matrices[name] = _matrix(model, name, path, X, account)
-    options = {"samples": samples, "matrices": matrices, "allow_missing": allow_missing}
-    table = model.score_table(X, standardize=standardize, **options)
+    X = read_new_expression(model, data, account)
+    samples = read_new_covariates(model, data, X, account)
+    matrices = {name: read_new_matrix(model, name, data, X, account) for name in data.matrices}
+    identifiers = read_identifiers(data.identifiers, account=account) if data.identifiers else None
+    for name, matrix in {EXPRESSION: X, **matrices}.items():
+        model = with_names_of(model, name, matrix, identifiers, account)
+    table = model.score_table(
+        X, samples=samples, matrices=matrices, standardize=standardize, allow_missing=allow_missing
+    )
     if explain:
-        chosen = table.filter(like="decision:").to_numpy()
-        outputs = predicted_class(chosen) if chosen.size else np.zeros(len(X), dtype=int)
-        parts = model.contributions(X, standardize=standardize)[np.arange(len(X)), outputs]
-        table["top_contributions"] = [_largest(model.genes, row, explain) for row in parts]
+        largest = _top_contributions(model, X, table, standardize, explain)
+        table.insert(table.columns.get_loc("flags"), "top_contributions", largest)
     write_table(table.reset_index(), output)
+    flagged = (table["flags"] != "").sum()
     account.note(
-        f"Scored {len(table):,} sample(s) into {output}. Missing genes carry "
-        f"{table['weight_missing'].mean():.1%} of the model's weight."
+        f"Scored {len(table):,} sample(s) into {output}, {flagged or 'none'} of them with a flag. "
+        f"Missing genes carry {table['weight_missing'].mean():.1%} of the model's weight."
     )
 
 
-def _training_cohort(model: Model) -> dict:
-    """Give the cohort's config. A pool has none: each of its cohorts was standardised."""
-    return dict(model.provenance.get("cohort", {}))
-
-
-def _expression(model: Model, data: NewData, account: Account) -> pd.DataFrame:
-    cohort = _training_cohort(model)
-    transform = data.transform or cohort.get("expression", {}).get("transform", "none")
-    if transform != "none" and not data.transform:
-        account.note(f"Applying {transform}, as in training; --transform none turns that off.")
-    X = read_expression(
-        data.expression,
-        transform=transform,
-        genes_in=data.genes_in,
-        sheet=data.sheet,
-        gene_names=model.genes,
-        account=account,
-    )
-    if data.probes:
-        probes = read_probes(data.probes, gene_column=data.gene_column, account=account)
-        how = (cohort.get("probes") or {}).get("collapse", "mean")
-        X = collapse_probes(X, probes, how=how, account=account)
-    _check_library(model, EXPRESSION, X, transform)
-    if not model.genes:
-        return X
-    table = read_identifiers(data.identifiers, account=account) if data.identifiers else None
-    return align_genes(X, model.genes, table, target="the model", account=account)
-
-
-def _matrix(model: Model, name: str, path: Path, X: pd.DataFrame, account: Account) -> pd.DataFrame:
-    trained = _training_cohort(model).get("matrices", {})
-    if name not in model.components.keys() - {EXPRESSION, CLINICAL}:
-        raise NetsvmError(f"The model uses no matrix called {name!r}.")
-    transform = trained.get(name, {}).get("transform", "none")
-    table = read_expression(
-        path, transform=transform, sample_names=list(X.index), check_scale=False, account=account
-    )
-    _check_library(model, name, table, transform)
-    features = model.components[name].encoder.features
-    table = align_genes(table, features, target=f"the model's {name}", account=account)
-    return join_samples(X, table, account=Account())[1]
-
-
-def _check_library(model: Model, name: str, table: pd.DataFrame, transform: str) -> None:
-    trained = model.provenance.get("features", {}).get(name, 0)
-    if transform == "log_cpm" and table.shape[1] < FEWEST_FOR_CPM * trained:
-        warnings.warn(
-            f"Counts per million were taken over {table.shape[1]:,} rows of the {name}, and in "
-            f"training over {trained:,}. If the missing rows held counts, all scores are off: give "
-            "the whole table.",
-            NetsvmWarning,
-            stacklevel=2,
-        )
+def _top_contributions(
+    model: Model, X: pd.DataFrame, scores: pd.DataFrame, standardize: bool, count: int
+) -> list[str]:
+    """Give each sample's largest contributions to the decision for its predicted class."""
+    decisions = scores.filter(like="decision:").to_numpy()
+    outputs = predicted_class(decisions) if decisions.size else np.zeros(len(X), dtype=int)
+    parts = model.contributions(X, standardize=standardize)[np.arange(len(X)), outputs]
+    return [_largest(model.genes, row, count) for row in parts]
 
 
 def _largest(genes: list[str], contributions: np.ndarray, count: int) -> str:

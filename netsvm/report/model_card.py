@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from netsvm.config.models import ModelSpec
+from netsvm.data.preprocessing import Scaler
 from netsvm.errors import examples
 from netsvm.learning.coefficients import coefficients, is_linear
 from netsvm.learning.model import Model
@@ -65,13 +66,19 @@ def _needs(model: Model) -> Iterator[str]:
             coded = {key: f"{key} ({' or '.join(values)})" for key, values in levels.items()}
             named = [coded.get(key, key) for key in features]
             yield f"the covariates {listed(named)}, in their training units (--samples)"
+        elif isinstance(component.encoder, Scaler) and component.encoder.scale.counting:
+            flag = "" if name == EXPRESSION else f" (--matrix {name}=FILE)"
+            kind = component.encoder.scale.counting["kind"]
+            yield f"a file from which to count {kind}{flag}, of which it uses {len(features):,}"
         elif name == EXPRESSION:
             transform = cohort.get(EXPRESSION, {}).get("transform", "none")
             after = "" if transform == "none" else f", after {transform}"
             yield f"the expression of {counted(len(features), 'gene')}{after}: {examples(features)}"
         else:
             yield f"{counted(len(features), 'feature')} of {name} (--matrix {name}=FILE)"
-    if "pool" in model.provenance:
+        if isinstance(component.encoder, Scaler) and component.encoder.scale.unit_length:
+            yield f"all of a sample's {name}, which netsvm divides by its length to give the values"
+    if model.needs_z_scores:
         yield "expression that is standardised within its cohort (--standardize or --reference)"
 
 

@@ -12,7 +12,8 @@ from netsvm.errors import NetsvmError
 from netsvm.io.expression.reader import read_expression
 from netsvm.io.networks.reader import read_network
 from netsvm.pipeline.cohorts import read_cohort
-from netsvm.pipeline.predict import NewData, predict
+from netsvm.pipeline.new_samples import NewData
+from netsvm.pipeline.predict import predict
 
 CASES = Path(__file__).parent / "cases"
 GENES = ["GENA", "GENB", "GENC", "GEND", "GENH", "GENF"]
@@ -162,6 +163,11 @@ def test_repeated_patients_need_a_group(cohort, account, group, warned):
 def test_time_in_one_of_two_columns(cohort):
     with pytest.raises(NetsvmError, match="missing for 30 of the 30 censored patients"):
         cohort("time-in-two-columns")
+
+
+def test_time_in_two_columns(cohort, account):
+    cohort("time-in-two-columns", outcome={"time": ["days_to_death", "days_to_last_follow_up"]})
+    assert "45 'event-free', 15 'event'" in used(account)
 
 
 def test_new_patients_in_rows(tmp_path, account):

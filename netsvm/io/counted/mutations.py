@@ -9,6 +9,7 @@ import pandas as pd
 
 from netsvm.account import Account
 from netsvm.data.features import tabulate
+from netsvm.data.scale import MUTATED_GENES
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.counted.matrix import counted_matrix
 from netsvm.io.expression.request import Request
@@ -127,7 +128,7 @@ def _mutation_matrix(samples: pd.Series, genes: pd.Series, request: Request) -> 
     options = {"variants": list(request.variants) if request.variants else None}
     counts = tabulate(mutated.values())
     remedy = "Keep fewer samples or genes."
-    return counted_matrix(request, list(mutated), counts, "mutated genes", options, remedy)
+    return counted_matrix(request, list(mutated), counts, MUTATED_GENES, options, remedy)
 
 
 def _unlisted_samples(listed: list[str], request: Request) -> list[str]:

@@ -225,8 +225,10 @@ def detect_format(request: Request) -> str:
 
 
 def _table_format(request: Request) -> str | None:
-    """Tell a table of mutations by its header."""
+    """Tell a table of mutations, or of one sample, by its header."""
     table = open_table(replace(request, account=Account()))
     if mutations.is_maf(table):
         return "maf"
+    if is_one_sample(table):
+        return "per_sample"
     return "mutation_list" if mutations.is_mutation_list(table) else None

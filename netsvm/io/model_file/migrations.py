@@ -32,6 +32,10 @@ _TYPES_OF_1 = {
     "KernelTerm": "kernel",
     "FourierTerm": "fourier",
 }
+_NEW_SINCE_1: dict[str, Fields] = {
+    "View": {"aliases": {}, "reference": None},
+    "Scaler": {"unit_length": False, "counting": {}},
+}
 
 
 def _from_1(model: Fields) -> Fields:
@@ -58,6 +62,7 @@ def _unwrapped(value: Any) -> Any:
     if kind == "Smoother" and fields["kernel"] is not None:
         name = value["fields"]["kernel"]["type"]
         fields["kernel"] = {"name": name, "arguments": fields["kernel"]}
+    fields |= _NEW_SINCE_1.get(kind, {})
     if kind in _TYPES_OF_1:
         fields["type"] = _TYPES_OF_1[kind]
     return fields

@@ -10,11 +10,14 @@ import pandas as pd
 from scipy import sparse
 
 from netsvm.data.preprocessing import CovariateEncoder, Scaler
+from netsvm.data.reference import Reference
+from netsvm.data.scale import Scale
 from netsvm.graph.kernels import KERNELS
 from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother
 from netsvm.io.model_file.archive import ArchiveReader, ArchiveWriter
-from netsvm.learning.model import Component, Encoder, Model
+from netsvm.learning.component import Component, Encoder
+from netsvm.learning.model import Model
 from netsvm.learning.sample_kernels import SAMPLE_KERNELS
 from netsvm.learning.terms import FourierTerm, KernelTerm, LinearTerm, Term
 from netsvm.outcomes.responses import (
@@ -128,13 +131,42 @@ def _write_component(component: Component, file: ArchiveWriter) -> Fields:
         "encoder": _write_encoder(component.encoder, file),
         "terms": [_write_term(term, file) for term in component.terms],
         "supplied_kernel": component.supplied_kernel,
+        "aliases": component.aliases,
+        "reference": component.reference and _write_reference(component.reference, file),
     }
 
 
 def _read_component(fields: Fields, file: ArchiveReader, outputs: int) -> Component:
     encoder = _read_encoder(fields["encoder"], file)
     terms = [_read_term(term, file, outputs, encoder.width) for term in fields["terms"]]
-    return Component(encoder, terms, fields["supplied_kernel"])
+    reference = fields["reference"] and _read_reference(fields["reference"], file, encoder.width)
+    return Component(encoder, terms, fields["supplied_kernel"], dict(fields["aliases"]), reference)
+
+
+def _write_reference(reference: Reference, file: ArchiveWriter) -> Fields:
+    return {
+        "mean": file.add(reference.mean),
+        "sd": file.add(reference.sd),
+        "zero_share": file.add(reference.zero_share),
+        "lowest": reference.lowest,
+        "highest": reference.highest,
+        "distance": reference.distance,
+        "level": reference.level,
+        "size": reference.size,
+    }
+
+
+def _read_reference(fields: Fields, file: ArchiveReader, width: int) -> Reference:
+    return Reference(
+        mean=file.array(fields["mean"], width),
+        sd=file.array(fields["sd"], width),
+        zero_share=file.array(fields["zero_share"], width),
+        lowest=float(fields["lowest"]),
+        highest=float(fields["highest"]),
+        distance=float(fields["distance"]),
+        level=float(fields["level"]),
+        size=int(fields["size"]),
+    )
 
 
 def _write_encoder(encoder: Encoder, file: ArchiveWriter) -> Fields:
@@ -144,7 +176,13 @@ def _write_encoder(encoder: Encoder, file: ArchiveWriter) -> Fields:
         "sd": file.add(encoder.sd),
     }
     if isinstance(encoder, Scaler):
-        return {"type": "scaler", **shared, "standardize": encoder.standardize}
+        return {
+            "type": "scaler",
+            **shared,
+            "standardize": encoder.standardize,
+            "unit_length": encoder.scale.unit_length,
+            "counting": encoder.scale.counting,
+        }
     return {"type": "covariates", **shared, "levels": encoder.levels}
 
 
@@ -155,7 +193,8 @@ def _read_encoder(fields: Fields, file: ArchiveReader) -> Encoder:
     mean = file.array(fields["mean"], width)
     sd = file.array(fields["sd"], width)
     if fields["type"] == "scaler":
-        return Scaler(features=features, mean=mean, sd=sd, standardize=fields["standardize"])
+        scale = Scale(unit_length=fields["unit_length"], counting=dict(fields["counting"]))
+        return Scaler(features, mean, sd, standardize=fields["standardize"], scale=scale)
     if fields["type"] == "covariates":
         return CovariateEncoder(features=features, levels=levels, mean=mean, sd=sd)
     raise ValueError(f"the encoder {fields['type']!r} is unknown")

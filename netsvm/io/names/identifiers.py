@@ -13,7 +13,7 @@ from netsvm.io.names.identifier_map import IdentifierMap, read_identifiers
 from netsvm.io.text.files import accounting
 from netsvm.io.text.matrices import combine_columns
 
-__all__ = ["IdentifierMap", "align_genes", "match_names", "read_identifiers"]
+__all__ = ["IdentifierMap", "align_genes", "match_names", "read_identifiers", "surest_names"]
 
 # From the surest to the least sure, with the words that the account uses.
 _GROUNDS = {
@@ -145,24 +145,44 @@ def align_genes(
     target : str
         What `genes` belong to, for messages.
     """
-    names, others = list(map(str, expression.columns)), list(map(str, genes))
+    names = list(map(str, expression.columns))
+    source = expression.attrs.get("source", "The expression")
+    with accounting(account) as account:
+        used, surplus = surest_names(names, genes, identifiers, source, target, account)
+    kept = [name not in surplus for name in names]
+    return combine_columns(
+        expression if all(kept) else expression.loc[:, kept],
+        [used.get(name, name) for name in names if name not in surplus],
+    )
+
+
+class SurestNames(NamedTuple):
+    """The gene of each name that is used, and the names that another is a surer match than."""
+
+    used: dict[str, str]
+    surplus: set[str]
+
+
+def surest_names(
+    names: list[str],
+    genes: Sequence[str],
+    identifiers: IdentifierMap | None,
+    source: str,
+    target: str,
+    account: Account,
+) -> SurestNames:
+    """Match the names of `source` to the genes of `target`, and account for it."""
+    others = list(map(str, genes))
     matches, ambiguous = _match_all(names, others, identifiers)
     if not matches:
         raise NetsvmError(
-            f"{expression.attrs.get('source', 'The expression')} and {target} have no genes in "
-            f"common. {_both_sides(names, others, target)}"
+            f"{source} and {target} have no genes in common. {_both_sides(names, others, target)}"
         )
     used = _surest(matches)
-    kept = [name in used or name not in matches for name in names]
-    with accounting(account) as account:
-        _account_for_matches(matches, used, target, account)
-        _account_for_doubts(names, matches, ambiguous, account)
-        _warn_of_poor_overlap(names, others, matches, target, account)
-    new_names = [used[name].gene if name in used else name for name in names]
-    return combine_columns(
-        expression if all(kept) else expression.loc[:, kept],
-        [name for name, keep in zip(new_names, kept, strict=True) if keep],
-    )
+    _account_for_matches(matches, used, target, account)
+    _account_for_doubts(names, matches, ambiguous, account)
+    _warn_of_poor_overlap(names, others, matches, target, account)
+    return SurestNames({name: match.gene for name, match in used.items()}, matches.keys() - used)
 
 
 def _surest(matches: dict[str, _Match]) -> dict[str, _Match]:

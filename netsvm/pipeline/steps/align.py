@@ -39,6 +39,8 @@ class Align(Task[Cohort]):
             account.note(f"Used: all {expression.shape[1]:,} measured genes, with no network.")
         # Sorted both ways, so that the order of the files' rows and columns decides nothing.
         data = replace(cohort.data, tables={**cohort.data.tables, EXPRESSION: expression})
+        renamed = (change for change in account.changes if change.new_name)
+        data = replace(data, aliases={change.name: change.new_name for change in renamed})
         data = data.with_genes(expression.columns.sort_values())
         data = data.take(data.samples.index.argsort())
         return Cohort(data=data, provenance=provenance, account=account)

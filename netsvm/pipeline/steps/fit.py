@@ -22,7 +22,8 @@ class FinalModel(Result):
 class Fit(ModelTask[FinalModel]):
     def run(self, store: Store) -> FinalModel:
         trained = self.final(store)
-        model = trained.model
+        data = trained.samples.data
+        model = trained.model.trained_on(data.tables, data.aliases)
         samples = len(trained.samples.rows)
         chosen = trained.tuning.query("chosen").drop(columns="chosen").reset_index(drop=True)
         provenance = store.get(self.graphs.data).provenance | {

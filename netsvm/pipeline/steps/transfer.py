@@ -9,7 +9,8 @@ from netsvm.account import Account
 from netsvm.arrays import Ints
 from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import independent_rows
-from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE
+from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, Scaler
+from netsvm.data.sample_checks import flags
 from netsvm.errors import NetsvmError
 from netsvm.evaluation.external import Judge, Role, unscored
 from netsvm.evaluation.hazards import Covariates
@@ -44,8 +45,9 @@ class Transfer(Task[Result]):
             account.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
             doubts = defaultdict(list)
             for key, tables in self._validate(models, data, rows, self.covariates[name]).items():
+                texts = _doubts(models[key], data, tables) + _flag(models[key], data, tables)
                 results.append({k: t.assign(cohort=name, model=key) for k, t in tables.items()})
-                for text in _doubts(models[key], data, tables):
+                for text in texts:
                     doubts[text].append(key)
             for text, keys in doubts.items():
                 account.warn(f"Applying {', '.join(keys)} to {name}. {text}")
@@ -91,10 +93,22 @@ def _predict(model: Model, data: Dataset, rows: Ints) -> pd.DataFrame:
             raise NetsvmError(f"the supplied kernel {name} does not reach other cohorts")
         if name not in data.tables:
             raise NetsvmError(f"the cohort has no matrix {name}")
+        scale = component.encoder.scale if isinstance(component.encoder, Scaler) else None
+        if scale and (obstacle := scale.obstacle(data.scale(name))):
+            raise NetsvmError(f"the cohort's {name} is unlike the model's: {obstacle}")
     table = model.response.table(model.evaluate(model.harmonize(data.tables)))
     counted = np.isin(np.arange(len(data)), rows)
     table = table.rename(columns={"class": "predicted"})
     return table.assign(sample=data.samples.index, counted=counted)
+
+
+def _flag(model: Model, data: Dataset, tables: Tables) -> list[str]:
+    """Flag the predictions of faulty samples, and give the warnings."""
+    if "external_predictions" not in tables:
+        return []
+    doubts = model.sample_doubts(data.tables, standardize=True)
+    tables["external_predictions"]["flags"] = flags(doubts, len(data))
+    return [doubt.text for doubt in doubts]
 
 
 def _doubts(model: Model, data: Dataset, tables: Tables) -> list[str]:

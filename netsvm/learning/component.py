@@ -1,0 +1,79 @@
+"""The part of a fitted model that belongs to one table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from netsvm.data import sample_checks
+from netsvm.data.preprocessing import CovariateEncoder, Scaler
+from netsvm.data.reference import Reference
+from netsvm.data.sample_checks import Doubt, NewSamples
+from netsvm.learning.terms import KernelTerm, Term
+
+Encoder = Scaler | CovariateEncoder
+
+
+@dataclass(frozen=True)
+class Component:
+    """One table that a model reads, and the terms that it adds to the decision.
+
+    Attributes
+    ----------
+    aliases : dict
+        Other names of the features, such as those that the training file had for them.
+    reference : Reference, optional
+        What the training samples looked like. Without it, checks rest on the means and spreads.
+    """
+
+    encoder: Encoder
+    terms: list[Term]
+    supplied_kernel: bool = False
+    aliases: dict[str, str] = field(default_factory=dict)
+    reference: Reference | None = None
+
+    @property
+    def on_raw_values(self) -> bool:
+        return any(isinstance(t, KernelTerm) and t.kernel.on_raw_values for t in self.terms)
+
+    def trained_on(self, table: pd.DataFrame, aliases: Mapping[str, str]) -> Component:
+        """Remember what is needed to recognise and to check new samples."""
+        scaler = self.encoder
+        if not isinstance(scaler, Scaler) or self.supplied_kernel:
+            return self
+        features = set(scaler.features)
+        own = {name: feature for name, feature in aliases.items() if feature in features}
+        if scaler.scale.counting or not features:
+            return replace(self, aliases=own)
+        reference = Reference.of(scaler.select(table).to_numpy(dtype=float))
+        return replace(self, aliases=own, reference=reference)
+
+    def as_in_training(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Scale a new matrix's rows and rename its columns, as the training matrix's were."""
+        if not isinstance(self.encoder, Scaler):
+            return table
+        table = self.encoder.scale.rows(table)
+        # A column under the feature's own name is a surer match than any alias.
+        renames = {
+            name: feature
+            for name, feature in self.aliases.items()
+            if name in table.columns and feature not in table.columns
+        }
+        table = table.rename(columns=renames) if renames else table
+        if table.columns.has_duplicates:
+            return table.T.groupby(level=0, sort=False).mean().T
+        return table
+
+    def doubts(self, new: NewSamples, standardize: bool) -> list[Doubt]:
+        """Check new samples, which with `standardize` are moved to the training scale."""
+        scaler = self.encoder
+        if not isinstance(scaler, Scaler) or new.table.empty:
+            return []
+        if scaler.scale.counting:
+            return sample_checks.without_features(new)
+        training = self.reference or Reference.from_moments(scaler.mean, scaler.sd)
+        if standardize and not scaler.scale.unit_length:
+            return sample_checks.against_own_cohort(new, training)
+        return sample_checks.against_training(new, training, scaler.mean, scaler.sd)

@@ -1,0 +1,206 @@
+"""Read the files of new patients as a saved model's training files were read."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.data.preprocessing import Scaler
+from netsvm.errors import NetsvmError
+from netsvm.io.expression.formats import FORMATS, detect_format
+from netsvm.io.expression.probes import probes_to_genes
+from netsvm.io.expression.reader import read_expression
+from netsvm.io.expression.request import Request
+from netsvm.io.folders import is_collection
+from netsvm.io.names.identifiers import IdentifierMap, match_names, surest_names
+from netsvm.io.samples.reader import join_samples, read_samples
+from netsvm.io.samples.selection import recode_samples
+from netsvm.io.text.files import choose, existing
+from netsvm.io.text.tables import name_key
+from netsvm.learning.model import Model
+from netsvm.names import CLINICAL, EXPRESSION
+
+FEWEST_FOR_CPM = 0.9
+
+
+@dataclass(frozen=True)
+class NewData:
+    """The new patients' files. Without a `transform`, the training cohort's is applied."""
+
+    expression: Path
+    transform: str | None = None
+    genes_in: str | None = None
+    sheet: str | None = None
+    probes: Path | None = None
+    gene_column: str | None = None
+    identifiers: Path | None = None
+    samples: Path | None = None
+    sample_column: str | None = None
+    matrices: dict[str, Path] = field(default_factory=dict)
+    format: str | None = None
+    encoding: str = "utf-8"
+    value_column: str | None = None
+    file_table: Path | None = None
+    sequenced: Path | None = None
+
+
+def read_new_expression(model: Model, data: NewData, account: Account) -> pd.DataFrame:
+    given = {
+        "transform": data.transform,
+        "format": data.format,
+        "genes_in": data.genes_in,
+        "sheet": data.sheet,
+        "gene_column": None if data.probes else data.gene_column,
+        "value_column": data.value_column,
+        "file_table": data.file_table,
+        "encoding": data.encoding,
+    }
+    options = {key: value for key, value in given.items() if value is not None}
+    options = _as_in_training(model, EXPRESSION, data, options)
+    if options["transform"] != "none" and not data.transform:
+        account.note(
+            f"Applying {options['transform']}, as in training; --transform none turns that off."
+        )
+    X = read_expression(data.expression, account=account, **options)
+    if data.probes:
+        collapse = (_training_cohort(model).get("probes") or {}).get("collapse", "mean")
+        X = probes_to_genes(
+            X, data.probes, gene_column=data.gene_column, collapse=collapse, account=account
+        )
+    _check_library(model, EXPRESSION, X, options["transform"], account)
+    return X
+
+
+def read_new_matrix(
+    model: Model, name: str, data: NewData, X: pd.DataFrame, account: Account
+) -> pd.DataFrame:
+    """Read one of the model's other matrices, on the samples of the expression."""
+    if name not in model.components.keys() - {EXPRESSION, CLINICAL}:
+        raise NetsvmError(f"The model uses no matrix called {name!r}.")
+    path = data.matrices[name]
+    options = _as_in_training(model, name, data, {"encoding": data.encoding})
+    table = read_expression(
+        path, sample_names=list(X.index), check_scale=False, account=account, **options
+    )
+    _check_library(model, name, table, options["transform"], account)
+    return join_samples(X, table, account=Account())[1]
+
+
+def read_new_covariates(
+    model: Model, data: NewData, X: pd.DataFrame, account: Account
+) -> pd.DataFrame | None:
+    if data.samples is None:
+        return None
+    covariates = model.components[CLINICAL].encoder.features if CLINICAL in model.components else []
+    sheet = read_samples(
+        data.samples,
+        sample_column=data.sample_column,
+        sample_names=list(X.index),
+        columns_in_use=covariates,
+        encoding=data.encoding,
+        account=account,
+    )
+    needed = set(map(name_key, covariates)) & set(map(name_key, sheet.columns))
+    recodings = _training_cohort(model).get("recode", {})
+    recodings = {name: values for name, values in recodings.items() if name_key(name) in needed}
+    sheet = recode_samples(sheet, recodings, must_occur=False, account=account)
+    return join_samples(X, sheet, account=Account())[1]
+
+
+def with_names_of(
+    model: Model,
+    name: str,
+    table: pd.DataFrame,
+    identifiers: IdentifierMap | None,
+    account: Account,
+) -> Model:
+    """Give the model that knows its features under the names that a new matrix has for them."""
+    component = model.components.get(name)
+    if component is None or not isinstance(component.encoder, Scaler):
+        return model
+    scale = component.encoder.scale
+    features = component.encoder.features
+    if not features or not scale.names_genes:
+        return model
+    trained = match_names(table.columns.difference(features), component.aliases)
+    recalled = {own: component.aliases[alias] for own, alias in trained.items()}
+    account.rename("gene", recalled, "as in training")
+    names = [recalled.get(own, own) for own in table.columns]
+    if scale.counting:
+        # Most of a model's genes are mutated in none of a few patients, so any overlap is fine.
+        found = match_names(names, features, identifiers)
+    else:
+        target = "the model" if name == EXPRESSION else f"the model's {name}"
+        source = table.attrs.get("source", f"The {name}")
+        found = surest_names(names, features, identifiers, source, target, account).used
+    pairs = zip(table.columns, names, strict=True)
+    aliases = {own: found[known] for own, known in pairs if known in found}
+    return replace(model, components=model.components | {name: replace(component, aliases=aliases)})
+
+
+def _training_cohort(model: Model) -> dict[str, Any]:
+    """Give the cohort's config. A pool has none: each of its cohorts was scaled on its own."""
+    return dict(model.provenance.get("cohort", {}))
+
+
+def _as_in_training(
+    model: Model, name: str, data: NewData, given: dict[str, Any]
+) -> dict[str, Any]:
+    """Add to the user's options those of the training file that bear on the new one."""
+    path = data.expression if name == EXPRESSION else data.matrices[name]
+    cohort = _training_cohort(model)
+    files = cohort.get("matrices", {}) | {EXPRESSION: cohort.get(EXPRESSION, {})}
+    trained = files.get(name, {}) | {"sequenced": data.sequenced}
+    expected = []
+    component = model.components.get(name)
+    if component and isinstance(component.encoder, Scaler):
+        trained |= component.encoder.scale.counting
+        expected = [*component.encoder.features, *component.aliases]
+    format = given.get("format") or _new_format(path, given, trained)
+    takes = set(choose("format", format, FORMATS).options) - {"file_table"}
+    if format != "per_sample" and str(path) != trained.get("path"):
+        # These describe the layout of the training file, which a merged matrix need not share.
+        takes -= {"gene_column", "value_column"}
+    inherited = {key: trained[key] for key in takes if trained.get(key) is not None}
+    options = {"format": format, "transform": trained.get("transform", "none"), **inherited}
+    return options | {"gene_names": expected} | given
+
+
+def _new_format(path: Path, given: dict[str, Any], trained: dict[str, Any]) -> str:
+    request = Request(
+        path if is_collection(path) else existing(path),
+        Account(),
+        given["encoding"],
+        given.get("sheet"),
+        file_table=given.get("file_table"),
+    )
+    found = detect_format(request)
+    # A list of mutations without a header cannot be told by its first lines.
+    return "mutation_list" if (found, trained.get("format")) == ("text", "mutation_list") else found
+
+
+def _check_library(
+    model: Model, name: str, table: pd.DataFrame, transform: str, account: Account
+) -> None:
+    """Warn where a sample's values depend on all its rows, and the rows are not training's."""
+    trained = model.provenance.get("features", {}).get(name, 0)
+    component = model.components.get(name)
+    scaler = component.encoder if component else None
+    has_length = isinstance(scaler, Scaler) and scaler.scale.unit_length
+    is_counted = isinstance(scaler, Scaler) and bool(scaler.scale.counting)
+    rows = table.shape[1]
+    if is_counted or not trained:
+        return
+    if transform == "log_cpm" and rows < FEWEST_FOR_CPM * trained:
+        account.warn(
+            f"Counts per million were taken over {rows:,} rows of the {name}, and in training over "
+            f"{trained:,}. If the missing rows held counts, all scores are off: give the whole "
+            "table."
+        )
+    elif has_length and min(rows, trained) < FEWEST_FOR_CPM * max(rows, trained):
+        account.warn(
+            f"A sample's length was taken over {rows:,} rows of the {name}, and in training over "
+            f"{trained:,}. Unless the other rows are zeros, all scores are off: give the same rows."
+        )
