@@ -42,7 +42,7 @@ class NewSamples(NamedTuple):
     def values(self) -> Floats:
         return self.table.to_numpy(dtype=float)
 
-    def doubt(self, flag: str, samples: Mask, fault: str) -> Iterator[Doubt]:
+    def doubt(self, flag: str, samples: np.ndarray, fault: str) -> Iterator[Doubt]:
         if samples.any():
             names = examples(self.table.index[samples], 3)
             yield Doubt(flag, samples, f"In {samples.sum():,} sample(s) ({names}), {fault}")
@@ -80,7 +80,7 @@ def against_own_cohort(new: NewSamples, training: Reference) -> list[Doubt]:
 def without_features(new: NewSamples) -> list[Doubt]:
     """Check counts of mutations, k-mers or subtrees, among which zeros and rarities are usual."""
     fault = f"the {new.name} has none of the model's features, so the score says nothing of it."
-    return list(new.doubt("no_features", ~new.values.any(axis=1), fault))
+    return list(new.doubt("no_features", np.count_nonzero(new.values, axis=1) == 0, fault))
 
 
 def flags(doubts: list[Doubt], count: int) -> list[str]:
@@ -100,7 +100,7 @@ def _extreme_values(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
     row, column = np.unravel_index(z.argmax(), z.shape)
     yield from new.doubt(
         "extreme_value",
-        (z > 8).any(axis=1),
+        z.max(axis=1) > 8,
         f"the {new.name} has values far outside the usual {reference.lowest:.3g} to "
         f"{reference.highest:.3g}, such as {values[row, column]:g} for "
         f"{new.table.columns[column]!r}. One such value can decide a score. If it stands for a "

@@ -15,7 +15,7 @@ LEAD = 0.6
 MOST_GENES, FEWEST_GENES, FEWEST_SAMPLES = 2000, 100, 10
 LARGEST_GROUP = 8
 COLUMNS = ["sample", "other_sample", "correlation", "runner_up"]
-UNSEARCHED = "are too small, or too sparse, to be searched for shared patients."
+UNSEARCHED = "are too small to be searched for shared patients, or too sparse."
 
 
 def can_compare(first: pd.DataFrame, second: pd.DataFrame) -> bool:

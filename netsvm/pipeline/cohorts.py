@@ -89,7 +89,8 @@ def _scales(
 
 def _is_like_mutations(values: np.ndarray) -> bool:
     ones = np.count_nonzero(values == 1)
-    return 0 < ones < 0.1 * values.size and ones + np.count_nonzero(values == 0) == values.size
+    is_binary = ones + np.count_nonzero(values == 0) == values.size
+    return bool(is_binary and 0 < ones < 0.1 * values.size)
 
 
 def _sheet_of(spec: CohortSpec) -> SampleFile:

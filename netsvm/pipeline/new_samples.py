@@ -57,8 +57,8 @@ def read_new_expression(model: Model, data: NewData, account: Account) -> pd.Dat
         "file_table": data.file_table,
         "encoding": data.encoding,
     }
-    options = {key: value for key, value in given.items() if value is not None}
-    options = _as_in_training(model, EXPRESSION, data, options)
+    given = {key: value for key, value in given.items() if value is not None}
+    options = _as_in_training(model, EXPRESSION, data, given)
     if options["transform"] != "none" and not data.transform:
         account.note(
             f"Applying {options['transform']}, as in training; --transform none turns that off."

@@ -47,8 +47,7 @@ def predict(
         X, samples=samples, matrices=matrices, standardize=standardize, allow_missing=allow_missing
     )
     if explain:
-        largest = _top_contributions(model, X, table, standardize, explain)
-        table.insert(table.columns.get_loc("flags"), "top_contributions", largest)
+        table["top_contributions"] = _top_contributions(model, X, table, standardize, explain)
     write_table(table.reset_index(), output)
     flagged = (table["flags"] != "").sum()
     account.note(

@@ -57,7 +57,7 @@ def repeated_tumours(results: Results, cite: Citations) -> list[str]:
     pairs = results.rows("shared_patients")
     search = "A search for repeated tumours by their expression, which can miss some, found"
     skipped = [
-        f"{first} and {second} are too small to be searched for shared patients."
+        f"{first} and {second} are too small to be searched for shared patients, or too sparse."
         for first, second in results.facts.unsearched
     ]
     if pairs.empty:
