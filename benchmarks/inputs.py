@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from netsvm import GeneNetwork
-from netsvm.outcomes.follow_up import horizon_labels
+from netsvm.data.dataset import Dataset
+from netsvm.outcomes.follow_up import FollowUp, horizon_labels
 from netsvm.simulate import simulate_world
 
 GRAPH_KERNELS = {
@@ -25,6 +26,14 @@ def simulated(
     world = simulate_world(0, nodes // module, module, links=round(edges / nodes))
     expression, sheet = world.cohort("benchmark", samples)
     return world.network, expression.iloc[:, :genes], five_year_labels(sheet)
+
+
+def simulated_follow_up(samples: int, genes: int) -> Dataset:
+    """Give a cohort with times and events, and no network."""
+    module = 100
+    expression, sheet = simulate_world(0, genes // module, module).cohort("benchmark", samples)
+    follow_up = {"time": sheet["years"], "event": sheet["relapse"]}
+    return Dataset.build({"expression": expression}, FollowUp(), **follow_up)
 
 
 def five_year_labels(sheet: pd.DataFrame) -> pd.Series:

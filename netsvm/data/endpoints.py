@@ -19,7 +19,9 @@ def endpoint_doubts(cohorts: Mapping[str, Dataset]) -> list[str]:
     Horizons are compared with those of the first cohort that has any.
     """
     endpoints = {n: data.outcome.follow_up for n, data in cohorts.items() if data.outcome.follow_up}
-    found = [different_endpoints(endpoints)]
+    found: list[str | None] = []
+    if text := different_endpoints(endpoints):
+        found.append(f"{text} If they are one event, give each outcome the same endpoint.")
     timed = [name for name, endpoint in endpoints.items() if endpoint.horizons]
     for name in timed[1:]:
         pair = {key: endpoints[key] for key in (timed[0], name)}

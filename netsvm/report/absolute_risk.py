@@ -104,7 +104,7 @@ def _calibration_table(
         observed = row["observed"]
         line = {
             "Cohort": row["panel"].replace("\n", ", "),
-            "Class": row["class"],
+            "Class": row["series"] or None,
             "Mean predicted": notes.mark(number(row["expected"]), row["note"]),
             "Observed": interval(observed, row["low"], row["high"]),
         }

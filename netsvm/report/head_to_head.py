@@ -10,7 +10,7 @@ from netsvm.evaluation.inference import LEVEL, NOT_SHOWN
 from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results
 from netsvm.report.rows import places, row_labels
-from netsvm.report.wording import Footnotes, gain, listed, metric_title, p_value, without_blanks
+from netsvm.report.wording import Footnotes, counted, gain, listed, metric_title, p_value, without_blanks
 
 MOST_ROWS = 20
 """An answer's figure with more rows than this shows the cross-validation alone."""
@@ -69,7 +69,8 @@ def tally(rows: pd.DataFrame) -> str:
     """Count the pairs with a clear difference."""
     counts = rows["verdict"].value_counts()
     found = [f"{side} in {counts[side]}" for side in ("better", "worse") if side in counts]
-    return f"{', '.join(found)} of {len(rows)}" if found else f"{NOT_SHOWN} in {len(rows)}"
+    every = counted(len(rows), "comparison")
+    return f"{' and '.join(found)} of {every}" if found else f"{NOT_SHOWN} in {every}"
 
 
 def _answer(
@@ -81,7 +82,7 @@ def _answer(
     in_folds = rows["train"] == rows["cohort"]
     parts = {"In cross-validation": rows[in_folds], "In other cohorts": rows[~in_folds]}
     sentences = [
-        f"{place}: {tally(part)} comparison(s)." for place, part in parts.items() if len(part)
+        f"{place}: {tally(part)}." for place, part in parts.items() if len(part)
     ]
     drawn = rows if len(rows) <= MOST_ROWS else rows[in_folds]
     notes = Footnotes()

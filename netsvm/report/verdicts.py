@@ -12,6 +12,7 @@ from netsvm.report.results import Results
 from netsvm.report.rows import row_labels, whose
 from netsvm.report.wording import (
     Footnotes,
+    counted,
     gain,
     interval,
     metric_title,
@@ -54,7 +55,7 @@ def clinical_answer(results: Results) -> Answer | None:
     if len(tests):
         elsewhere.append(
             f"In other cohorts, a score adds to the covariates in {tests['adds'].sum()} of "
-            f"{len(tests)} likelihood-ratio test(s), after Holm's correction."
+            f"{counted(len(tests), 'likelihood-ratio test')}, after Holm's correction."
         )
     if rows.empty:
         if tests.empty:
@@ -207,7 +208,7 @@ def _gains_elsewhere(results: Results) -> list[str]:
     rows = main_contrasts(results, rows)
     if rows.empty:
         return []
-    return [f"Against the covariates alone in other cohorts: {tally(rows)} comparison(s)."]
+    return [f"Against the covariates alone in other cohorts: {tally(rows)}."]
 
 
 def _likelihood_ratios(results: Results) -> pd.DataFrame:

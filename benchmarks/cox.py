@@ -1,0 +1,104 @@
+"""Ridge and lasso Cox models in nested cross-validation, against R's cv.glmnet.
+
+Both get the same outer and inner folds, and as many values of the penalty. The config's first
+cohort is used, on its first network's genes. Times are CPU seconds on one core. netsvm's include
+its calibration folds and tables of genes, which glmnet does without.
+"""
+
+import argparse
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from benchmarks.inputs import simulated_follow_up
+from benchmarks.measure import require
+from netsvm.config.models import ModelSpec
+from netsvm.config.run import load_config
+from netsvm.data.dataset import Dataset
+from netsvm.data.preprocessing import Scaler
+from netsvm.evaluation.grid import ModelGrid
+from netsvm.evaluation.nested import cross_validate, outer_folds
+from netsvm.evaluation.splits import Scheme
+from netsvm.evaluation.training import train
+from netsvm.evaluation.training_set import TrainingSet
+from netsvm.graph.smoother import Smoother
+from netsvm.learning import sparse
+from netsvm.names import EXPRESSION
+from netsvm.pipeline.preparation import Preparation, fetch_inputs
+from netsvm.pipeline.setups import make_grid
+from netsvm.pipeline.store import Store
+
+MODELS = {"ridge": ModelSpec(estimator="cox"), "lasso": ModelSpec(estimator="cox", l1_ratio=[1])}
+SCHEME = Scheme(seed=1)
+LARGEST_LOSS = 0.01
+
+
+def read_cohort(path: Path) -> Dataset:
+    config = load_config(path)
+    preparation = Preparation(config, fetch_inputs(config))
+    task = preparation.dataset(config.training_cohorts[0], preparation.networks[0])
+    return Store().get(task).data.with_outcome()
+
+
+def with_netsvm(grid: ModelGrid, data: Dataset, repeats: range) -> tuple[float, float]:
+    """Give the CPU seconds and the mean C-index."""
+    train(grid, TrainingSet(grid, data, SCHEME), SCHEME.inner_folds)  # Loads the compiled code.
+    started = time.process_time()
+    scores = cross_validate(grid, data, SCHEME, repeats)["scores"]
+    return time.process_time() - started, scores.query("metric == 'c_index'")["value"].mean()
+
+
+def with_glmnet(grid: ModelGrid, data: Dataset, repeats: range, folder: Path) -> pd.DataFrame:
+    """Give the CPU seconds and the mean C-index of each model."""
+    folds = {}
+    for fold in outer_folds(grid, data, SCHEME, repeats):
+        inner = pd.Series(0, data.samples.index)
+        for number, ((_, rows), _) in enumerate(fold.training.inner_folds, start=1):
+            inner[fold.training.data.samples.index[rows]] = number
+        folds[f"fold_{fold.repeat}_{fold.number}"] = inner
+    costs = [loss.values["C"] for loss in grid.losses]
+    tables = {
+        "folds": pd.DataFrame(folds),
+        # glmnet refuses a time of 0, and uses only the order of the times.
+        "outcome": data.samples[["event"]].assign(time=data.samples["time"] + 1),
+        "grid": pd.DataFrame({"cost": costs, "steps": sparse.STEPS, "span": sparse.SPAN}),
+    }
+    for name, table in tables.items():
+        table.to_csv(folder / f"{name}.tsv", sep="\t", index=False)
+    # glmnet takes no gaps, and standardises each training set again by itself.
+    Scaler.fit(data.expression)(data.expression).T.tofile(folder / "expression.bin")
+    subprocess.run(["Rscript", Path(__file__).with_suffix(".R"), folder], check=True)
+    results = pd.read_csv(folder / "glmnet.tsv", sep="\t")
+    return results.groupby("model").agg({"seconds": "sum", "c_index": "mean"})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("config", nargs="?", type=Path, help="by default, a simulated cohort")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    data = read_cohort(arguments.config) if arguments.config else simulated_follow_up(300, 2_000)
+    repeats = range(1, arguments.repeats + 1)
+    plain = {EXPRESSION: [Smoother(np.arange(data.expression.shape[1]))]}
+    grids = {name: make_grid(spec.resolved(), plain) for name, spec in MODELS.items()}
+    print(f"{len(data)} patients, {data.expression.shape[1]:,} genes, {len(repeats)} × 5 folds")
+    with tempfile.TemporaryDirectory() as folder:
+        theirs = with_glmnet(grids["ridge"], data, repeats, Path(folder))
+    for name, grid in grids.items():
+        with threadpool_limits(1):
+            seconds, c_index = with_netsvm(grid, data, repeats)
+        their_seconds, their_c_index = theirs.loc[name]
+        print(
+            f"{name}: netsvm {seconds:.2f} s, cv.glmnet {their_seconds:.2f} s "
+            f"({their_seconds / seconds:.1f} times); C-index {c_index:.3f}, {their_c_index:.3f}"
+        )
+        require(c_index > their_c_index - LARGEST_LOSS, f"the C-index of the {name}.")
+
+
+if __name__ == "__main__":
+    main()
