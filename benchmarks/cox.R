@@ -5,16 +5,17 @@ y <- read.delim(path("outcome.tsv"))
 x <- matrix(readBin(path("expression.bin"), "double", file.size(path("expression.bin")) / 8), nrow(y))
 # A column for each outer fold: the inner fold of each training patient, and 0 for the test ones.
 folds <- read.delim(path("folds.tsv"))
-grid <- read.delim(path("grid.tsv"))
+ridge <- read.delim(path("ridge.tsv"))
+lasso <- read.delim(path("lasso.tsv"))
 
 one_fold <- function(model, inner) {
   train <- inner > 0
   outcome <- Surv(y$time[train], y$event[train])
-  arguments <- if (model == "ridge") {
+  arguments <- if (model %in% ridge$model) {
     # netsvm's C is on a Gram matrix that is divided by the number of genes.
-    list(alpha = 0, lambda = ncol(x) / (sum(train) * grid$cost))
+    list(alpha = 0, lambda = ncol(x) / (sum(train) * ridge$cost[ridge$model == model]))
   } else {
-    list(alpha = 1, nlambda = grid$steps[1], lambda.min.ratio = 1 / grid$span[1])
+    list(alpha = 1, nlambda = lasso$steps, lambda.min.ratio = 1 / lasso$span)
   }
   tune <- function(...) cv.glmnet(x[train, ], outcome, family = "cox", foldid = inner[train], ...)
   seconds <- system.time(fit <- suppressWarnings(do.call(tune, arguments)), gcFirst = FALSE)
@@ -24,6 +25,8 @@ one_fold <- function(model, inner) {
 }
 
 invisible(one_fold("ridge", folds[[1]]))  # R loads and compiles on the first call.
-results <- lapply(c("ridge", "lasso"), function(model) lapply(folds, one_fold, model = model))
-write.table(do.call(rbind, unlist(results, recursive = FALSE)), path("glmnet.tsv"), sep = "\t", row.names = FALSE)
+results <- lapply(c(unique(ridge$model), "lasso"), function(model) {
+  do.call(rbind, lapply(folds, one_fold, model = model))
+})
+write.table(do.call(rbind, results), path("glmnet.tsv"), sep = "\t", row.names = FALSE)
 cat("glmnet", format(packageVersion("glmnet")), "\n")

@@ -2,7 +2,7 @@
 
 Both get the same outer and inner folds, and as many values of the penalty. The config's first
 cohort is used, on its first network's genes. Times are CPU seconds on one core. netsvm's include
-its calibration folds and tables of genes, which glmnet does without.
+three more fits in each fold for its absolute risks, which glmnet does without.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from netsvm.config.run import load_config
 from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import Scaler
 from netsvm.evaluation.grid import ModelGrid
-from netsvm.evaluation.nested import cross_validate, outer_folds
+from netsvm.evaluation.nested import fold_scores, outer_folds
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import train
 from netsvm.evaluation.training_set import TrainingSet
@@ -33,7 +33,11 @@ from netsvm.pipeline.preparation import Preparation, fetch_inputs
 from netsvm.pipeline.setups import make_grid
 from netsvm.pipeline.store import Store
 
-MODELS = {"ridge": ModelSpec(estimator="cox"), "lasso": ModelSpec(estimator="cox", l1_ratio=[1])}
+MODELS = {
+    "ridge": {},
+    "ridge, fine grid": {"C": np.geomspace(0.03, 10, 100).tolist()},  # glmnet's default is 100.
+    "lasso": {"l1_ratio": 1},
+}
 SCHEME = Scheme(seed=1)
 LARGEST_LOSS = 0.01
 
@@ -49,24 +53,28 @@ def with_netsvm(grid: ModelGrid, data: Dataset, repeats: range) -> tuple[float, 
     """Give the CPU seconds and the mean C-index."""
     train(grid, TrainingSet(grid, data, SCHEME), SCHEME.inner_folds)  # Loads the compiled code.
     started = time.process_time()
-    scores = cross_validate(grid, data, SCHEME, repeats)["scores"]
+    (scores,) = fold_scores([grid], data, SCHEME, repeats)
     return time.process_time() - started, scores.query("metric == 'c_index'")["value"].mean()
 
 
-def with_glmnet(grid: ModelGrid, data: Dataset, repeats: range, folder: Path) -> pd.DataFrame:
+def with_glmnet(
+    grids: dict[str, ModelGrid], data: Dataset, repeats: range, folder: Path
+) -> pd.DataFrame:
     """Give the CPU seconds and the mean C-index of each model."""
     folds = {}
-    for fold in outer_folds(grid, data, SCHEME, repeats):
+    for fold in outer_folds(grids["ridge"], data, SCHEME, repeats):
         inner = pd.Series(0, data.samples.index)
         for number, ((_, rows), _) in enumerate(fold.training.inner_folds, start=1):
             inner[fold.training.data.samples.index[rows]] = number
         folds[f"fold_{fold.repeat}_{fold.number}"] = inner
-    costs = [loss.values["C"] for loss in grid.losses]
+    ridges = {name: grid for name, grid in grids.items() if not grid.sparsity}
+    costs = [(name, loss.values["C"]) for name, grid in ridges.items() for loss in grid.losses]
     tables = {
         "folds": pd.DataFrame(folds),
         # glmnet refuses a time of 0, and uses only the order of the times.
         "outcome": data.samples[["event"]].assign(time=data.samples["time"] + 1),
-        "grid": pd.DataFrame({"cost": costs, "steps": sparse.STEPS, "span": sparse.SPAN}),
+        "ridge": pd.DataFrame(costs, columns=["model", "cost"]),
+        "lasso": pd.DataFrame([{"steps": sparse.STEPS, "span": sparse.SPAN}]),
     }
     for name, table in tables.items():
         table.to_csv(folder / f"{name}.tsv", sep="\t", index=False)
@@ -85,10 +93,13 @@ def main() -> None:
     data = read_cohort(arguments.config) if arguments.config else simulated_follow_up(300, 2_000)
     repeats = range(1, arguments.repeats + 1)
     plain = {EXPRESSION: [Smoother(np.arange(data.expression.shape[1]))]}
-    grids = {name: make_grid(spec.resolved(), plain) for name, spec in MODELS.items()}
+    grids = {
+        name: make_grid(ModelSpec.model_validate({"estimator": "cox", **keys}).resolved(), plain)
+        for name, keys in MODELS.items()
+    }
     print(f"{len(data)} patients, {data.expression.shape[1]:,} genes, {len(repeats)} × 5 folds")
     with tempfile.TemporaryDirectory() as folder:
-        theirs = with_glmnet(grids["ridge"], data, repeats, Path(folder))
+        theirs = with_glmnet(grids, data, repeats, Path(folder))
     for name, grid in grids.items():
         with threadpool_limits(1):
             seconds, c_index = with_netsvm(grid, data, repeats)

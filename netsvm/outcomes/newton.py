@@ -11,6 +11,10 @@ from netsvm.errors import ConvergenceError
 MAX_STEPS = 500
 TOLERANCE = 1e-7
 """The last step promises less than this gain in the loss. It leaves about the square of that."""
+ENOUGH = 0.1
+"""A step must gain this share of what its slope promised, less the loss's `ROUNDING` error."""
+ROUNDING = 1e-13
+SHORTEST_STEP = 1e-30
 FREE_RIDGE = 1e-8
 """The penalty on unpenalised columns of unit information.
 
@@ -89,12 +93,12 @@ def backtrack(
 
     A full step overshoots where a few patients have a much higher risk than the rest.
     """
-    rounding = 1e-13 * (1 + abs(local.loss))
+    rounding = ROUNDING * (1 + abs(local.loss))
     length = 1.0
-    for _ in range(100):
+    while length > SHORTEST_STEP:
         trial = loss(scores + length * change)
         gain = local.loss - trial.loss - penalty_growth(length)
-        if gain >= 0.1 * length * promised - rounding:
+        if gain >= ENOUGH * length * promised - rounding:
             return length, trial
         length /= 2
     raise no_convergence()

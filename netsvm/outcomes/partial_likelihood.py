@@ -33,13 +33,13 @@ class PartialLikelihood:
     """
 
     def __init__(self, y: Floats) -> None:
-        self._sets = risk_sets.risk_sets(np.asarray(y, dtype=float))
+        self.sets = risk_sets.risk_sets(np.asarray(y, dtype=float))
 
     def log_likelihood(self, scores: Floats) -> float:
         return -self.expand(scores).loss
 
     def expand(self, scores: Floats) -> CoxExpansion:
-        return CoxExpansion(self._sets, scores)
+        return CoxExpansion(self.sets, scores)
 
 
 class CoxFit(NamedTuple):

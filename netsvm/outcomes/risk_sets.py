@@ -40,16 +40,37 @@ class WeightedSets(NamedTuple):
 
 def risk_sets(y: Floats) -> RiskSets:
     """Find the risk sets of an array with the columns time, event and stratum."""
-    time, event, stratum = y.T
-    moment = np.unique(-time, return_inverse=True)[1]
-    group = np.unique(stratum, return_inverse=True)[1]
-    key = group * len(y) + moment
-    set_keys, deaths = np.unique(key[event > 0], return_counts=True)
-    set_groups = np.append(set_keys // len(y), -1)
-    joins = np.searchsorted(set_keys, key)
-    joins[set_groups[joins] != group] = -1
-    opens = np.diff(set_groups[:-1], prepend=-1) != 0
-    return RiskSets(joins, (event > 0).astype(float), deaths, opens)
+    time, event, stratum = np.array(y.T, order="C")
+    # Within a time, the events come last: those censored at that time are still at risk.
+    order = np.lexsort((event, -time, stratum))
+    joins, deaths, opens = _number_sets(time, event, stratum, order)
+    return RiskSets(joins, event, deaths, opens)
+
+
+@compiled
+def _number_sets(
+    time: Floats, event: Floats, stratum: Floats, order: Ints
+) -> tuple[Ints, Ints, Mask]:
+    joins = np.full(len(time), -1)
+    deaths = np.zeros(len(time), dtype=np.int64)
+    opens = np.zeros(len(time), dtype=np.bool_)
+    count = 0
+    waiting = 0  # The first place in the order whose patient is in no set yet.
+    latest = -1  # The patient with the latest event in the order.
+    for place, patient in enumerate(order):
+        if stratum[patient] != stratum[order[waiting]]:
+            waiting = place
+        if event[patient] > 0:
+            is_first = latest < 0 or stratum[patient] != stratum[latest]
+            if is_first or time[patient] != time[latest]:
+                opens[count] = is_first
+                count += 1
+            deaths[count - 1] += 1
+            for joining in order[waiting : place + 1]:
+                joins[joining] = count - 1
+            waiting = place + 1
+            latest = patient
+    return joins, deaths[:count], opens[:count]
 
 
 @compiled

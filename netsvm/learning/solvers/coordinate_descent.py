@@ -6,6 +6,7 @@ import numpy as np
 
 from netsvm.arrays import Floats, Ints
 from netsvm.graph.compiled import compiled
+from netsvm.learning.solvers.vectors import add_multiple, dot
 
 _MAX_ROUNDS = 200
 _REDUCTION = 1e-3
@@ -161,17 +162,3 @@ def _bent(quadratic: Quadratic, image: _Image, gene: int) -> float:
     for sample in range(len(image.moved)):
         total += quadratic.rows[gene, sample] * image.moved[sample]
     return total
-
-
-@compiled(fastmath=True)
-def dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for index in range(len(first)):
-        total += first[index] * second[index]
-    return total
-
-
-@compiled(fastmath=True)
-def add_multiple(total: Floats, factor: float, vector: Floats) -> None:
-    for index in range(len(total)):
-        total[index] += factor * vector[index]

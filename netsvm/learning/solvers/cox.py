@@ -9,11 +9,24 @@ import numpy as np
 
 from netsvm.arrays import Floats
 from netsvm.graph.compiled import compiled
-from netsvm.learning.solvers.coordinate_descent import add_multiple, dot
-from netsvm.learning.solvers.free import Elimination, FreeColumns
+from netsvm.learning.solvers.free import FreeColumns, eliminate, free_step
+from netsvm.learning.solvers.vectors import (
+    add_multiple,
+    dot,
+    plus_multiple,
+    plus_rows,
+    symmetric_product,
+)
 from netsvm.outcomes import newton
+from netsvm.outcomes.newton import ENOUGH, FREE_RIDGE, MAX_STEPS, ROUNDING, SHORTEST_STEP, TOLERANCE
 from netsvm.outcomes.partial_likelihood import PartialLikelihood
-from netsvm.outcomes.risk_sets import WeightedSets, hessian_product
+from netsvm.outcomes.risk_sets import (
+    RiskSets,
+    WeightedSets,
+    hessian_product,
+    hessian_products,
+    weigh,
+)
 
 _MOST_DENSE_COLUMNS = 50
 """With more features than this, forming their Hessian costs more than the dual does."""
@@ -30,12 +43,15 @@ def cox_dual(
     likelihood = PartialLikelihood(y)
     columns = FreeColumns(free, likelihood.expand)
     gram = np.require(gram, float, ["C", "W"])
+    # G + jitter I stands for G: it is positive definite despite the rounding errors in G.
+    jitter = 1e-14 * float(np.trace(gram))
     alpha = np.zeros(len(gram))
     coef = columns.fit_alone()
     solutions = []
     for cost in costs:
-        alpha, coef = _dual_newton(gram, columns, likelihood, float(cost), alpha, coef)
-        solutions.append((alpha, columns.gamma(coef)))
+        if not _dual_newton(gram, jitter, columns.rows, likelihood.sets, float(cost), alpha, coef):
+            raise newton.no_convergence()
+        solutions.append((alpha.copy(), columns.gamma(coef)))
     return solutions
 
 
@@ -60,42 +76,49 @@ def cox_primal(
     return solutions
 
 
+@compiled
 def _dual_newton(
     gram: Floats,
-    columns: FreeColumns,
-    likelihood: PartialLikelihood,
+    jitter: float,
+    rows: Floats,
+    sets: RiskSets,
     cost: float,
     alpha: Floats,
     coef: Floats,
-) -> tuple[Floats, Floats]:
-    """Minimise the objective divided by C, which puts the tolerance in units of likelihood."""
-    # G + jitter I stands for G: it is positive definite despite the rounding errors in G.
-    jitter = 1e-14 * float(np.trace(gram))
-    fitted = gram @ alpha + jitter * alpha
-    scores = fitted + columns.design @ coef
-    local = likelihood.expand(scores)
-    for _ in range(newton.MAX_STEPS):
-        free = Elimination(columns, coef, local)
-        residual = -(alpha + cost * free.gradient)
-        step, moved = _conjugate_gradients(gram, jitter, cost, local.sets, free.coupling, residual)
-        free_step = free.step(moved)
-        slope = fitted @ step / cost
-        promised = -(slope + local.gradient @ moved + free.slope @ free_step)
-        if promised <= newton.TOLERANCE:
-            return alpha + step, coef + free_step
-        penalty = newton.parabola(
-            slope + coef @ (columns.ridge * free_step),
-            step @ moved / cost + free_step @ (columns.ridge * free_step),
-        )
-        change = moved + columns.design @ free_step
-        length, local = newton.backtrack(
-            likelihood.expand, local, scores, change, penalty, promised
-        )
-        alpha = alpha + length * step
-        coef = coef + length * free_step
-        fitted = fitted + length * moved
-        scores = scores + length * change
-    raise newton.no_convergence()
+) -> bool:
+    """Move `alpha` and the free `coef` to the optimum, and say whether they got there.
+
+    It is `newton.minimise` for the objective divided by C, compiled because the calls from Python
+    would take longer than the arithmetic.
+    """
+    fitted = symmetric_product(gram, jitter, alpha)
+    scores = plus_rows(fitted, 1.0, coef, rows)
+    likelihood, weighted = weigh(sets, scores)
+    for _ in range(MAX_STEPS):
+        gradient = plus_multiple(weighted.expected, -1.0, sets.event)
+        free = eliminate(rows, hessian_products(weighted, rows), gradient, coef)
+        residual = plus_multiple(-alpha, -cost, free.gradient)
+        step, moved = _conjugate_gradients(gram, jitter, cost, weighted, free.coupling, residual)
+        follow = free_step(free, moved)
+        change = plus_rows(moved, 1.0, follow, rows)
+        slope = dot(fitted, step) / cost + FREE_RIDGE * dot(coef, follow)
+        bend = dot(step, moved) / cost + FREE_RIDGE * dot(follow, follow)
+        promised = -(slope + dot(gradient, change))
+        length = 1.0
+        before = likelihood
+        while promised > TOLERANCE and length > SHORTEST_STEP:
+            likelihood, weighted = weigh(sets, plus_multiple(scores, length, change))
+            gain = likelihood - before - length * slope - length**2 * bend / 2
+            if gain >= ENOUGH * length * promised - ROUNDING * (1 + abs(before)):
+                break
+            length /= 2
+        add_multiple(alpha, length, step)
+        add_multiple(coef, length, follow)
+        add_multiple(fitted, length, moved)
+        add_multiple(scores, length, change)
+        if not (promised > TOLERANCE and length > SHORTEST_STEP):
+            return promised <= TOLERANCE
+    return False
 
 
 @compiled(fastmath=True)
@@ -115,7 +138,7 @@ def _conjugate_gradients(
     previous = 1.0
     target = 0.0
     for iteration in range(20 * size + 100):
-        residual_image = _symmetric_product(gram, jitter, residual)
+        residual_image = symmetric_product(gram, jitter, residual)
         norm = dot(residual, residual_image)
         if iteration == 0:
             target = norm * min(max(norm / cost, 1e-4), 1e-3)
@@ -136,18 +159,3 @@ def _conjugate_gradients(
             residual[row] -= norm / bend * (direction[row] + cost * product[row])
         previous = norm
     return step, moved
-
-
-@compiled(fastmath=True)
-def _symmetric_product(matrix: Floats, jitter: float, vector: Floats) -> Floats:
-    """Give (matrix + jitter I) @ vector from one triangle, as reading memory is the cost."""
-    result = np.zeros(len(vector))
-    for row in range(len(vector)):
-        entries = matrix[row]
-        own = vector[row]
-        total = (entries[row] + jitter) * own
-        for column in range(row):
-            total += entries[column] * vector[column]
-            result[column] += entries[column] * own
-        result[row] = total
-    return result

@@ -16,7 +16,7 @@ from scipy import sparse
 from netsvm.arrays import Floats, Ints
 from netsvm.learning.solvers.coordinate_descent import Quadratic, descend
 from netsvm.learning.solvers.datafits import CoxDatafit, Datafit, LogisticDatafit
-from netsvm.learning.solvers.free import Elimination, FreeColumns
+from netsvm.learning.solvers.free import FreeColumns, eliminate, free_step
 from netsvm.learning.solvers.gene_penalty import GenePenalty
 from netsvm.outcomes import newton
 
@@ -142,19 +142,20 @@ class _Path:
         """Take one proximal Newton step, and give the gain that it promised."""
         coef = self.coef[working]
         pull = block @ coef if len(block) else coef
-        free = Elimination(self.columns, self.free_coef, self.local)
+        free_products = self.local.hessian_times(self.columns.rows)
+        free = eliminate(self.columns.rows, free_products, self.local.gradient, self.free_coef)
         products = self.local.hessian_times(rows)
         if len(free.coupling):
             products -= (rows @ free.coupling.T) @ free.coupling
         slope = rows @ free.gradient + l2 * pull
         step = descend(Quadratic(rows, products, block, l2, slope), l1, coef) - coef
         moved = step @ rows
-        free_step = free.step(moved)
-        change = moved + self.columns.design @ free_step
+        follow = free_step(free, moved)
+        change = moved + self.columns.design @ follow
 
-        ridge_step = self.columns.ridge * free_step
+        ridge_step = self.columns.ridge * follow
         linear = l2 * pull @ step + self.free_coef @ ridge_step
-        bend = l2 * step @ (block @ step if len(block) else step) + free_step @ ridge_step
+        bend = l2 * step @ (block @ step if len(block) else step) + follow @ ridge_step
         absolute = _absolute_growth(coef, step, l1)
         quadratic = newton.parabola(linear, bend)
         promised = -(self.local.gradient @ change + linear + absolute(1.0))
@@ -171,7 +172,7 @@ class _Path:
                 promised,
             )
         self.coef[working] = coef + length * step
-        self.free_coef = self.free_coef + length * free_step
+        self.free_coef = self.free_coef + length * follow
         self.scores = self.scores + length * change
         return float(promised)
 
