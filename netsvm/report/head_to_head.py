@@ -10,7 +10,15 @@ from netsvm.evaluation.inference import LEVEL, NOT_SHOWN
 from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results
 from netsvm.report.rows import places, row_labels
-from netsvm.report.wording import Footnotes, counted, gain, listed, metric_title, p_value, without_blanks
+from netsvm.report.wording import (
+    Footnotes,
+    counted,
+    gain,
+    listed,
+    metric_title,
+    p_value,
+    without_blanks,
+)
 
 MOST_ROWS = 20
 """An answer's figure with more rows than this shows the cross-validation alone."""
@@ -81,9 +89,7 @@ def _answer(
         return None
     in_folds = rows["train"] == rows["cohort"]
     parts = {"In cross-validation": rows[in_folds], "In other cohorts": rows[~in_folds]}
-    sentences = [
-        f"{place}: {tally(part)}." for place, part in parts.items() if len(part)
-    ]
+    sentences = [f"{place}: {tally(part)}." for place, part in parts.items() if len(part)]
     drawn = rows if len(rows) <= MOST_ROWS else rows[in_folds]
     notes = Footnotes()
     return Answer(

@@ -115,7 +115,7 @@ def _doubts(model: Model, data: Dataset, tables: Tables) -> list[str]:
     measures = tables["transfer"]
     if "external_predictions" not in tables:
         return [f"Not scored: {measures['note'].iloc[0]}"]
-    found = model.covariate_doubts(data.tables)
+    found = []
     if measures["weight_covered"].iloc[0] < MOST_MISSING:
         found.append("The measured genes carry under half of the model's weight.")
     rankings = measures[measures["metric"].isin(["auc", "c_index"])]
