@@ -25,6 +25,10 @@ def predict(
     standardize: Annotated[
         bool, Option("--standardize", help="Standardise the cohort on its own, for a new platform.")
     ] = False,
+    reference: Annotated[
+        Path | None,
+        Option(help="Standardise by this cohort, which is from the new patients' platform."),
+    ] = None,
     allow_missing: Annotated[
         bool, Option("--allow-missing", help="Go on when over half the model's weight is missing.")
     ] = False,
@@ -67,11 +71,13 @@ def predict(
     matrices = {
         name: Path(file) for name, _, file in (text.partition("=") for text in matrix or [])
     }
+    if standardize and reference:
+        raise NetsvmError("Give --standardize or --reference, not both.")
     if Path() in matrices.values():
         raise NetsvmError("--matrix takes NAME=FILE, with the matrix's name in the config.")
     if output.is_dir() or output.suffix.casefold() in (".xlsx", ".xls", ".csv"):
         raise NetsvmError(f"--output must name a tab-separated file, such as scores.tsv: {output}")
-    read = [model, expression, probes, identifiers, samples, file_table, sequenced]
+    read = [model, expression, reference, probes, identifiers, samples, file_table, sequenced]
     read += matrices.values()
     if output.resolve() in [path.resolve() for path in read if path]:
         raise NetsvmError(f"{output} is one of the inputs. Choose another --output.")
@@ -97,7 +103,9 @@ def predict(
         warnings.simplefilter("always", NetsvmWarning)
         options = {"standardize": standardize, "allow_missing": allow_missing}
         try:
-            step.predict(model, data, output, account, explain=explain, **options)
+            step.predict(
+                model, data, output, account, reference=reference, explain=explain, **options
+            )
         except NetsvmError as error:
             raise NetsvmError(_as_flags(str(error))) from None
     account.warnings += [str(warning.message) for warning in caught]

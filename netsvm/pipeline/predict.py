@@ -19,6 +19,7 @@ from netsvm.pipeline.new_samples import (
     read_new_matrix,
     with_names_of,
 )
+from netsvm.pipeline.reference_cohort import on_training_scale
 
 
 def predict(
@@ -28,14 +29,16 @@ def predict(
     account: Account,
     *,
     standardize: bool = False,
+    reference: Path | None = None,
     allow_missing: bool = False,
     explain: int = 0,
 ) -> None:
     model = load_model(model_file)
-    if model.needs_z_scores and not standardize:
+    if model.needs_z_scores and not (standardize or reference):
         account.warn(
             "This model was trained on several cohorts, each standardised on its own. Unless "
-            "these values are such z-scores too, give a whole cohort with --standardize."
+            "these values are such z-scores too, give a whole cohort with --standardize, or a "
+            "--reference."
         )
     X = read_new_expression(model, data, account)
     samples = read_new_covariates(model, data, X, account)
@@ -43,6 +46,8 @@ def predict(
     identifiers = read_identifiers(data.identifiers, account=account) if data.identifiers else None
     for name, matrix in {EXPRESSION: X, **matrices}.items():
         model = with_names_of(model, name, matrix, identifiers, account)
+    if reference:
+        X = on_training_scale(model, X, data, reference, identifiers, account)
     table = model.score_table(
         X, samples=samples, matrices=matrices, standardize=standardize, allow_missing=allow_missing
     )
