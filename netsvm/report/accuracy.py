@@ -14,6 +14,7 @@ from netsvm.report.wording import (
     Footnotes,
     chance_level,
     interval,
+    listed,
     metric_title,
     number,
     p_value,
@@ -47,11 +48,13 @@ def performance_answer(results: Results) -> Answer:
     sentences = ["Each model is scored on patients that it was not trained on."]
     if pd.notna(chance):
         sentences.append(f"Guessing would score {chance:g}.")
-    sentences += [
-        f"In {cohort}, no model predicts clearly better than chance, so read no gene list from it."
-        for cohort, part in every.groupby("cohort", sort=False)
-        if (part["low"] <= chance).all()
-    ]
+    by_cohort = every.groupby("cohort", sort=False)
+    hopeless = [cohort for cohort, part in by_cohort if (part["low"] <= chance).all()]
+    if hopeless:
+        sentences.append(
+            f"In {listed(hopeless)}, no model predicts clearly better than chance, so read no gene "
+            "list there."
+        )
     return Answer(
         "How well do the models predict?",
         f"{metric_title(metric)} {reach}",

@@ -18,6 +18,8 @@ from netsvm.report.templating import fill
 
 # With the page's own text, these keep the file under 15 MB however large the run is.
 FIGURE_BYTES, GENE_ROWS = 8_000_000, 45_000
+LONGEST_TSV = 40_000
+"""A figure's numbers are in the page too, unless they have more characters than this."""
 
 Map = Callable[[Callable[[Picture], Drawing], Iterable[Picture]], Iterable[Drawing]]
 _PIXELS_PER_POINT = 4 / 3
@@ -94,8 +96,9 @@ def _gallery(
     distinct = list({picture.file: picture for picture in pictures}.values())
     save = partial(save_figure, folder=folder, formats=results.config.report.formats)
     drawings = dict(zip(uses, apply(save, distinct), strict=True))
-    # The answers have the first claim, and then each model in the order of the menu.
-    claim = {choice.folder: number for number, choice in enumerate(results.models)}
+    # The answers have the first claim, then the config's models, and last their baselines.
+    models = sorted(results.models, key=lambda choice: choice.model not in results.config.models)
+    claim = {"": -2} | {choice.folder: number for number, choice in enumerate(models)}
     gallery: dict[str, Embedded | None] = {}
     left = FIGURE_BYTES
     for picture in sorted(distinct, key=lambda p: claim.get(p.file.rpartition("/")[0], -1)):
@@ -110,8 +113,18 @@ def _gallery(
 def _embedded(picture: Picture, drawing: Drawing) -> Embedded:
     svg = drawing.svg[drawing.svg.index("<svg") :]
     points = re.findall(r'width="([\d.]+)pt"', svg)[0]
-    content = Embedded(svg, round(_PIXELS_PER_POINT * float(points)), drawing.tsv)
+    numbers = drawing.tsv if len(drawing.tsv) <= LONGEST_TSV else ""
+    content = Embedded(_compact(svg), round(_PIXELS_PER_POINT * float(points)), numbers)
     if picture.kind != "network":
         return content
     nodes = picture.numbers[["gene", "rank", "score", "t", "degree", "module", "neighbours"]]
     return content._replace(nodes=gene_table.as_rows(nodes))
+
+
+def _compact(svg: str) -> str:
+    """Drop the indentation, and the outlines' digits beyond a hundredth of a point."""
+
+    def rounded(outline: re.Match[str]) -> str:
+        return " ".join(re.sub(r"(\.\d\d)\d+", r"\1", outline[0]).split())
+
+    return re.sub(r">\s+<", "><", re.sub(r'<path d="[^"]*"', rounded, svg))

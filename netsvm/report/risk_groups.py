@@ -14,6 +14,8 @@ _HAZARDS = {
     "hazard_ratio_per_sd": "Hazard ratio per SD",
     "adjusted_hazard_ratio_per_sd": "Adjusted hazard ratio per SD",
 }
+MOST_UNFOLDED = 4
+"""The curves of more cohorts than this would fill several screens."""
 
 
 def risk_group_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -52,7 +54,7 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
         [choice.picture("survival", curves)],
         table.reset_index(names="Cohort"),
         notes.lines,
-        is_lead=True,
+        is_lead=len(captions) <= MOST_UNFOLDED,
     )
 
 

@@ -17,9 +17,10 @@ _COUNTS_START = 3.2
 
 
 def survival(canvas: Canvas, table: pd.DataFrame) -> None:
-    """Draw a panel for each cohort, two to a row."""
+    """Draw a panel for each cohort, two or three to a row."""
     cohorts = table.groupby("cohort", sort=False)
-    panels = canvas.panels(len(cohorts), 3.3, 2.2, columns=2)
+    width, height, columns = (3.3, 2.2, 2) if len(cohorts) <= 4 else (2.3, 1.7, 3)
+    panels = canvas.panels(len(cohorts), width, height, columns)
     canvas.reserve(left=0.85, below=2.6 * LINE)
     for axes, (cohort, part) in zip(panels, cohorts, strict=True):
         _panel(axes, part)
@@ -47,11 +48,13 @@ def _panel(axes: Axes, table: pd.DataFrame) -> None:
 
 def _curve(axes: Axes, table: pd.DataFrame, risk: str) -> None:
     colour, line = _LOOKS[risk]
-    time = table["time"]
-    axes.step(time, table["survival"], line, where="post", color=colour, label=f"{risk} risk")
+    # Between events nothing changes, and a large cohort's other rows would only swell the file.
+    steps = table[(table["survival"].diff() != 0) | (table["time"] == table["time"].max())]
+    time = steps["time"]
+    axes.step(time, steps["survival"], line, where="post", color=colour, label=f"{risk} risk")
     # The figures' files of release 0.1.0 have neither bands nor marks.
     if "censored" in table and table["censored"].notna().any():
-        low, high = table["low"], table["high"]
+        low, high = steps["low"], steps["high"]
         axes.fill_between(time, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
         marked = table[table["censored"] > 0]
         # Marks that would print on top of each other only make the file larger.

@@ -5,8 +5,9 @@ function followMenu() {
   for (const exhibit of all(".exhibit")) {
     exhibit.hidden = Object.entries(JSON.parse(exhibit.dataset.scope)).some(([key, value]) => scope[key] !== value);
   }
-  for (const empty of all(".empty")) {
-    empty.hidden = Boolean(empty.parentNode.querySelector(".exhibit:not([hidden])"));
+  for (const chapter of all(".chapter")) {
+    chapter.hidden = !chapter.querySelector(".exhibit:not([hidden])");
+    document.querySelector(`nav a[href="#${chapter.id}"]`).hidden = chapter.hidden;
   }
   byId("gene-subject").textContent = byId("view").selectedOptions[0].textContent;
   byId("gene-note").textContent = note;
@@ -31,8 +32,8 @@ addEventListener("hashchange", rememberChoice);
 addEventListener("pageshow", restoreChoice);
 restoreChoice();
 
-// A figure and its numbers are in the page, so they can be saved even if it was sent alone.
-for (const figure of all("figure[data-numbers]")) {
+// What is in the page can be saved even if it was sent alone.
+for (const figure of all("figure:has(img, svg)")) {
   const [svgLink, tsvLink] = all("figcaption a", figure);
   const inline = pictures.find((picture) => picture.figure === figure);
   const image = () => inline?.original ?? Uint8Array.from(atob(figure.querySelector("img").src.split(",")[1]), (c) => c.charCodeAt(0));
@@ -45,7 +46,7 @@ for (const figure of all("figure[data-numbers]")) {
     };
   };
   offer(svgLink, "svg", image, "image/svg+xml");
-  offer(tsvLink, "tsv", () => figure.dataset.numbers, "text/tab-separated-values");
+  if (figure.dataset.numbers) offer(tsvLink, "tsv", () => figure.dataset.numbers, "text/tab-separated-values");
 }
 
 const overflows = new ResizeObserver((entries) => requestAnimationFrame(() => {
