@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.account import Account
-from netsvm.arrays import Floats, Ints, Mask
+from netsvm.arrays import Floats, Ints, Mask, ratio, spread
 from netsvm.errors import NetsvmError
 from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet, Score, Scorer
@@ -132,12 +132,17 @@ class FollowUp(Outcome):
     def calibrate(
         self, y: np.ndarray, weights: Floats, fitted: Floats, held_out: Iterable[HeldOut]
     ) -> Calibrated:
-        """Put the training median at 0, and fit a slope and a baseline to held-out scores."""
+        """Put the training median at 0, and fit a slope and a baseline to held-out scores.
+
+        How far a penalty shrinks the scores differs between fits, above all for a short panel.
+        So each fold's are stretched to the final model's spread, both on their training samples.
+        """
         from netsvm.outcomes.partial_likelihood import cox_regression
 
         unseen = np.empty(len(y))
         for train, test, decision in held_out:
-            unseen[test] = decision[test, 0] - np.median(decision[train])
+            gain = ratio(spread(fitted), spread(decision[train]))
+            unseen[test] = gain * (decision[test, 0] - np.median(decision[train]))
         slope = 0.0
         if unseen.std() > 0:
             estimate = np.nan_to_num(cox_regression(unseen[:, None], y).coef[0])

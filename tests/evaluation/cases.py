@@ -9,7 +9,7 @@ from netsvm.evaluation.grid import ModelGrid
 from netsvm.graph.smoother import Smoother
 from netsvm.learning.losses.hinge import Hinge
 from netsvm.outcomes.classes import TwoClasses
-from netsvm.outcomes.follow_up import EventByHorizon, horizon_labels
+from netsvm.outcomes.follow_up import EventByHorizon, FollowUp, horizon_labels
 from netsvm.outcomes.responses import Endpoint
 from tests.project import WORLD
 
@@ -33,6 +33,13 @@ def dataset(name="a", size=60, signal=0.6, world=WORLD):
         horizon=5.0,
         **follow_up,
     )
+
+
+def follow_up(name="a", size=60, signal=0.6, **tables):
+    """The same cohort without a horizon."""
+    data = dataset(name, size, signal)
+    times = data.samples[["time", "event"]]
+    return Dataset.build(data.tables | tables, FollowUp(), **times)
 
 
 def outcomes_only(**columns):

@@ -1,4 +1,6 @@
+import io
 import json
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -102,3 +104,35 @@ def test_files_of_every_format_still_give_their_answers(version, name):
     pd.testing.assert_frame_equal(table[expected.columns], expected, check_dtype=False, atol=1e-8)
     assert list(model.gene_weights().index) == model.genes
     assert model.provenance["versions"]["netsvm"]
+
+
+def header(shape):
+    file = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        file, {"descr": "<f8", "fortran_order": False, "shape": shape}
+    )
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("source", [None, KEPT / "v1" / "gaussian.netsvm"], ids=["new", "format 1"])
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("0.npy", lambda: header((10**12,)) + bytes(80), "does not hold the numbers"),
+        ("0.npy", lambda: header((4_000_000,)) + bytes(32_000_000), "where the model needs"),
+        ("model.json", lambda: b" " * 32_000_000 + b"{}", "unpacks to 32,000,002 bytes"),
+    ],
+    ids=["header", "array", "document"],
+)
+def test_a_file_that_claims_too_much_is_refused_unread(path, source, name, content, cause):
+    with zipfile.ZipFile(source or path) as archive:
+        entries = {entry: archive.read(entry) for entry in archive.namelist()} | {name: content()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for entry, data in entries.items():
+            archive.writestr(entry, data)
+    tracemalloc.start()
+    with pytest.raises(NetsvmError, match=cause):
+        load_model(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5_000_000

@@ -298,3 +298,41 @@ def test_nki_on_string(real_data, tmp_path):
     assert tables["models"][["samples", "genes"]].drop_duplicates().values.tolist() == [[285, 1985]]
     assert tables["performance"].query("metric == 'auc'")["estimate"].between(0.68, 0.75).all()
     assert set(tables["comparisons"]["verdict"]) == {"no difference shown"}
+
+
+def test_what_cannot_be_pooled_or_separated_still_runs(tmp_path, capsys):
+    def positive(expression, sheet):
+        expression += 5
+
+    cohorts = {name: write_cohort(tmp_path, name, 60, positive) for name in "ab"}
+    models = {
+        "min": {"kernel": "min"},
+        "hard": {"C": float("inf"), "covariates": "age"},
+        "short": {"select": {"selector": "network_ttest", "size": 20}},
+    }
+    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, models=models))
+    pooled = tables["models"].query("cohort == 'pooled'").set_index("model")["C"]
+    assert set(pooled.index) == {"hard", "short", "clinical_only"}
+    assert pooled["clinical_only"] < pooled["hard"] == np.inf
+    warnings = capsys.readouterr().err
+    assert "min is not trained on pooled cohorts" in warnings
+    assert "network_ttest smooths nothing, and runs as ttest" in warnings
+    assert "network_ttest" not in methods(
+        results_of(small_config(tmp_path, cohorts=cohorts, models=models))
+    )
+
+
+def test_a_model_keeps_to_its_listed_genes(tmp_path):
+    listed = list(WORLD.genes.query("module == 0").index)
+    (tmp_path / "sets.gmt").write_text("\t".join(["FIRST", "simulated", *listed, "ABSENT"]) + "\n")
+    models = {
+        "typed": {**SMOOTH, "genes": [gene.lower() for gene in listed]},
+        "filed": {**SMOOTH, "genes": {"path": str(tmp_path / "sets.gmt"), "set": "FIRST"}},
+    }
+    tables = run_jobs(small_config(tmp_path, models=models, controls={"shuffles": 1}))
+    genes = tables["gene_weights"].groupby("model")["gene"].agg(set)
+    assert genes.tolist() == [set(WORLD.genes.query("module == 0 and measured").index)] * 4
+    assert "ABSENT" in set(tables["inputs"]["name"])
+    models["filed"]["genes"]["set"] = "FRIST"
+    with pytest.raises(NetsvmError, match="Did you mean 'FIRST'"):
+        run_jobs(small_config(tmp_path, models=models))
