@@ -17,6 +17,7 @@ from netsvm.evaluation.training import train
 from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.nulls import NULLS
 from netsvm.learning.gene_table import TOP_GENES
+from netsvm.learning.sources import LARGE_COHORT
 from netsvm.outcomes.base import Score, Scorer
 
 Tables = dict[str, pd.DataFrame]
@@ -137,6 +138,8 @@ def control_means(
     """Give each metric's mean over the folds, for each draw of a control."""
     # A rewired network has dense blocks of its own, so only one is held at a time.
     batches = [[draw] for draw in draws] if control == "rewired" else [list(draws)]
+    if control == "shuffled":
+        grid = _in_single_precision(grid, len(data))
     results = []
     for batch in batches:
         grids = [control_grid(grid, control, draw, scheme.seed) for draw in batch]
@@ -146,6 +149,21 @@ def control_means(
             by_metric = at_main_horizon(scores).groupby("metric", sort=False, as_index=False)
             results.append(by_metric["value"].mean().assign(control=control, draw=draw))
     return pd.concat(results)
+
+
+def _in_single_precision(grid: ModelGrid, samples: int) -> ModelGrid:
+    """Speed up the products that take most of a shuffle's time, where nothing magnifies the error.
+
+    A linear model's Gram matrix does not, and the SVM's solver rounds it as much anyway. The
+    primal route inverts the factor, and a signature factors a part of it again.
+    """
+    if grid.selection or not grid.kernels[0].linear or samples > LARGE_COHORT:
+        return grid
+    networks = {
+        name: [smoother.in_single_precision() for smoother in points]
+        for name, points in grid.networks.items()
+    }
+    return replace(grid, networks=networks)
 
 
 def random_signature(genes: int, size: int, draw: int, seed: int) -> np.ndarray:

@@ -31,18 +31,24 @@ class Factor:
 
     def times(self, values: Floats) -> Floats:
         """Give values @ F."""
-        ordered = values.T[self.order]
-        result = np.empty((self.rank, len(values)))
+        precision = self.strips[0].dtype
+        ordered = values.T.astype(precision, copy=False)[self.order]
+        result = np.empty((self.rank, len(values)), precision)
         for start, end, strip in self._spans():
             np.matmul(strip.T, ordered[start:], out=result[start:end])
-        return result.T
+        return result.T.astype(float, copy=False)
 
     def times_transposed(self, features: Floats) -> Floats:
         """Give features @ Fᵀ."""
         ordered = np.zeros((len(self.order), len(features)))
+        columns = features.T.astype(self.strips[0].dtype, copy=False)
         for start, end, strip in self._spans():
-            ordered[start:] += strip @ features.T[start:end]
+            ordered[start:] += strip @ columns[start:end]
         return ordered[np.argsort(self.order)].T
+
+    def as_type(self, precision: type[np.floating]) -> Factor:
+        """Give the factor whose products are computed in another precision."""
+        return replace(self, strips=[strip.astype(precision) for strip in self.strips])
 
     def rows(self, rows: Ints) -> Floats:
         """Give F[rows]."""
@@ -89,7 +95,10 @@ def factorize(kernel: Floats, *, overwrite: bool = False) -> Factor:
 def centre(gram: Floats) -> Floats:
     """Give the Gram matrix of the same samples, less their mean."""
     means = gram.mean(axis=0)
-    return gram - means - means[:, None] + means.mean()
+    centred = gram - means
+    centred -= means[:, None]
+    centred += means.mean()
+    return centred
 
 
 def variance(gram: Floats) -> float:

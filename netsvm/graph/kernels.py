@@ -14,6 +14,7 @@ from scipy import sparse
 
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError
+from netsvm.graph.factor import STRIP
 from netsvm.graph.matching import locate_columns
 from netsvm.graph.network import GeneNetwork
 from netsvm.parameters import POSITIVE, Parameter, check_values
@@ -208,8 +209,12 @@ def embed(kernel: GraphKernel, network: GeneNetwork, values: Floats, nodes: Ints
 def block(kernel: GraphKernel, network: GeneNetwork, nodes: Ints) -> Floats:
     """Give K_G[nodes, nodes], exactly symmetric."""
     dense = smooth(kernel, network, np.eye(len(nodes), dtype=np.bool_), nodes, nodes)
-    dense += dense.T
-    dense /= 2
+    # Strip by strip, since adding a whole matrix to its transpose needs a copy of it.
+    for start in range(0, len(dense), STRIP):
+        end = start + STRIP
+        mean = (dense[start:end, :end] + dense[:end, start:end].T) / 2
+        dense[start:end, :end] = mean
+        dense[:end, start:end] = mean.T
     return dense
 
 

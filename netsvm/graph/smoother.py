@@ -13,12 +13,18 @@ from netsvm.graph.factor import STRIP, Factor, factorize
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
 
-DENSE_BUDGET = 400e6
-"""Bytes that one job may spend on dense blocks."""
+SMALL_BLOCKS = 50e6
+"""Entries of dense blocks that are always worth computing."""
+DENSE_BUDGET = 1.3e9
+"""Bytes that one job may spend on dense blocks, the one that is being factored included."""
+ROWS_PER_SAMPLE = 20
+"""How often the default cross-validation smooths each sample, without any control."""
 
 
-def fits_dense_budget(genes: int, blocks: int = 1) -> bool:
-    return 8 * blocks * genes**2 <= DENSE_BUDGET
+def wants_dense_blocks(samples: int, genes: int, blocks: int = 1) -> bool:
+    """Tell whether dense blocks fit, and cost fewer sparse solves than they will save."""
+    fits = (4 * blocks + 8) * genes**2 <= DENSE_BUDGET
+    return fits and (blocks * genes**2 <= SMALL_BLOCKS or genes <= ROWS_PER_SAMPLE * samples)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +124,10 @@ class Smoother:
         nodes = self.nodes[self.nodes >= 0]
         block = kernels.block(self.kernel, self.network, nodes)
         return replace(self, dense=factorize(block, overwrite=True))
+
+    def in_single_precision(self) -> Smoother:
+        """Halve the cost of a dense block's products, for a relative error of about 1e-7."""
+        return self if self.dense is None else replace(self, dense=self.dense.as_type(np.float32))
 
     def balanced(self, values: Floats) -> Smoother:
         """Give the outside genes, if kept, the network genes' average share of the Gram trace."""

@@ -33,16 +33,19 @@ class Problem:
         """The Gram matrix less the samples' mean, which would use up the solvers' precision."""
         return centre(self.matrix)
 
+    @cached_property
+    def _means(self) -> Floats:
+        return np.asarray(self.matrix.mean(axis=0))
+
     def uncentred(self, solution: Solution) -> Solution:
         """Turn a solution on `centred` into the same functions on `matrix`."""
         coef = solution.coef - solution.coef.mean(axis=1, keepdims=True)
-        intercept = solution.intercept - coef @ self.matrix.mean(axis=0)
+        intercept = solution.intercept - coef @ self._means
         return replace(solution, coef=coef, intercept=intercept)
 
     def uncentred_support(self, solution: Solution) -> Solution:
         """Do the same for coefficients that sum to 0 already, so that their zeros stay exact."""
-        intercept = solution.intercept - solution.coef @ self.matrix.mean(axis=0)
-        return replace(solution, intercept=intercept)
+        return Solution(solution.coef, solution.intercept - solution.coef @ self._means)
 
 
 @dataclass(frozen=True)
@@ -70,5 +73,7 @@ class Solution:
 
     @classmethod
     def stack(cls, parts: list[Solution]) -> Solution:
+        if len(parts) == 1:
+            return parts[0]
         coef = np.vstack([part.coef for part in parts])
         return cls(coef, np.hstack([part.intercept for part in parts]))

@@ -72,10 +72,9 @@ def average_precision(positive: Ints, decision: Floats, weights: Floats) -> floa
 def _weight_at_each_level(
     positive: Ints, decision: Floats, weights: Floats
 ) -> tuple[np.ndarray, np.ndarray]:
-    level = np.unique(decision, return_inverse=True)[1]
-    good = np.bincount(level, weights * (positive == 1))
-    bad = np.bincount(level, weights * (positive == 0))
-    return good, bad
+    level = np.searchsorted(np.sort(decision), decision)
+    good = weights * positive
+    return np.bincount(level, good), np.bincount(level, weights - good)
 
 
 def _over_classes(

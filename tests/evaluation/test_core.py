@@ -11,7 +11,7 @@ from netsvm import NetsvmError
 from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import pool
 from netsvm.evaluation.grid import ModelGrid, Selection, Sparsity
-from netsvm.evaluation.nested import control_grid, cross_validate, fold_scores
+from netsvm.evaluation.nested import control_grid, control_means, cross_validate, fold_scores
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import train
 from netsvm.evaluation.training_set import TrainingSet
@@ -74,7 +74,11 @@ def test_the_own_svm_solver_is_libsvm(seed):
     y = (np.arange(size) % 3 == 0).astype(int)
     X = rng.normal(size=(size, genes)) + 0.5 * y[:, None]
     X[1] = X[0]  # Equal samples of different classes leave no curvature.
-    gram, weights, C = centre(X @ X.T) / genes, rng.uniform(0.3, 3, size), 10 ** rng.uniform(-3, 1.5)
+    gram, weights, C = (
+        centre(X @ X.T) / genes,
+        rng.uniform(0.3, 3, size),
+        10 ** rng.uniform(-3, 1.5),
+    )
     ours = HingeDual(gram, y).solve(C * weights, 1e-5, 10**6)
     theirs = SVC(kernel="precomputed", C=C, tol=1e-5).fit(gram, y, sample_weight=weights)
     assert ours(gram)[:, 0] == pytest.approx(theirs.decision_function(gram), abs=1e-3)
@@ -101,6 +105,14 @@ def test_a_control_scores_as_a_whole_cross_validation_would():
             scores, cross_validate(null, dataset(), SCHEME, [1])["scores"]
         )
     assert not together[0].equals(together[1])
+
+
+@pytest.mark.parametrize("loss", ["svc", "logistic", "cox"])
+def test_single_precision_leaves_a_shuffles_scores_as_they_are(loss):
+    model, data = ModelGrid([LOSSES[loss]()], {"expression": [SMOOTHER]}), dataset(size=200)
+    quick = control_means(model, data, SCHEME, [1], "shuffled", [1]).set_index("metric")["value"]
+    (exact,) = fold_scores([control_grid(model, "shuffled", 1, 1)], data, SCHEME, [1])
+    assert dict(quick) == pytest.approx(dict(exact.groupby("metric")["value"].mean()), abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(5))

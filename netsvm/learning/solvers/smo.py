@@ -20,7 +20,7 @@ class HingeDual:
 
     def __init__(self, gram: Floats, y: Ints) -> None:
         self.order = np.argsort(y, kind="stable")
-        self.gram = gram.astype(np.float32)[self.order][:, self.order].copy(order="C")
+        self.gram = gram.astype(np.float32)[self.order].take(self.order, axis=1)
         self.diagonal = gram.diagonal()[self.order]
         self.signs = np.where(y[self.order] == 0, 1.0, -1.0)
 

@@ -10,7 +10,7 @@ from netsvm.arrays import Ints
 from netsvm.config.grids import GraphKernelSpec
 from netsvm.errors import NetsvmError
 from netsvm.graph.network import GeneNetwork
-from netsvm.graph.smoother import Smoother, fits_dense_budget
+from netsvm.graph.smoother import DENSE_BUDGET, Smoother, wants_dense_blocks
 from netsvm.io.names.identifiers import match_names
 from netsvm.names import EXPRESSION
 from netsvm.pipeline.progress import Progress
@@ -72,10 +72,10 @@ class Kernel(Task[Blocks]):
     graphs: Graphs
 
     def run(self, store: Store) -> Blocks:
-        genes = store.get(self.graphs.data).data.expression.columns
-        grids = self.graphs.smoothers(store, genes)
+        expression = store.get(self.graphs.data).data.expression
+        grids = self.graphs.smoothers(store, expression.columns)
         count = sum(map(len, grids.values()))
-        if not fits_dense_budget(len(genes), count):
+        if not wants_dense_blocks(*expression.shape, count):
             return {}
         blocks: Blocks = {name: [] for name in grids}
         advance = Progress(count, "kernels")
@@ -96,4 +96,4 @@ class Kernel(Task[Blocks]):
         return 100
 
     def megabytes(self, shape: Shape) -> float:
-        return 1200
+        return DENSE_BUDGET / 1e6
