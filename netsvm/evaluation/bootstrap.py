@@ -7,6 +7,7 @@ for each column, and NaN where that column's patients do not define one.
 import numpy as np
 
 from netsvm.arrays import Floats, Ints, stream
+from netsvm.outcomes.metrics import Metric
 from netsvm.outcomes.time_metrics import outlives
 
 BOOTSTRAPS = 1000
@@ -54,12 +55,13 @@ def brier(risk: Floats, labels: Floats, weights: Floats) -> Floats:
     return _share(np.nan_to_num(labels - risk) ** 2 @ weights, weights.sum(axis=0))
 
 
-def r2(prediction: Floats, y: Floats, weights: Floats) -> Floats:
-    centred = y - y.mean()
-    squares = centred**2 @ weights
-    total = squares - (centred @ weights) ** 2 / weights.sum(axis=0)
-    total[total <= 1e-12 * squares] = 0
-    return 1 - _share((y - prediction) ** 2 @ weights, total)
+def of_metric(metric: Metric, decision: Floats, y: np.ndarray, counts: Floats) -> Floats:
+    """Give any metric, on one resample at a time."""
+    values = []
+    for drawn in counts.T.astype(int):
+        rows = np.repeat(np.arange(len(y)), drawn)
+        values.append(metric(y[rows], decision[rows], np.ones(len(rows))))
+    return np.array(values)
 
 
 def _share(part: Floats, whole: Floats) -> Floats:

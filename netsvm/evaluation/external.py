@@ -151,8 +151,9 @@ class Judge:
             yield _drawn("auc", np.nan, everyone, partial(self._mean_auc, decision))
             return
         if not self._occurrences and not self._hazards:
-            r2 = partial(bootstrap.r2, decision[:, 0], self._labels, self._counts)
-            yield _drawn("r2", np.nan, everyone, r2)
+            metric = self.data.outcome.metric
+            draws = partial(bootstrap.of_metric, metric, decision, self.data.y, self._counts)
+            yield _drawn(metric.name, np.nan, everyone, draws)
         for event in self._occurrences:
             yield _drawn(
                 "auc", event.horizon, event.sizes, partial(self._auc, event, decision[:, 0])

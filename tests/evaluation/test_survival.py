@@ -16,6 +16,7 @@ from netsvm.evaluation.external import Judge, Role
 from netsvm.evaluation.hazards import Covariates
 from netsvm.outcomes.classes import TwoClasses
 from netsvm.outcomes.follow_up import EventByHorizon, horizon_labels
+from netsvm.outcomes.metrics import R2
 from netsvm.outcomes.responses import Endpoint
 from netsvm.outcomes.time_metrics import horizon_weights
 from tests.survival.cases import AWKWARD, COHORT, Y, answer
@@ -70,7 +71,8 @@ def test_a_weighting_gives_the_metrics_of_the_drawn_patients(seed):
     assert_allclose(
         bootstrap.brier(RISK, EVENT, counts), metrics.brier_score_loss(EVENT[drawn], RISK[drawn])
     )
-    assert_allclose(bootstrap.r2(SCORE, TIME, counts), metrics.r2_score(TIME[drawn], SCORE[drawn]))
+    r2 = bootstrap.of_metric(R2, SCORE[:, None], TIME, counts)
+    assert_allclose(r2, metrics.r2_score(TIME[drawn], SCORE[drawn]))
 
 
 def test_kaplan_meier_matches_survfit():
