@@ -38,6 +38,7 @@ def evaluate(
     samples: Frames,
     network: GeneNetwork | Mapping[str, GeneNetwork] | None = None,
     *,
+    scale: str | Mapping[str, str] | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> FullAnalysis:
@@ -51,6 +52,9 @@ def evaluate(
         The outcome and any covariates, indexed by sample name, in any order.
     network : GeneNetwork, or a dict of them by name, optional
         A single cohort is called "cohort" in the tables, and a single network "network".
+    scale : {"standardize", "unit_length"}, or a dict of them by matrix, optional
+        The scale of X, which a dict calls "expression". By default X is standardised, unless
+        `read_expression` counted it from mutations, sequences or graphs.
     progress : bool
         Whether to show a progress bar.
     **settings
@@ -64,7 +68,7 @@ def evaluate(
     Analysis
         With the tables that ``netsvm run`` gives for the same data, settings and seed.
     """
-    config, given = _configure(X, samples, network, settings)
+    config, given = _configure(X, samples, network, scale, settings)
     plan = _PlanInMemory(config, given)
     store = Store()
     tasks = with_needs([plan.check, plan.summary])
@@ -99,7 +103,7 @@ def _heed_checks(plan: Plan, store: Store) -> None:
 
 
 def _configure(
-    X: Frames, samples: Frames, network: Any, settings: dict[str, Any]
+    X: Frames, samples: Frames, network: Any, scale: Any, settings: dict[str, Any]
 ) -> tuple[Config, Given]:
     for key in _FOR_FILES & settings.keys():
         raise NetsvmError(f"evaluate writes no file and takes no {key}. Its result has save().")
@@ -126,12 +130,21 @@ def _configure(
             cohort[kind] = {
                 key: stand_in(t, f"{kind} {key} of {name}") for key, t in tables.items()
             }
-        cohorts[name] = cohort
+        cohorts[name] = _with_scales(cohort, scale)
     own = _options(settings, "networks", graphs, {"largest_component", "keep_outside_genes"})
     networks = {n: own.get(n, {}) | {"path": stand_in(graph, n)} for n, graph in graphs.items()}
     sections = {key: value for key, value in settings.items() if key not in _COHORT_KEYS}
     sections |= {"cohorts": cohorts, "networks": networks}
     return parse_config(sections, "The call of evaluate"), given
+
+
+def _with_scales(cohort: dict[str, Any], scale: str | Mapping[str, str] | None) -> dict[str, Any]:
+    scales = {EXPRESSION: scale} if isinstance(scale, str) else dict(scale or {})
+    paths = cohort.get("matrices", {}) | {EXPRESSION: cohort[EXPRESSION]}
+    for name in scales.keys() - paths.keys():
+        raise NetsvmError(f"scale: {name!r} is not among the matrices: {list(paths)}.")
+    files = {name: {"path": path, "scale": scales.get(name)} for name, path in paths.items()}
+    return cohort | {EXPRESSION: files.pop(EXPRESSION), "matrices": files}
 
 
 def _by_name(value: Any, default: str, kind: type, argument: str) -> dict[str, Any]:

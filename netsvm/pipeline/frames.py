@@ -63,7 +63,7 @@ def _numbers(frame: pd.DataFrame, source: str) -> pd.DataFrame:
         )
     values = frame.to_numpy(dtype=float, na_value=np.nan, copy=True)
     table = pd.DataFrame(values, _names(frame.index, "sample"), _names(frame.columns, "gene"))
-    table.attrs["source"] = source
+    table.attrs = {"source": source, "counting": frame.attrs.get("counting", {})}
     return table
 
 

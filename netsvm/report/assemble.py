@@ -9,6 +9,7 @@ import pandas as pd
 from netsvm.account import Account
 from netsvm.config.run import Config
 from netsvm.data.dataset import Dataset
+from netsvm.data.scale import Scale
 from netsvm.graph.network import GeneNetwork
 from netsvm.names import CLINICAL
 from netsvm.report.characteristics import characteristics, flow
@@ -27,6 +28,7 @@ class CohortDescription(NamedTuple):
     classes: list[str]
     samples: pd.DataFrame
     characteristics: pd.DataFrame
+    scales: dict[str, Scale]
 
 
 def describe_cohort(config: Config, name: str, data: Dataset) -> CohortDescription:
@@ -39,6 +41,7 @@ def describe_cohort(config: Config, name: str, data: Dataset) -> CohortDescripti
         data.classes,
         samples.rename_axis("sample").reset_index().assign(cohort=name),
         described.assign(cohort=name),
+        data.scales,
     )
 
 
@@ -77,6 +80,7 @@ def assemble(
             for name, network in networks.items()
         },
         genes=by_cohort,
+        scales={name: cohort.scales for name, cohort in cohorts.items()},
         unsearched=list(zip(unsearched["cohort"], unsearched["other_cohort"], strict=True)),
         inputs={
             heading: Remarks(notes=account.notes, warnings=account.warnings)

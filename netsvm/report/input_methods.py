@@ -2,10 +2,12 @@
 
 from math import comb
 from pathlib import PurePosixPath
+from typing import Any
 
 import pandas as pd
 
 from netsvm.config.inputs import CohortSpec
+from netsvm.names import EXPRESSION
 from netsvm.outcomes.classes import TwoClasses
 from netsvm.report.references import Citations
 from netsvm.report.results import Results
@@ -29,9 +31,25 @@ def cohorts(results: Results, cite: Citations) -> list[str]:
         steps = _preparation(spec, samples)
         prepared = f" ({listed(steps)})" if steps else ""
         sentences.append(f"The {role} cohort {name} had {_outcome(results, name)}{prepared}.")
+    sentences += _scales(results)
     if scopes := results.config.common_genes:
         sentences.append(f"Only the genes common to all {' and '.join(scopes)} were analysed.")
     return sentences
+
+
+def _scales(results: Results) -> list[str]:
+    """Describe the matrices that are not simply measured and standardised."""
+    sentences = []
+    for scales in results.facts.scales.values():
+        for matrix, scale in scales.items():
+            values = "values" if matrix == EXPRESSION else f"values in {matrix}"
+            if scale.counting:
+                sentences.append(f"A sample's {values} were {_counted_features(scale.counting)}.")
+            if scale.unit_length:
+                sentences.append(
+                    f"Each sample's {values} were scaled to unit length, and not standardised."
+                )
+    return list(dict.fromkeys(sentences))
 
 
 def networks(results: Results, cite: Citations) -> list[str]:
@@ -104,8 +122,20 @@ def _positives(results: Results, cohort: str) -> int:
     return len(results.rows("samples", cohort=cohort, label=results.facts.classes[cohort][-1]))
 
 
+def _counted_features(counting: dict[str, Any]) -> str:
+    if "k" in counting:
+        strands = ", each with its reverse complement" if counting["reverse_complement"] else ""
+        return f"the counts of its sequence's {counting['k']}-mers{strands} (the spectrum kernel)"
+    if "rounds" in counting:
+        rounds = counted(counting["rounds"], "round")
+        return f"the counts of its graph's Weisfeiler-Lehman subtrees, over {rounds}"
+    classes = listed(counting["variants"] or ["any but the silent ones"])
+    return f"1 for a mutated gene and 0 for any other (classes of variant: {classes})"
+
+
 def _preparation(spec: CohortSpec, samples: pd.DataFrame) -> list[str]:
-    steps = [f"restricted to {key} = {listed(values)}" for key, values in spec.filter.items()]
+    steps = [f"{key} recoded" for key in spec.recode]
+    steps += [f"restricted to {key} = {listed(values)}" for key, values in spec.filter.items()]
     if spec.expression.transform != "none":
         steps.append(f"{spec.expression.transform} transform")
     if spec.probes:

@@ -11,6 +11,8 @@ import pandas as pd
 from pydantic import BaseModel
 
 from netsvm.config.run import Config, Variant
+from netsvm.data.scale import Scale
+from netsvm.names import EXPRESSION
 from netsvm.outcomes.base import Outcome
 from netsvm.outcomes.metrics import C_INDEX
 from netsvm.outcomes.responses import Endpoint
@@ -45,6 +47,8 @@ class Facts(BaseModel):
         The pairs of cohorts that were too small to be searched for shared patients.
     inputs : dict
         The remarks on the inputs, under their headings.
+    scales : dict
+        How each matrix was counted and scaled, by cohort and then by matrix.
     """
 
     classes: dict[str, list[str]]
@@ -52,6 +56,12 @@ class Facts(BaseModel):
     genes: dict[str, dict[str, list[str]]]
     unsearched: list[tuple[str, str]]
     inputs: dict[str, Remarks]
+    scales: dict[str, dict[str, Scale]] = {}
+
+    @property
+    def has_unit_length(self) -> bool:
+        """Whether the expression was scaled by sample, instead of being standardised."""
+        return any(scales[EXPRESSION].unit_length for scales in self.scales.values() if scales)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,11 @@ MOST_INTERVALS = 20
 """With more validations than this, the answer's figure shows each as a dot."""
 _RANKING = ["auc", "c_index", "r2"]
 
+_STANDARDISED = (
+    "Each cohort's expression is standardised on its own, and genes that it lacks count as "
+    "average. "
+)
+
 
 def external_answer(results: Results) -> Answer | None:
     question = "Do the models hold in other cohorts?"
@@ -57,10 +62,10 @@ def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
         table = pd.DataFrame({"Cohort": rows["cohort"], **_cells(results, rows, notes)})
         table["Weight measured"] = rows["weight_covered"].map(lambda share: number(share, ".0%"))
         numbers = results.at_first_horizon(rows).assign(label=lambda first: first["cohort"])
+        scaling = "" if results.facts.has_unit_length else _STANDARDISED
         yield Exhibit(
             "The final model in other cohorts",
-            "Each cohort's expression is standardised on its own, and genes that it lacks count as "
-            "average. Intervals are from a bootstrap. The C-index uses all patients; the AUC only "
+            f"{scaling}Intervals are from a bootstrap. The C-index uses all patients; the AUC only "
             "those with a known class. The figure has the first horizon.",
             choice.of_model,
             [choice.picture("transfer", numbers)] if numbers["estimate"].count() else [],

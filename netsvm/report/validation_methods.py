@@ -31,10 +31,9 @@ def other_cohorts(results: Results, cite: Citations) -> list[str]:
     config = results.config
     sentences = []
     if len(results.rows("transfer")):
-        sentences.append(
-            "Final models were applied to the other cohorts, with each one's expression "
-            "standardised on its own, without its labels."
-        )
+        scaling = ", with each one's expression standardised on its own, without its labels"
+        scaling = "" if results.facts.has_unit_length else scaling
+        sentences.append(f"Final models were applied to the other cohorts{scaling}.")
     if config.pools():
         size = results.rows("models", cohort=POOL)["samples"].max()
         left_out = ", and with each cohort left out in turn" if len(config.pools()) > 1 else ""

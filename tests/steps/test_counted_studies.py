@@ -7,11 +7,14 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.preprocessing import normalize
 
-from netsvm import NetsvmError, Spectrum, Subtrees, load_model
+from netsvm import NetsvmError, Spectrum, Subtrees, evaluate, load_model, read_expression
 from netsvm.account import Account
 from netsvm.pipeline.new_samples import NewData
 from netsvm.pipeline.predict import predict
-from tests.project import WORLD, one, run_jobs, small_config
+from netsvm.report import input_methods
+from tests.project import WORLD, one, results_of, run_jobs, small_config
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*none of the model's features")
 
 CLASSES = np.arange(60) % 2
 GENES = WORLD.genes.index
@@ -94,6 +97,19 @@ def test_a_pool_of_mutations_has_the_genes_of_either_cohort(mutations):
     assert_allclose(model.components["expression"].encoder.mean, means)
 
 
+def test_evaluate_scales_as_a_run_does(mutations):
+    folder, matrices, _ = mutations
+    counted = read_expression(folder / "a.list", sequenced=folder / "a.csv", account=Account())
+    settings = {key: small_config(folder)[key] for key in ("models", "validation", "controls")}
+    settings |= {"outcome": {"column": "class", "positive": 1}, "progress": False}
+    sheet = pd.read_csv(folder / "a.csv", index_col=0)
+    expected = load_model(folder / "results/models/a/net/smooth.netsvm").gene_weights()["weight"]
+    for X, scale in (counted, None), (matrices["a"][counted.columns], "unit_length"):
+        results = evaluate({"a": X}, {"a": sheet}, {"net": WORLD.network}, scale=scale, **settings)
+        weights = results.tables["gene_weights"].query("model == 'smooth'").set_index("gene")
+        assert_allclose(weights["weight"][expected.index], expected, atol=1e-6)
+
+
 def write_sequences(path, name, seed):
     rng = np.random.default_rng(seed)
     texts = ["".join(rng.choice(list("ACGT"), 30)) + "GATTC" * kind for kind in CLASSES]
@@ -110,6 +126,8 @@ def test_sequences(tmp_path):
     }
     tables = run_jobs(without_network(tmp_path, cohorts))
     assert one(tables["gene_weights"], "gene", rank=1) == "GATTC"
+    methods = " ".join(input_methods.cohorts(results_of(without_network(tmp_path, cohorts)), None))
+    assert "5-mers (the spectrum kernel). Each sample's values were scaled to unit" in methods
     assert "`k: 4`" in tables["transfer"]["note"].iloc[0]
     model = tmp_path / "results/models/a/none/m.netsvm"
     counts = Spectrum(5).set_output(transform="pandas").fit_transform(texts)
