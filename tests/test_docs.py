@@ -29,9 +29,14 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
 
 
 def test_the_tutorials_config_is_valid():
-    first, controls, other = map(yaml.safe_load, blocks("docs/tutorial.md", "yaml"))
-    config = parse_config(first | controls | {"cohorts": first["cohorts"] | other["cohorts"]})
-    assert config.training_cohorts == ["mine"]
+    first, *additions = map(yaml.safe_load, blocks("docs/tutorial.md", "yaml"))
+    for addition in additions:
+        for key, value in addition.items():
+            first[key] = first[key] | value if key in first else value
+    config = parse_config(first)
+    assert list(config.cohorts) == ["mine", "theirs"]
+    assert list(config.variants())[3:] == ["panel_no_network", "clinical_only"]
+    assert config.controls.shuffles == 19
 
 
 def test_every_export_and_table_is_documented():
