@@ -6,7 +6,7 @@ class means and v₀, v₁ their variances, a constant gene gets 0.
 
 import numpy as np
 
-from netsvm.arrays import Floats, Ints, mean_ranks, ratio, spread
+from netsvm.arrays import Floats, Ints, Mask, mean_ranks, ratio, spread
 
 
 def welch_t(values: Floats, y: Ints) -> Floats:
@@ -41,8 +41,21 @@ def slope_t(values: Floats, y: Floats) -> Floats:
 
 
 def _moments(values: Floats, y: Ints) -> tuple[Floats, Floats, Floats]:
-    first, second, total = values[y == 0], values[y == 1], spread(values) ** 2
+    n0, mean0, squares0 = _sums(values, y == 0)
+    n1, mean1, squares1 = _sums(values, y == 1)
+    d = mean1 - mean0
+    total = (squares0 + squares1 + d**2 * n0 * n1 / len(y)) / len(y)
+    varies = np.sqrt(total) > 1e-12 * np.abs(mean0 + d * n1 / len(y))
     # The floor keeps a gene that is constant within one class finite.
-    floor = np.where(total > 0, 1e-12 * total, 1.0)
-    v0, v1 = (np.maximum(part.var(axis=0, ddof=len(part) > 1), floor) for part in (first, second))
-    return np.where(total > 0, second.mean(axis=0) - first.mean(axis=0), 0.0), v0, v1
+    floor = np.where(varies, 1e-12 * total, 1.0)
+    v0 = np.maximum(squares0 / max(n0 - 1, 1), floor)
+    v1 = np.maximum(squares1 / max(n1 - 1, 1), floor)
+    return np.where(varies, d, 0.0), v0, v1
+
+
+def _sums(values: Floats, rows: Mask) -> tuple[int, Floats, Floats]:
+    """Give the number of some rows, their mean, and their sum of squares around it."""
+    part = values[rows].astype(float, copy=False)
+    mean = part.mean(axis=0)
+    part -= mean
+    return len(part), mean, np.einsum("ij,ij->j", part, part)
