@@ -35,8 +35,9 @@ class SelectSpec(Section):
     C: Positive = 0.1
 
     def without_network(self) -> SelectSpec:
-        """Name the selector that this one is when nothing smooths."""
-        return self.model_copy(update={"selector": SELECTORS[self.selector].twin or self.selector})
+        """Name the selector that this one is when nothing smooths, if all outcomes agree on it."""
+        twins = SELECTORS[self.selector].twins
+        return self.model_copy(update={"selector": twins[0]}) if len(twins) == 1 else self
 
 
 class GeneSetFile(File):

@@ -16,14 +16,15 @@ from pydantic import (
     model_validator,
 )
 
-from netsvm.config.analysis import Controls, GeneSets, Stability, Validation
+from netsvm.config.analysis import Controls, GeneSets, Validation
 from netsvm.config.base import Location, Name, Names, Section, require_choice
 from netsvm.config.inputs import CohortSpec, File, NetworkSpec
 from netsvm.config.models import ModelSpec
 from netsvm.config.report import ReportSpec
+from netsvm.config.stability import Stability
 from netsvm.errors import NetsvmError
 from netsvm.outcomes.base import Outcome
-from netsvm.signatures.selectors import SELECTORS
+from netsvm.signatures.selectors import SELECTORS, require_served, without_network
 
 POOL = "pooled"
 
@@ -106,10 +107,11 @@ class Config(Section):
         """Say where the config will not do what it seems to ask."""
         found = []
         for name, spec in self.models.items():
-            if spec.select and not spec.graph_kernel and SELECTORS[spec.select.selector].twin:
+            if spec.select and not spec.graph_kernel and SELECTORS[spec.select.selector].twins:
+                twin = without_network(spec.select.selector, spec.view_of(self.outcome()))
                 found.append(
                     f"The model {name} has no graph_kernel, so its selector {spec.select.selector} "
-                    f"smooths nothing, and runs as {spec.select.without_network().selector}."
+                    f"smooths nothing, and runs as {twin}."
                 )
             if self.pools() and not spec.can_be_pooled:
                 found.append(
@@ -130,6 +132,17 @@ class Config(Section):
             name: default | (spec or {}) if isinstance(spec, dict | None) else spec
             for name, spec in models.items()
         }
+
+    @field_validator("stability")
+    @classmethod
+    def _suit_stability(cls, spec: Stability | None, info: ValidationInfo) -> Stability | None:
+        cohorts = [one for one in info.data.get("cohorts", {}).values() if one.role == "train"]
+        if spec is None or not cohorts or "networks" not in info.data:
+            return spec
+        # Each cohort in turn, so that one whose outcome does not suit is refused.
+        for cohort in cohorts:
+            spec = spec.completed(cohort.outcome.declared, bool(info.data["networks"]))
+        return spec
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -173,7 +186,7 @@ class Config(Section):
         for name in self.training_cohorts:
             view = model.view_of(self.outcome(name))
             if model.select:
-                _check_selector(model.select.selector, view)
+                require_served(model.select.selector, view)
         if model.graph_kernel and not self.networks:
             raise ValueError("a graph_kernel needs a network. Name one under networks.")
         if model.networks and not model.graph_kernel:
@@ -199,25 +212,9 @@ class Config(Section):
                 )
             if self.validation.leave_one_batch_out and cohort.role == "train" and not cohort.batch:
                 raise ValueError(f"cohorts.{name}: leave_one_batch_out needs a batch column.")
-        for selector in self.stability.selectors if self.stability else []:
-            for name in self.training_cohorts:
-                _check_selector(selector, self.outcome(name), "stability: ")
-        if self.stability and not self.networks:
-            raise ValueError("stability: it compares with a network. Name one under networks.")
         between = self.stability and "between" in self.stability.perturbations
         if between and len(self.training_cohorts) < 2:
             raise ValueError("stability: the perturbation between needs two training cohorts.")
-
-
-def _check_selector(name: str, outcome: Outcome, place: str = "") -> None:
-    serves = SELECTORS[name].serves
-    if outcome.viewed_as(serves) is None:
-        needs = " or ".join(kind.kind for kind in serves)
-        suited = [
-            other for other, selector in SELECTORS.items() if outcome.viewed_as(selector.serves)
-        ]
-        hint = f" This one takes {', '.join(suited)}." if suited else ""
-        raise ValueError(f"{place}the selector {name} needs an outcome of {needs}.{hint}")
 
 
 def parse_config(data: Any, source: str = "The config") -> Config:

@@ -2,170 +2,240 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Ints, stream
-from netsvm.data.dataset import Dataset
-from netsvm.evaluation.nested import random_signature
-from netsvm.evaluation.splits import assign_folds
-from netsvm.graph.nulls import NULLS
+from netsvm.arrays import Floats, Ints, stream
+from netsvm.evaluation.subsets import Labels, Patients, PatientSubset, Population, draw_pair
 from netsvm.graph.smoother import Smoother
-from netsvm.outcomes.metrics import auc
-from netsvm.signatures.agreement import nogueira, overlap
+from netsvm.outcomes.base import Outcome
+from netsvm.outcomes.classes import TwoClasses
+from netsvm.signatures.agreement import nogueira, overlap, replication
 from netsvm.signatures.ensembles import Rankings
 from netsvm.signatures.evidence import Evidence, Subset
+from netsvm.signatures.selectors import SELECTORS
 from netsvm.signatures.stepwise import plain_svm_weights
 
-FOLDS = {"hard": 2, "soft": 6}
-"""Each subset leaves out one fold: of two, they are disjoint; of six, they share 80%."""
+SIGNATURE = ["selector", "ensemble", "size"]
+
+
+class SignatureSpec(NamedTuple):
+    """One way to choose genes."""
+
+    selector: str
+    ensemble: str
+    size: int
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """The signatures to compare, and how to score them."""
+    """How signatures are chosen and scored."""
 
-    selectors: Sequence[str]
-    ensembles: Sequence[str]
-    sizes: Sequence[int]
     bootstraps: int = 20
     C: float = 0.1
     classifier: str = "centroid"
     seed: int = 0
 
 
-class Side(NamedTuple):
-    """The patients who choose a signature, and those who test it, each already scaled."""
+class Chooser:
+    """Gives some patients' signatures, and ranks the genes only once for each selector."""
 
-    values: np.ndarray
-    y: Ints
-    test_values: np.ndarray
-    test_y: Ints
-    test_weights: np.ndarray
+    def __init__(
+        self, patients: Patients, smoother: Smoother, protocol: Protocol, seed: int
+    ) -> None:
+        self._patients = patients
+        self._subset = Subset(patients.values, smoother)
+        self._protocol = protocol
+        self._seed = seed
+        self._rankings: dict[tuple[str, int], Rankings] = {}
+        self._shared: dict[tuple[Outcome, int], Evidence] = {}
 
-    def auc(self, genes: Ints, protocol: Protocol) -> float:
-        """Score a signature from its own genes' unsmoothed values."""
-        values = self.values[:, genes]
-        if protocol.classifier == "svm":
-            weight = plain_svm_weights(values, self.y, protocol.C)
-        else:
-            weight = values[self.y == 1].mean(axis=0) - values[self.y == 0].mean(axis=0)
-        return auc(self.test_y, self.test_values[:, genes] @ weight, self.test_weights)
+    def signatures(self, specs: Sequence[SignatureSpec]) -> Iterator[Ints]:
+        depth = max((spec.size for spec in specs), default=0)
+        for spec in specs:
+            yield self._ranked(spec.selector, depth).signature(spec.size, spec.ensemble)
+
+    def _ranked(self, name: str, depth: int) -> Rankings:
+        selector = SELECTORS[name]
+        depth = depth if selector.stops_at_depth else 0
+        if (name, depth) not in self._rankings:
+            evidence = self._evidence(self._patients.labels(selector.serves), depth)
+            rankings = Rankings(name, evidence, self._seed, self._protocol.bootstraps)
+            self._rankings[name, depth] = rankings
+        return self._rankings[name, depth]
+
+    def _evidence(self, labels: Labels, depth: int) -> Evidence:
+        """Selectors that see the same evidence share its statistics."""
+        outcome, rows, y, _ = labels
+        evidence = Evidence(self._subset, rows, y, depth, self._protocol.C, outcome)
+        return self._shared.setdefault((outcome, depth), evidence)
 
 
-def draw_pair(cohorts: Sequence[Dataset], perturbation: str, pair: int, seed: int) -> list[Side]:
-    """Give two subsets of one cohort or, for "between", the two cohorts."""
-    weights = [data.weights[data.labelled_rows] for data in cohorts]
-    cohorts = [data.labelled() for data in cohorts]
-    if perturbation == "between":
-        own = [(data.scaler()(data.expression), data.y) for data in cohorts]
-        return [Side(*own[k], *own[1 - k], weights[1 - k]) for k in (0, 1)]
-    data, sides = cohorts[0], []
-    fold = assign_folds(data, FOLDS[perturbation], stream(seed, perturbation, pair))
-    for out in (fold == 0, fold == 1):
-        values = data.take(np.flatnonzero(~out)).scaler()(data.expression)
-        sides.append(Side(values[~out], data.y[~out], values[out], data.y[out], weights[0][out]))
-    return sides
+class SignaturePair(NamedTuple):
+    """The genes that two subsets chose in the same way."""
+
+    spec: SignatureSpec
+    subsets: Sequence[PatientSubset]
+    genes: Sequence[Ints]
+
+    @property
+    def overlap(self) -> float:
+        return overlap(*self.genes)
+
+    def agreement(self) -> dict[str, float]:
+        first, second = self.genes
+        candidates = self.subsets[0].choosing.values.shape[1]
+        return {"overlap": self.overlap, "nogueira": nogueira(first, second, candidates)}
+
+    def replication(self) -> float:
+        values = [
+            replication(subset.choosing.statistic[genes], subset.testing.statistic[genes])
+            for subset, genes in zip(self.subsets, self.genes, strict=True)
+        ]
+        return float(np.mean(values))
+
+    def accuracy(self, protocol: Protocol, views: int | None = None) -> dict[str, float]:
+        """Give the metric of each view of the outcome, or of the first `views`."""
+        first, second = (
+            _accuracy(subset, genes, protocol, views)
+            for subset, genes in zip(self.subsets, self.genes, strict=True)
+        )
+        return {metric: (first[metric] + second[metric]) / 2 for metric in first}
+
+
+class SubsetPair:
+    """Two subsets on one network. `purpose` names the pair, and fixes its ties and bootstraps."""
+
+    def __init__(
+        self,
+        subsets: Sequence[PatientSubset],
+        smoother: Smoother,
+        protocol: Protocol,
+        *purpose: object,
+    ) -> None:
+        seeds = stream(protocol.seed, "signatures", *purpose).integers(2**31, size=2).tolist()
+        self._subsets = subsets
+        self._choosers = [
+            Chooser(subset.choosing, smoother, protocol, seed)
+            for subset, seed in zip(subsets, seeds, strict=True)
+        ]
+
+    def signatures(self, specs: Sequence[SignatureSpec]) -> Iterator[SignaturePair]:
+        first, second = (chooser.signatures(specs) for chooser in self._choosers)
+        for spec, *genes in zip(specs, first, second, strict=True):
+            yield SignaturePair(spec, self._subsets, genes)
+
+
+def _accuracy(
+    subset: PatientSubset, genes: Ints, protocol: Protocol, views: int | None
+) -> dict[str, float]:
+    """Score a signature from its own genes' unsmoothed values."""
+    score = subset.testing.values[:, genes] @ _weights(subset.choosing, genes, protocol)
+    return {
+        outcome.metric.name: outcome.metric(y, score[rows, None], weights)
+        for outcome, rows, y, weights in subset.testing.views[:views]
+    }
+
+
+def _weights(patients: Patients, genes: Ints, protocol: Protocol) -> Floats:
+    """Weigh genes by an SVM, or by their covariance with the outcome.
+
+    For classes, that is the difference of the centroids; for follow-up, Cox's score function.
+    """
+    values = patients.values[:, genes]
+    if protocol.classifier == "svm":
+        classes = patients.labels([TwoClasses])
+        return plain_svm_weights(values[classes.rows], classes.y, protocol.C)
+    labels = patients.views[0]
+    signal = labels.outcome.signal(labels.y)[:, 0]
+    return np.asarray((signal - signal.mean()) @ values)
+
+
+@dataclass(frozen=True)
+class Study:
+    """One cohort, or two to be compared, with the network and the way to draw subsets."""
+
+    cohorts: Sequence[Population]
+    smoother: Smoother
+    protocol: Protocol
+    perturbation: str = "hard"
+
+    def subsets(self, pair: int) -> list[PatientSubset]:
+        return draw_pair(self.cohorts, self.perturbation, pair, self.protocol.seed)
+
+    def pair(self, pair: int, subsets: Sequence[PatientSubset] | None = None) -> SubsetPair:
+        """Give a pair by its number. Its `subsets` may be given, if they are already drawn."""
+        drawn = subsets or self.subsets(pair)
+        return SubsetPair(drawn, self.smoother, self.protocol, self.perturbation, pair)
+
+    def permuted(self, rng: np.random.Generator) -> Study:
+        cohorts = [cohort.permuted(rng) for cohort in self.cohorts]
+        return Study(cohorts, self.smoother, self.protocol, self.perturbation)
 
 
 def measure_pair(
-    sides: list[Side],
-    smoother: Smoother,
-    protocol: Protocol,
-    *purpose: object,
-    after_selector: Callable[[], None] = lambda: None,
-) -> pd.DataFrame:
-    """Compare the two sides' signatures, for each selector, ensemble and size."""
-    seeds = stream(protocol.seed, "signatures", *purpose).integers(2**31, size=2).tolist()
-    depth, genes = max(protocol.sizes), len(smoother.nodes)
-    evidence = [
-        Evidence(Subset(side.values, smoother), np.arange(len(side.y)), side.y, depth, protocol.C)
-        for side in sides
-    ]
-    rows = []
-    for selector in protocol.selectors:
-        rankings = [Rankings(selector, evidence[k], seeds[k], protocol.bootstraps) for k in (0, 1)]
-        for ensemble, size in product(protocol.ensembles, protocol.sizes):
-            first, second = (ranking.signature(size, ensemble) for ranking in rankings)
-            rows.append(
-                {
-                    "selector": selector,
-                    "ensemble": ensemble,
-                    "size": size,
-                    "overlap": overlap(first, second),
-                    "nogueira": nogueira(first, second, genes),
-                    "auc": (sides[0].auc(first, protocol) + sides[1].auc(second, protocol)) / 2,
-                    "genes_reached": (len(first) + len(second)) / 2,
-                }
-            )
-        after_selector()
-    return pd.DataFrame(rows)
-
-
-def real_and_permuted(
-    cohorts: Sequence[Dataset],
-    smoother: Smoother,
-    protocol: Protocol,
-    perturbation: str,
+    study: Study,
     pair: int,
-    after_selector: Callable[[], None] = lambda: None,
-) -> pd.DataFrame:
-    """Measure one pair, and the same on permuted labels.
+    specs: Sequence[SignatureSpec],
+    profiled: Sequence[SignatureSpec] = (),
+    after_signature: Callable[[], None] = lambda: None,
+) -> dict[str, pd.DataFrame]:
+    """Measure one pair of subsets, and the same on permuted labels.
 
     Each pair has its own permutation, so that the mean over pairs is what chance gives.
+
+    Returns
+    -------
+    dict of DataFrame
+        "stability_pairs" has a row for each of `specs`, and "profile_pairs" for each of
+        `profiled`. "chosen_genes" lists the columns that each subset chose for `specs`.
     """
-    rng = stream(protocol.seed, "permuted pair", perturbation, pair)
-    real, null = (
-        measure_pair(
-            draw_pair(data, perturbation, pair, protocol.seed),
-            smoother,
-            protocol,
-            perturbation,
-            pair,
-            after_selector=after_selector,
+    protocol = study.protocol
+    real = study.pair(pair)
+    null = study.permuted(stream(protocol.seed, "permuted pair", study.perturbation, pair))
+    rows = []
+    chosen = []
+    for found, by_chance in zip(
+        real.signatures(specs), null.pair(pair).signatures(specs), strict=True
+    ):
+        permuted = by_chance.agreement() | by_chance.accuracy(protocol)
+        rows.append(
+            {
+                **found.spec._asdict(),
+                **found.agreement(),
+                **found.accuracy(protocol),
+                "replication": found.replication(),
+                "genes_reached": np.mean([len(genes) for genes in found.genes]),
+                **{f"{name}_permuted": value for name, value in permuted.items()},
+            }
         )
-        for data in (cohorts, [data.permuted(rng) for data in cohorts])
-    )
-    permuted = null[["overlap", "nogueira", "auc"]].add_suffix("_permuted")
-    return real.join(permuted).assign(perturbation=perturbation, pair=pair)
+        chosen += [(*found.spec, gene) for genes in found.genes for gene in genes]
+        after_signature()
+    profile = [
+        (*found.spec, found.overlap, found.replication()) for found in real.signatures(profiled)
+    ]
+    tables = {
+        "stability_pairs": pd.DataFrame(rows),
+        "profile_pairs": pd.DataFrame(profile, columns=[*SIGNATURE, "overlap", "replication"]),
+        "chosen_genes": pd.DataFrame(chosen, columns=[*SIGNATURE, "gene"]),
+    }
+    named = {"perturbation": study.perturbation, "pair": pair}
+    return {name: table.assign(**named) for name, table in tables.items()}
 
 
-def control_draw(
-    cohorts: Sequence[Dataset],
-    smoother: Smoother,
-    protocol: Protocol,
-    perturbation: str,
-    pairs: Sequence[int],
-    control: str,
-    draw: int,
-) -> dict[str, float]:
-    """Repeat a one-signature protocol with one null held fixed over all the pairs.
-
-    The real network and labels are fixed over the pairs too. A new null for each pair would
-    average away the nulls' spread, and make any real figure look significant.
-    """
-    rng = stream(protocol.seed, control, draw)
-    if control == "permuted":
-        cohorts = [data.permuted(rng) for data in cohorts]
-    elif control in NULLS:
-        (smoother,) = NULLS[control]([smoother], rng)
-    drawn = ((pair, draw_pair(cohorts, perturbation, pair, protocol.seed)) for pair in pairs)
-    if control == "random_signature":
-        genes = random_signature(len(smoother.nodes), protocol.sizes[0], draw, protocol.seed)
-        return {
-            "auc": float(np.mean([s.auc(genes, protocol) for _, sides in drawn for s in sides]))
-        }
-    tables = [measure_pair(sides, smoother, protocol, perturbation, pair) for pair, sides in drawn]
-    return dict(pd.concat(tables)[["overlap", "nogueira", "auc"]].mean())
-
-
-def summarize_pairs(pairs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Average the pairs. Their spread is only Monte Carlo error, since they share patients."""
-    groups = pairs.drop(columns="pair").groupby(keys, sort=False)
-    summary = groups.mean().assign(monte_carlo_error=groups["overlap"].sem(), pairs=groups.size())
-    return summary.reset_index()
+def whole_signatures(study: Study, specs: Sequence[SignatureSpec]) -> pd.DataFrame:
+    """List the columns that all the patients of one cohort choose, best first."""
+    (cohort,) = study.cohorts
+    patients = cohort.whole()
+    seed = int(stream(study.protocol.seed, "whole signature").integers(2**31))
+    chooser = Chooser(patients, study.smoother, study.protocol, seed)
+    rows = [
+        (*spec, rank, gene, patients.statistic[gene])
+        for spec, genes in zip(specs, chooser.signatures(specs), strict=True)
+        for rank, gene in enumerate(genes, start=1)
+    ]
+    return pd.DataFrame(rows, columns=[*SIGNATURE, "rank", "gene", "statistic"])

@@ -11,9 +11,11 @@ from typing import Any
 
 from netsvm.config.grids import GraphKernelSpec
 from netsvm.config.run import Config
+from netsvm.config.stability import Stability
 from netsvm.evaluation.external import Role
 from netsvm.evaluation.hazards import Covariates
 from netsvm.evaluation.splits import Scheme
+from netsvm.evaluation.subsets import BETWEEN
 from netsvm.names import EXPRESSION
 from netsvm.outcomes.follow_up import FollowUp
 from netsvm.outcomes.number import Number
@@ -26,8 +28,9 @@ from netsvm.pipeline.steps.fit import Fit, SaveModel
 from netsvm.pipeline.steps.gene_sets import JudgeGeneSets
 from netsvm.pipeline.steps.kernel import Graphs, Kernel
 from netsvm.pipeline.steps.report import Report
+from netsvm.pipeline.steps.signature_genes import ChooseSignatures
 from netsvm.pipeline.steps.stability import CompareSelectors
-from netsvm.pipeline.steps.stability_control import DRAWS_PER_TASK, StabilityControl
+from netsvm.pipeline.steps.stability_control import StabilityControl, draws_per_task
 from netsvm.pipeline.steps.summarize import Summarize, WriteTables
 from netsvm.pipeline.steps.survival import Survival
 from netsvm.pipeline.steps.transfer import Transfer
@@ -72,8 +75,8 @@ class Plan(Preparation):
                 yield from self._validation(cohort, network)
             yield from self._final_models(cohort, network)
         if config.stability:
-            for case in product(config.stability.perturbations, self.networks):
-                yield from self._stability(*case)
+            for network in self.networks:
+                yield from self._stability(config.stability, network)
 
     def _validation(self, cohort: str, network: str) -> Parts:
         config = self.config
@@ -136,27 +139,37 @@ class Plan(Preparation):
         names = {name.casefold(): name for spec in mixed for name in spec.covariates}
         return Covariates(self.config.cohorts[cohort].adjust_for, list(names.values()))
 
-    def _stability(self, perturbation: str, network: str) -> Parts:
-        spec = self.config.stability
-        assert spec is not None
-        between = perturbation == "between"
-        for members in combinations(self.config.training_cohorts, 2 if between else 1):
-            graphs = self._graphs(members[0], network, spec.graph_kernel, [])
-            names = {"cohort": " vs ".join(members), "network": network}
-            job: dict[str, Any] = {
-                "names": names,
-                "spec": spec,
-                "seed": self.config.seed,
-                "graphs": graphs,
-                "blocks": None if between else self._kernel(graphs, names),
-                "compared": self.cohorts(list(members), network) if between else None,
-            }
-            for pair in range(1, 2 if between else spec.pairs + 1):
-                yield CompareSelectors(**job, perturbation=perturbation, pair=pair)
-            if perturbation == spec.primary.perturbation:
-                for control, count in self.config.controls.draws().items():
-                    for draws in _batches(count, DRAWS_PER_TASK):
-                        yield StabilityControl(**job, control=control, draws=draws)
+    def _stability(self, spec: Stability, network: str) -> Parts:
+        cohorts = self.config.training_cohorts
+        for perturbation in spec.perturbations:
+            for members in combinations(cohorts, 2 if perturbation == BETWEEN else 1):
+                job = self._stability_job(spec, list(members), network)
+                for pair in spec.pair_numbers(perturbation):
+                    yield CompareSelectors(**job, perturbation=perturbation, pair=pair)
+                if perturbation == spec.primary.perturbation:
+                    yield from self._stability_controls(job)
+        for cohort in cohorts:
+            yield ChooseSignatures(**self._stability_job(spec, [cohort], network))
+
+    def _stability_controls(self, job: dict[str, Any]) -> Parts:
+        for control, count in self.config.controls.draws().items():
+            if self.config.networks or control not in ("shuffled", "rewired"):
+                for draws in _batches(count, draws_per_task(control)):
+                    yield StabilityControl(**job, control=control, draws=draws)
+
+    def _stability_job(self, spec: Stability, cohorts: list[str], network: str) -> dict[str, Any]:
+        """Give the fields of a `StabilityTask`."""
+        graphs = self._graphs(cohorts[0], network, spec.graph_kernel, [])
+        names = {"cohort": " vs ".join(cohorts), "network": network}
+        between = len(cohorts) > 1
+        return {
+            "names": names,
+            "spec": spec,
+            "seed": self.config.seed,
+            "graphs": graphs,
+            "blocks": None if between else self._kernel(graphs, names),
+            "compared": self.cohorts(cohorts, network) if between else None,
+        }
 
     def _model_job(self, cohort: str, network: str, model: str) -> dict[str, Any]:
         """Give the fields of a `ModelTask`."""

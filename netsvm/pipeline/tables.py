@@ -13,6 +13,9 @@ WORKING = {
     "final_mixture",
     "top_genes",
     "stability_pairs",
+    "profile_pairs",
+    "profile_draws",
+    "chosen_genes",
     "unsearched",
 }
 """The tables that are not published as they are. report/tables.py lists the others."""

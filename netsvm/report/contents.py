@@ -19,6 +19,7 @@ from netsvm.report import (
     predictions,
     risk_groups,
     stability,
+    stability_answer,
     tuning,
     validation,
     verdicts,
@@ -33,7 +34,7 @@ ANSWERS: list[Callable[[Results], Answer | None]] = [
     head_to_head.models_answer,
     verdicts.network_answer,
     head_to_head.networks_answer,
-    stability.stability_answer,
+    stability_answer.stability_answer,
 ]
 CHAPTERS: dict[str, list[Callable[[Results], Iterable[Exhibit]]]] = {
     "Performance": [
@@ -52,7 +53,7 @@ CHAPTERS: dict[str, list[Callable[[Results], Iterable[Exhibit]]]] = {
     ],
     "Predicted risks": [absolute_risk.calibration_exhibits, absolute_risk.decision_curve_exhibits],
     "Other cohorts": [validation.transfer_exhibits, validation.shared_patient_exhibits],
-    "Stability": [stability.stability_exhibits],
+    "Stability": [stability.stability_exhibits, stability.signature_gene_exhibits],
     "Network": [network.network_exhibits, network.module_exhibits, network.smoothness_exhibits],
     "Gene sets": [gene_sets.gene_set_exhibits, gene_sets.signature_exhibits],
     "Formula": [formula.formula_exhibits],

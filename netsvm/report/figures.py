@@ -45,6 +45,7 @@ FIGURES = {
     "decision_curves": Chart(risk.decision_curves, ["panel", "model"]),
     "auc_over_time": Chart(risk.auc_over_time, ["panel", "model", "time_name"]),
     "stability": Chart(signatures.stability),
+    "stability_profile": Chart(signatures.stability_profile, ["measure", "series"]),
     "stability_auc": Chart(signatures.stability_auc),
     "stability_size": Chart(signatures.stability_size),
     "gene_sets": Chart(signatures.gene_sets, ["gene_set"]),

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 from netsvm.report import input_methods, model_methods, validation_methods
-from netsvm.report.model_methods import describe_kernel
 from netsvm.report.references import Citations
 from netsvm.report.results import Results
-from netsvm.report.stability import PERTURBATIONS
+from netsvm.report.stability_methods import stability_sentences
 from netsvm.report.wording import listed
 
 Sentences = Callable[[Results, Citations], list[str]]
@@ -20,21 +19,6 @@ def methods(results: Results) -> str:
         for writers in PARAGRAPHS
     ]
     return "\n\n".join([*filter(None, paragraphs), "\n".join(["References", *cite.lines])])
-
-
-def _stability(results: Results, cite: Citations) -> list[str]:
-    config = results.config
-    spec = config.stability
-    if spec is None:
-        return []
-    nulls = f" and {config.controls.shuffles} shuffled networks held fixed over the pairs"
-    pairs = "" if spec.primary.perturbation == "between" else f"{spec.pairs} pairs of "
-    return [
-        f"Stability was the overlap of {spec.size[0]}-gene signatures from {pairs}"
-        f"{PERTURBATIONS[spec.primary.perturbation]}, for the selector {spec.primary.selector} "
-        f"({spec.primary.ensemble}) with {describe_kernel(spec.graph_kernel)}, against its twin"
-        f"{nulls * bool(config.controls.shuffles)}."
-    ]
 
 
 def _gene_sets(results: Results, cite: Citations) -> list[str]:
@@ -55,5 +39,5 @@ PARAGRAPHS: list[list[Sentences]] = [
     [validation_methods.survival, validation_methods.absolute_risk, validation_methods.added_value],
     [validation_methods.other_cohorts, input_methods.repeated_tumours],
     [validation_methods.comparisons],
-    [_stability, _gene_sets],
+    [stability_sentences, _gene_sets],
 ]

@@ -38,6 +38,8 @@ REFERENCES = {
     "2004;14:199-222.",
     "vickers": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating "
     "prediction models. Med Decis Making 2006;26:565-574.",
+    "westfall_young": "Westfall PH, Young SS. Resampling-based multiple testing: examples and "
+    "methods for p-value adjustment. New York: Wiley; 1993.",
 }
 """A loss or a metric is cited by the entry of its own name, if there is one."""
 

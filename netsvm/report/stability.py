@@ -1,110 +1,127 @@
-"""Whether other patients would give the same genes: the answer, and the exhibits behind it."""
+"""Whether other patients would give the same genes: the exhibits behind the answer."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.evaluation.inference import LEVEL
+from netsvm.config.stability import Stability
+from netsvm.evaluation.summaries import CASE
 from netsvm.report.accuracy import control_exhibits
-from netsvm.report.parts import Answer, Exhibit, Picture
+from netsvm.report.parts import Exhibit, Picture, Scope
 from netsvm.report.results import Results, where
-from netsvm.report.rows import whose
-from netsvm.report.verdicts import overall
-from netsvm.report.wording import number, p_value
+from netsvm.report.stability_answer import PERTURBATIONS, profile_picture
+from netsvm.report.wording import metric_title, number
 
-PERTURBATIONS = {
-    "hard": "disjoint halves of the patients",
-    "soft": "subsets that share 80% of their patients",
-    "between": "the two cohorts",
-}
+GENES_SHOWN = 20
 _COLUMNS = {
     "overlap": "Overlap",
     "overlap_permuted": "On permuted labels",
     "monte_carlo_error": "Monte Carlo error",
     "nogueira": "Nogueira's index",
     "nogueira_permuted": "Index on permuted labels",
+    "replication": "Replication",
     "auc": "AUC",
+    "c_index": "C-index",
 }
-
-
-def stability_answer(results: Results) -> Answer | None:
-    question = "Does the network make the signature more stable?"
-    rows = results.rows("stability_verdicts")
-    if rows.empty:
-        if not results.config.networks:
-            return None
-        return Answer(question, "not assessed", ["To ask, add “stability: {}” to the config."])
-    first = rows.iloc[0]
-    sentences = [
-        f"The overlap is the share of {first['size']} genes common to signatures from "
-        f"{PERTURBATIONS[first['perturbation']]}: {first['selector']} against {first['twin']}.",
-        *rows["reason"].unique(),
-        "This is about that selector; a model's own genes have their frequency in the gene table.",
-    ]
-    for owner in rows[["cohort", "network", "selector"]].to_dict("records"):
-        permuted = results.rows("controls", **owner, metric="overlap", control="permuted")
-        if (permuted["p_value"] > permuted["smallest_p"].clip(lower=LEVEL)).any():
-            sentences.append(
-                f"In {owner['cohort']} on {owner['network']}, the overlap is near chance: "
-                "permuted labels give about as much."
-            )
-    signed = "+z.2f"
-    cells = {
-        "Overlap": rows["overlap"].map(number),
-        "Gain over no network": (rows["overlap"] - rows["overlap_twin"]).apply(number, form=signed),
-        "Gain over shuffles": (rows["overlap"] - rows["overlap_shuffled"]).apply(
-            number, form=signed
-        ),
-        "On permuted labels": rows["overlap_permuted"].map(number),
-        "p, shuffles": rows["p_value"].map(p_value),
-        "Verdict": rows["verdict"],
-    }
-    return Answer(question, overall(rows), sentences, table=whose(results, rows).assign(**cells))
 
 
 def stability_exhibits(results: Results) -> Iterator[Exhibit]:
     spec = results.config.stability
     if spec is None:
         return
-    groups = results.rows("stability").groupby(["cohort", "network", "perturbation"], sort=False)
+    metric = spec.view_of(results.config.outcome()).metric.name
+    groups = results.rows("stability").groupby([*CASE, "perturbation"], sort=False)
     for (cohort, network, perturbation), rows in groups:
         case = {"cohort": cohort, "network": network}
         scope = {"network": network} if perturbation == "between" else case
         if perturbation == spec.primary.perturbation:
+            yield from _profile_exhibits(results, case, scope)
             owner = {**case, "selector": spec.primary.selector}
-            yield from control_exhibits(
-                results, f"{cohort}/{network}/controls", scope, owner, ["overlap", "auc"]
-            )
-        file = f"{cohort}/{network}/{{}}.{perturbation}".format
-        first, source = where(rows, size=spec.size[0]), PERTURBATIONS[perturbation]
+            file = f"{cohort}/{network}/controls"
+            yield from control_exhibits(results, file, scope, owner, ["overlap", metric])
+        yield from _selector_exhibits(spec, rows, scope, metric)
+
+
+def _profile_exhibits(results: Results, case: Scope, scope: Scope) -> Iterator[Exhibit]:
+    """The first screen already has this picture if there is only one case."""
+    rows = results.rows("stability_profile", **case)
+    if 0 < len(rows) < len(results.rows("stability_profile")):
         yield Exhibit(
-            f"Signatures from {cohort if perturbation == 'between' else source}",
-            f"The share of {spec.size[0]} genes that two signatures have in common. Only the gap "
-            "between real and permuted labels is about the outcome: a selector that is as stable "
-            "on permuted labels, as raw network weights are, just returns the network's shape.",
+            f"Stability at every size in {case['cohort']}",
+            "Overlap is the share of genes that two signatures have in common. Replication is how "
+            "strongly those genes, each on its own, go with the outcome in other patients.",
             scope,
-            [Picture("stability", file("stability"), first)],
+            [profile_picture(rows, "{cohort}/{network}/stability_profile".format(**case))],
         )
+
+
+def _selector_exhibits(
+    spec: Stability, rows: pd.DataFrame, scope: Scope, metric: str
+) -> Iterator[Exhibit]:
+    """Compare the selectors of one case, under one perturbation."""
+    cohort, network, perturbation = rows.iloc[0][[*CASE, "perturbation"]]
+
+    def picture(kind: str, numbers: pd.DataFrame) -> list[Picture]:
+        return [Picture(kind, f"{cohort}/{network}/{kind}.{perturbation}", numbers)]
+
+    first = where(rows, size=spec.size[0])
+    yield Exhibit(
+        f"Signatures from {cohort if perturbation == 'between' else PERTURBATIONS[perturbation]}",
+        f"The share of {spec.size[0]} genes that two signatures have in common. Only the gap "
+        "between real and permuted labels is about the outcome: a selector that is as stable "
+        "on permuted labels, as raw network weights are, just returns the network's shape.",
+        scope,
+        picture("stability", first),
+    )
+    yield Exhibit(
+        "Accuracy against stability",
+        f"Each signature's {metric_title(metric)}, from its own genes' unsmoothed values, in "
+        "patients who did not choose it. Top right is best, but mind the range of the axis: random "
+        "genes often predict nearly as well, so accuracy alone says little about which genes "
+        "matter.",
+        scope,
+        picture("stability_auc", first.assign(metric=metric)),
+    )
+    if len(spec.size) > 1:
+        text = "Nogueira's index corrects the overlap for chance: 0 is random, 1 is identical."
+        by_size = where(rows, ensemble=spec.primary.ensemble)
+        yield Exhibit("Stability against size", text, scope, picture("stability_size", by_size))
+    yield Exhibit(
+        "All signatures",
+        "Replication is the mean of the chosen genes' own statistics in patients who did not "
+        "choose them; 0 is chance. The Monte Carlo error is that of the mean overlap over random "
+        "pairs of subsets. It is no confidence interval, since all pairs come from the same "
+        "patients. A selector that could not reach the size shows how far it got.",
+        scope,
+        table=_table(rows),
+    )
+
+
+def signature_gene_exhibits(results: Results) -> Iterator[Exhibit]:
+    spec = results.config.stability
+    if spec is None:
+        return
+    primary = spec.primary
+    rows = results.rows(
+        "signature_genes", selector=primary.selector, ensemble=primary.ensemble, size=spec.size[0]
+    )
+    statistic = spec.view_of(results.config.outcome()).statistic
+    for (cohort, network), genes in rows.groupby(CASE, sort=False):
+        top = genes.head(GENES_SHOWN)
+        shown = {
+            "Gene": top["gene"],
+            "Rank": top["rank"].astype(str),
+            f"Its own {statistic}": top["statistic"].map(number),
+        }
+        if top["frequency"].notna().any():
+            shown["Subsets that chose it"] = top["frequency"].apply(number, form=".0%")
         yield Exhibit(
-            "Accuracy against stability",
-            "Each signature's AUC, from its own genes' unsmoothed values, in patients who did not "
-            "choose it. Top right is best, but mind the range of the axis: random genes often "
-            "predict nearly as well, so accuracy alone says little about which genes matter.",
-            scope,
-            [Picture("stability_auc", file("stability_auc"), first)],
-        )
-        if len(spec.size) > 1:
-            text = "Nogueira's index corrects the overlap for chance: 0 is random, 1 is identical."
-            by_size = where(rows, ensemble=spec.primary.ensemble)
-            picture = Picture("stability_size", file("stability_size"), by_size)
-            yield Exhibit("Stability against size", text, scope, [picture])
-        yield Exhibit(
-            "All signatures",
-            "The Monte Carlo error is that of the mean overlap over random pairs of subsets. It "
-            "is no confidence interval, since all pairs come from the same patients. A selector "
-            "that could not reach the size shows how far it got.",
-            scope,
-            table=_table(rows),
+            f"The genes of {primary.selector}",
+            f"The first {len(top)} of the {len(genes)} genes that the whole cohort chooses. One "
+            "that few subsets chose may well be absent from another study's signature. The table "
+            "signature_genes has all of them, for every selector.",
+            {"cohort": cohort, "network": network},
+            table=pd.DataFrame(shown),
         )
 
 
@@ -116,4 +133,5 @@ def _table(rows: pd.DataFrame) -> pd.DataFrame:
     shown = pd.DataFrame(
         {"Selector": rows["selector"], "Ensemble": rows["ensemble"], "Size": sizes}
     )
-    return shown.join(rows[list(_COLUMNS)].map(number, form=".3f").rename(columns=_COLUMNS))
+    figures = rows[list(_COLUMNS)].dropna(axis="columns", how="all")
+    return shown.join(figures.map(number, form=".3f").rename(columns=_COLUMNS))

@@ -22,7 +22,12 @@ COLUMNS = {
     "models": "cohort network model samples genes inner_score smoothness",
     "kernel_weights": "cohort network model source weight fold_mean fold_sd",
     "stability": "cohort network selector ensemble perturbation size overlap overlap_permuted "
-    "nogueira nogueira_permuted monte_carlo_error auc",
+    "nogueira nogueira_permuted monte_carlo_error auc genes_reached auc_permuted pairs "
+    "replication c_index c_index_permuted",
+    "stability_profile": "cohort network selector size overlap overlap_twin overlap_shuffled "
+    "replication replication_twin p_value p_adjusted twin verdict reason",
+    "signature_genes": "cohort network selector ensemble size rank gene statistic frequency "
+    "perturbation",
     "stability_verdicts": "cohort network selector twin ensemble perturbation size overlap "
     "overlap_twin overlap_shuffled overlap_permuted p_value verdict reason",
     "controls": "cohort network model selector metric control real control_mean p_value",

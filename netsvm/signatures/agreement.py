@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from netsvm.arrays import Ints
+from netsvm.arrays import Floats, Ints
 
 
 def overlap(first: Ints, second: Ints) -> float:
     """Give the genes in common, as a share of the signatures' mean length."""
-    return 2 * len(np.intersect1d(first, second)) / (len(first) + len(second) or 1)
+    common = np.intersect1d(first, second, assume_unique=True)
+    return 2 * len(common) / (len(first) + len(second) or 1)
 
 
 def nogueira(first: Ints, second: Ints, genes: int) -> float:
@@ -18,3 +19,12 @@ def nogueira(first: Ints, second: Ints, genes: int) -> float:
     share = (len(first) + len(second)) / (2 * genes)
     variance = len(np.setxor1d(first, second)) / (2 * genes)
     return 1 - variance / (share * (1 - share)) if 0 < share < 1 else np.nan
+
+
+def replication(chosen: Floats, elsewhere: Floats) -> float:
+    """Give the mean of some genes' own statistics in other patients, signed as when `chosen`.
+
+    >>> replication(np.array([3.0, -4]), np.array([2.0, 1]))
+    0.5
+    """
+    return float(np.mean(np.sign(chosen) * elsewhere)) if len(chosen) else np.nan

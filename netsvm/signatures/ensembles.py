@@ -35,16 +35,18 @@ class Rankings:
     def signature(self, size: int, ensemble: str = "single") -> Ints:
         """Give the best genes in order; fewer than `size` if the selector never reached more."""
         if ensemble == "single":
-            merit = self._single
-        else:
-            rank, reached = self._resampled
-            merit = np.where(reached, ENSEMBLES[ensemble](rank, size), np.nan)
+            return self._single[:size]
+        rank, reached = self._resampled
+        merit = np.where(reached, ENSEMBLES[ensemble](rank, size), np.nan)
+        return self._best_first(merit, ensemble)[:size]
+
+    def _best_first(self, merit: Floats, ensemble: str) -> Ints:
         order = np.argsort(ranks(merit, stream(self.seed, "ties", ensemble)))
-        return order[: min(size, int((~np.isnan(merit)).sum()))]
+        return order[: np.count_nonzero(~np.isnan(merit))]
 
     @cached_property
-    def _single(self) -> Floats:
-        return SELECTORS[self.selector].merit(self.data)
+    def _single(self) -> Ints:
+        return self._best_first(SELECTORS[self.selector].merit(self.data), "single")
 
     @cached_property
     def _resampled(self) -> tuple[Floats, Any]:

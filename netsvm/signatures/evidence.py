@@ -56,8 +56,19 @@ class Evidence:
 
     @cached_property
     def values(self) -> Floats:
-        return self.subset.values[self.rows]
+        return self._own_rows(self.subset.values)
 
     @cached_property
     def smoothed(self) -> Floats:
-        return self.subset.smoothed[self.rows]
+        return self._own_rows(self.subset.smoothed)
+
+    @cached_property
+    def own_statistic(self) -> Floats:
+        return np.asarray(self.outcome.gene_statistic(self.values, self.y)[0])
+
+    @cached_property
+    def smoothed_statistic(self) -> Floats:
+        return np.asarray(self.outcome.gene_statistic(self.smoothed, self.y)[0])
+
+    def _own_rows(self, values: Floats) -> Floats:
+        return values if np.array_equal(self.rows, np.arange(len(values))) else values[self.rows]

@@ -32,7 +32,7 @@ class GeneSelector(SelectorMixin, NetworkEstimator):
     selector : str
         "random", "ttest", "wilcoxon", "entropy", "bhattacharyya", "rfe", "gfs", "lasso",
         "elastic_net", "svm", "network_ttest", "network_svm" or "network_svm_raw" for classes;
-        "cox_score" or "network_cox_score" for follow-up.
+        "cox_score" or "network_cox_score" for follow-up; "network_blend" for both.
     size : int
         The number of genes. "gfs", "lasso" and "elastic_net" may reach fewer.
     ensemble : "single", "mean", "exponential" or "frequency"
@@ -81,7 +81,7 @@ class GeneSelector(SelectorMixin, NetworkEstimator):
         """Choose among the columns of X, by two classes or, as for `NetworkCox`, follow-up."""
         self._check_parameters()
         selector = SELECTORS[self.selector]
-        if selector.twin and self.network is None:
+        if selector.twins and self.network is None:
             raise NetsvmError(f"The selector {self.selector} needs a network.")
         takes_classes = ZERO_OR_ONE.viewed_as(selector.serves)
         if FollowUp in selector.serves and (is_follow_up(y) or not takes_classes):

@@ -25,13 +25,19 @@ class Selector:
         Gives a number for each gene, the larger the better; NaN for one that is never ranked.
     serves : tuple of type
         The outcomes that it can rank by.
-    twin : str, optional
-        For a selector that uses the network, the one that it becomes without.
+    twins : tuple of str
+        For a selector that uses the network, the one that it becomes without, for each outcome.
+    stops_at_depth : bool
+        Whether it ranks only as many genes as are asked for.
     """
 
     merit: Callable[[Evidence], Floats]
     serves: tuple[type[Outcome], ...] = (TwoClasses,)
-    twin: str | None = None
+    twins: tuple[str, ...] = ()
+    stops_at_depth: bool = False
+
+    def suits(self, view: Outcome) -> bool:
+        return isinstance(view, self.serves)
 
 
 def _filter(statistic: Callable[[Floats, Ints], Floats]) -> Selector:
@@ -44,11 +50,16 @@ def _random(data: Evidence) -> Floats:
 
 
 def _own(data: Evidence) -> Floats:
-    return np.abs(data.outcome.gene_statistic(data.values, data.y)[0])
+    return np.abs(data.own_statistic)
 
 
 def _smoothed(data: Evidence) -> Floats:
-    return np.abs(data.outcome.gene_statistic(data.smoothed, data.y)[0])
+    return np.abs(data.smoothed_statistic)
+
+
+def _blended(data: Evidence) -> Floats:
+    """Add the signed statistics, so that a gene at odds with its neighbours loses."""
+    return np.abs(data.own_statistic + data.smoothed_statistic)
 
 
 def _svm_weights(source: Source, data: Evidence) -> Floats:
@@ -66,15 +77,37 @@ SELECTORS: dict[str, Selector] = {
     "entropy": _filter(gene_statistics.relative_entropy),
     "bhattacharyya": _filter(gene_statistics.bhattacharyya),
     "rfe": Selector(stepwise.recursive_elimination),
-    "gfs": Selector(stepwise.greedy_forward),
-    "lasso": Selector(stepwise.lasso),
-    "elastic_net": Selector(stepwise.elastic_net),
+    "gfs": Selector(stepwise.greedy_forward, stops_at_depth=True),
+    "lasso": Selector(stepwise.lasso, stops_at_depth=True),
+    "elastic_net": Selector(stepwise.elastic_net, stops_at_depth=True),
     "svm": Selector(lambda data: _svm_scores(data.subset.plain_source, data)),
     "cox_score": Selector(_own, (FollowUp,)),
-    "network_ttest": Selector(_smoothed, twin="ttest"),
-    "network_svm": Selector(lambda data: _svm_scores(data.subset.network_source, data), twin="svm"),
-    "network_svm_raw": Selector(
-        lambda data: _svm_weights(data.subset.network_source, data), twin="svm"
+    "network_ttest": Selector(_smoothed, twins=("ttest",)),
+    "network_svm": Selector(
+        lambda data: _svm_scores(data.subset.network_source, data), twins=("svm",)
     ),
-    "network_cox_score": Selector(_smoothed, (FollowUp,), twin="cox_score"),
+    "network_svm_raw": Selector(
+        lambda data: _svm_weights(data.subset.network_source, data), twins=("svm",)
+    ),
+    "network_cox_score": Selector(_smoothed, (FollowUp,), twins=("cox_score",)),
+    "network_blend": Selector(_blended, (TwoClasses, FollowUp), twins=("ttest", "cox_score")),
 }
+
+
+def without_network(name: str, view: Outcome) -> str:
+    """Name the selector that this one is when nothing smooths."""
+    twins = SELECTORS[name].twins
+    served = view.viewed_as(SELECTORS[name].serves) or view
+    return next((twin for twin in twins if SELECTORS[twin].suits(served)), name)
+
+
+def require_served(name: str, outcome: Outcome) -> None:
+    """Refuse a selector that no view of the outcome suits."""
+    serves = SELECTORS[name].serves
+    if outcome.viewed_as(serves) is None:
+        needs = " or ".join(kind.kind for kind in serves)
+        suited = [
+            other for other, selector in SELECTORS.items() if outcome.viewed_as(selector.serves)
+        ]
+        hint = f" This one takes {', '.join(suited)}." if suited else ""
+        raise ValueError(f"the selector {name} needs an outcome of {needs}.{hint}")

@@ -9,15 +9,15 @@ from itertools import product
 import pandas as pd
 
 from netsvm.account import Account
-from netsvm.arrays import stream
 from netsvm.config.run import Config
+from netsvm.config.stability import Stability
 from netsvm.data.cautions import compare_cohorts
 from netsvm.data.dataset import Dataset
 from netsvm.data.endpoints import endpoint_doubts
 from netsvm.data.preprocessing import covariate_columns
 from netsvm.errors import NetsvmError, examples
-from netsvm.evaluation.splits import Scheme, assign_folds
-from netsvm.evaluation.stability import FOLDS
+from netsvm.evaluation.splits import Scheme
+from netsvm.evaluation.subsets import check_subsets
 from netsvm.io.text.limits import refuse_huge
 from netsvm.names import CLINICAL
 from netsvm.pipeline.costs import Cost, model_costs
@@ -147,9 +147,15 @@ def _check_cohort(config: Config, name: str, data: Dataset) -> None:
     for model in config.models.values():
         _check_covariates(data, model.covariates, model.categorical)
     _check_splits(config, data, validation.leave_one_batch_out, validation.repeat_count)
-    for kind in FOLDS.keys() & set(config.stability.perturbations if config.stability else []):
-        with _about(f"for the {kind} perturbation"):
-            assign_folds(data.labelled(), FOLDS[kind], stream(config.seed))
+    if config.stability:
+        _check_stability(config.stability, data, config.seed)
+
+
+def _check_stability(spec: Stability, data: Dataset, seed: int) -> None:
+    viewed = data.viewed_as(spec.view_of(data.outcome))
+    for perturbation in spec.perturbations:
+        with _about(f"for the {perturbation} perturbation"):
+            check_subsets(viewed, spec.views_of(data.outcome), perturbation, seed)
 
 
 def _check_splits(config: Config, data: Dataset, by_batch: bool, repeats: int) -> None:

@@ -1,10 +1,13 @@
 """Compare all selectors on one pair of subsets."""
 
-from netsvm.config.analysis import Stability
-from netsvm.data.dataset import Dataset
+from itertools import product
+
+import pandas as pd
+
+from netsvm.config.stability import Stability
 from netsvm.data.pooling import on_common_genes
-from netsvm.evaluation.stability import Protocol, real_and_permuted
-from netsvm.graph.smoother import Smoother
+from netsvm.evaluation.stability import Protocol, SignatureSpec, Study, measure_pair
+from netsvm.evaluation.subsets import Population
 from netsvm.names import EXPRESSION
 from netsvm.pipeline.progress import Progress
 from netsvm.pipeline.steps.kernel import Graphs, Kernel
@@ -23,25 +26,31 @@ class StabilityTask(Task[Result]):
     blocks: Kernel | None
     compared: Cohorts | None
 
-    def load(self, store: Store) -> tuple[list[Dataset], Smoother, Protocol]:
+    def load(self, store: Store, perturbation: str) -> tuple[Study, pd.Index]:
+        """Give the study, and the names of its genes."""
+        spec = self.spec
         if self.compared:
             shared = self.compared.shared_pairs(store)
             cohorts = on_common_genes(self.compared.datasets(store), shared)
         else:
             cohorts = [store.get(self.graphs.data).data.with_outcome()]
         genes = cohorts[0].expression.columns
+        spec.check_size(len(genes))
         (smoother,) = self.graphs.smoothers(store, genes, self.blocks)[EXPRESSION]
+        populations = [Population(data.viewed_as(spec.view_of(data.outcome))) for data in cohorts]
+        protocol = Protocol(spec.bootstraps, spec.C, spec.classifier, self.seed)
+        return Study(populations, smoother, protocol, perturbation), genes
+
+    @property
+    def signatures(self) -> list[SignatureSpec]:
         spec = self.spec
-        protocol = Protocol(
-            spec.selectors,
-            spec.ensembles,
-            spec.size,
-            spec.bootstraps,
-            spec.C,
-            spec.classifier,
-            self.seed,
-        )
-        return cohorts, smoother, protocol
+        return [SignatureSpec(*way) for way in product(spec.selectors, spec.ensembles, spec.size)]
+
+    @property
+    def selector_runs(self) -> int:
+        """How often one group of patients is ranked."""
+        resamples = 0 if self.spec.ensembles == ["single"] else self.spec.bootstraps
+        return len(self.spec.selectors) * (1 + resamples)
 
 
 class CompareSelectors(StabilityTask):
@@ -49,10 +58,20 @@ class CompareSelectors(StabilityTask):
     pair: int
 
     def run(self, store: Store) -> Result:
-        cohorts, smoother, protocol = self.load(store)
-        advance = Progress(2 * len(protocol.selectors), "selector runs")
-        rows = real_and_permuted(cohorts, smoother, protocol, self.perturbation, self.pair, advance)
-        return Result(tables={"stability_pairs": rows})
+        study, genes = self.load(store, self.perturbation)
+        advance = Progress(len(self.signatures), "signatures")
+        tables = measure_pair(study, self.pair, self.signatures, self._profiled(genes), advance)
+        chosen = tables["chosen_genes"]
+        chosen["gene"] = genes[chosen["gene"].to_numpy(dtype=int)]
+        return Result(tables=tables)
+
+    def _profiled(self, genes: pd.Index) -> list[SignatureSpec]:
+        primary = self.spec.primary
+        if self.perturbation != primary.perturbation:
+            return []
+        selectors = filter(None, [primary.selector, self.spec.twin])
+        ways = product(selectors, [primary.ensemble], self.spec.profile_within(len(genes)))
+        return [SignatureSpec(*way) for way in ways]
 
     @property
     def part(self) -> str:
@@ -60,5 +79,4 @@ class CompareSelectors(StabilityTask):
 
     @property
     def passes(self) -> float:
-        resamples = 0 if self.spec.ensembles == ["single"] else self.spec.bootstraps
-        return 2 * len(self.spec.selectors) * (1 + resamples)
+        return 2 * self.selector_runs

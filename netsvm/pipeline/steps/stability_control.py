@@ -1,16 +1,16 @@
 """Repeat the primary stability setting for some draws of a control."""
 
-from dataclasses import replace
-
-import pandas as pd
-
-from netsvm.evaluation.stability import control_draw
+from netsvm.evaluation.stability import SignatureSpec
+from netsvm.evaluation.stability_controls import RANDOM_SIGNATURE, SHUFFLED, control_draws
 from netsvm.pipeline.progress import Progress
 from netsvm.pipeline.steps.stability import StabilityTask
 from netsvm.pipeline.store import Store
 from netsvm.pipeline.task import Result, span
 
-DRAWS_PER_TASK = 5
+
+def draws_per_task(control: str) -> int:
+    """Random signatures cost little beyond their subsets, which the draws of a task share."""
+    return 100 if control == RANDOM_SIGNATURE else 5
 
 
 class StabilityControl(StabilityTask):
@@ -18,26 +18,14 @@ class StabilityControl(StabilityTask):
     draws: list[int]
 
     def run(self, store: Store) -> Result:
-        cohorts, smoother, protocol = self.load(store)
-        primary = self.spec.primary
-        protocol = replace(
-            protocol,
-            selectors=[primary.selector],
-            ensembles=[primary.ensemble],
-            sizes=protocol.sizes[:1],
-        )
-        pairs = range(1, 2 if self.compared else self.spec.pairs + 1)
-        rows = []
-        advance = Progress(len(self.draws), "draws")
-        for draw in self.draws:
-            means = control_draw(
-                cohorts, smoother, protocol, primary.perturbation, pairs, self.control, draw
-            )
-            for metric, value in means.items():
-                rows.append((primary.selector, metric, value, self.control, draw))
-            advance()
-        columns = ["selector", "metric", "value", "control", "draw"]
-        return Result(tables={"control_draws": pd.DataFrame(rows, columns=columns)})
+        spec = self.spec
+        study, genes = self.load(store, spec.primary.perturbation)
+        primary = SignatureSpec(spec.primary.selector, spec.primary.ensemble, spec.size[0])
+        profile = spec.profile_within(len(genes)) if self.control == SHUFFLED else []
+        pairs = spec.pair_numbers(spec.primary.perturbation)
+        advance = Progress(len(self.draws) * len(pairs), "pairs")
+        tables = control_draws(study, primary, pairs, self.control, self.draws, profile, advance)
+        return Result(tables=tables)
 
     @property
     def part(self) -> str:
@@ -45,4 +33,5 @@ class StabilityControl(StabilityTask):
 
     @property
     def passes(self) -> float:
-        return len(self.draws) * self.spec.pairs / 2
+        draws = 1 if self.control == RANDOM_SIGNATURE else len(self.draws)
+        return draws * self.spec.pairs / 2

@@ -5,18 +5,17 @@ import json
 import pandas as pd
 
 from netsvm.account import Account
-from netsvm.config.analysis import TWIN_SELECTORS, Stability
 from netsvm.config.run import Config
 from netsvm.evaluation import summaries
 from netsvm.evaluation.comparisons import Baselines, comparisons, contrasts, pairings
 from netsvm.evaluation.meta import across_cohorts, overlaps
 from netsvm.evaluation.nested import Tables, concatenate
-from netsvm.evaluation.stability import summarize_pairs
-from netsvm.evaluation.summaries import CASE, MODEL
+from netsvm.evaluation.summaries import MODEL
 from netsvm.graph.network import GeneNetwork
 from netsvm.io.provenance import versions
 from netsvm.learning.gene_table import TOP_GENES
 from netsvm.pipeline.files import Files
+from netsvm.pipeline.stability_tables import stability_tables
 from netsvm.pipeline.steps.check import Check
 from netsvm.pipeline.steps.cohort import Cohort, ReadCohort
 from netsvm.pipeline.steps.gene_set_members import MatchedSets
@@ -25,7 +24,7 @@ from netsvm.pipeline.store import Store
 from netsvm.pipeline.tables import KnownTables
 from netsvm.pipeline.task import Result, Task
 from netsvm.report.assemble import CohortDescription, assemble, describe_cohort
-from netsvm.report.results import Results, where
+from netsvm.report.results import Results
 from netsvm.report.store import save_results
 from netsvm.report.tables import COLUMNS, laid_out
 from netsvm.signatures.modules import describe_module, find_modules
@@ -107,9 +106,8 @@ def _derive(config: Config, gathered: _Gathered) -> KnownTables:
     scores = tables["scores"]
     draws = laid_out("control_draws", tables.get("control_draws", pd.DataFrame()))
     tables |= _accuracy(config, gathered, draws.dropna(subset="model"))
-    tested = tables["controls"]
     if config.stability:
-        tables |= _stability(config.stability, tables["stability_pairs"], draws, tested)
+        tables |= stability_tables(config.stability, tables, draws)
     if "gene_weights" in tables:
         genes = summaries.with_frequency(tables["gene_weights"], tables["top_genes"], scores)
         tables |= {"gene_weights": genes, "modules": _modules(genes, gathered)}
@@ -144,22 +142,6 @@ def _accuracy(config: Config, gathered: _Gathered, draws: pd.DataFrame) -> Table
         "contrasts": contrasts(folds, tables.get("bootstraps", pd.DataFrame()), pairs),
         "meta": across_cohorts(compared, performance, draws, overlaps(shared, samples), margin),
     }
-
-
-def _stability(
-    spec: Stability, pairs: pd.DataFrame, draws: pd.DataFrame, tested: pd.DataFrame
-) -> Tables:
-    table = summarize_pairs(pairs, [*CASE, "selector", "ensemble", "perturbation", "size"])
-    setting = where(table, size=spec.size[0], **spec.primary.model_dump(exclude={"selector"}))
-    primary, twin = (
-        where(setting, selector=name)
-        for name in (spec.primary.selector, TWIN_SELECTORS[spec.primary.selector])
-    )
-    real = primary.melt([*CASE, "selector"], ["overlap", "nogueira", "auc"], "metric", "estimate")
-    own = summaries.controls(draws.dropna(subset="selector"), real, "selector")
-    verdicts = summaries.stability_gains(primary, twin, own)
-    controls = concatenate([{"controls": tested}, {"controls": own}])
-    return {"stability": table, "stability_verdicts": verdicts, **controls}
 
 
 def _modules(genes: pd.DataFrame, gathered: _Gathered) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from netsvm.report.plots.canvas import Canvas
 from netsvm.report.plots.style import (
     BLUE,
     GREY,
+    INK,
     MARKERS,
     RED,
     ROW,
@@ -15,6 +16,7 @@ from netsvm.report.plots.style import (
     log_ticks,
     styles,
 )
+from netsvm.report.wording import metric_title
 
 
 def stability(canvas: Canvas, table: pd.DataFrame) -> None:
@@ -42,26 +44,19 @@ def stability(canvas: Canvas, table: pd.DataFrame) -> None:
 
 
 def stability_auc(canvas: Canvas, table: pd.DataFrame) -> None:
-    """Draw AUC against overlap. Points carry their selector's number: colours would run out."""
+    """Draw accuracy against overlap. Points carry a selector's number: colours would run out."""
     axes = canvas.panel(5, 3.6)
+    metric = table["metric"].iloc[0] if "metric" in table else "auc"
     ensembles = dict(zip(table["ensemble"].unique(), MARKERS, strict=False))
     keys = []
     for number, (selector, look) in enumerate(styles(table["selector"]).items(), start=1):
-        for row in table[table["selector"] == selector].itertuples():
-            axes.plot(
-                row.overlap,
-                row.auc,
-                ensembles[row.ensemble],
-                color=look["color"],
-                markersize=12,
-                mfc="white",
-                alpha=0.85,
-            )
-            axes.text(
-                row.overlap, row.auc, str(number), ha="center", va="center_baseline", fontsize=6.5
-            )
+        for row in table[table["selector"] == selector].to_dict("records"):
+            place = (row["overlap"], row[metric])
+            marker = ensembles[row["ensemble"]]
+            axes.plot(*place, marker, color=look["color"], markersize=12, mfc="white", alpha=0.85)
+            axes.text(*place, str(number), ha="center", va="center_baseline", fontsize=6.5)
         keys.append(Line2D([], [], color=look["color"], linewidth=3, label=f"{number}  {selector}"))
-    axes.set(xlabel="Overlap of two signatures", ylabel="AUC in other patients")
+    axes.set(xlabel="Overlap of two signatures", ylabel=f"{metric_title(metric)} in other patients")
     canvas.legend(keys + _ensemble_keys(ensembles))
 
 
@@ -78,6 +73,25 @@ def stability_size(canvas: Canvas, table: pd.DataFrame) -> None:
         axes.set(xlabel="Genes in the signature", title=title)
     row[0].set_ylabel("Nogueira's index")
     canvas.legend(row[0].get_legend_handles_labels()[0])
+
+
+def stability_profile(canvas: Canvas, table: pd.DataFrame) -> None:
+    """Draw a panel for each measure and a line for each series. A ring marks "helps"."""
+    measures = table.groupby("measure", sort=False)
+    looks = styles(table["series"])
+    ring = Line2D([], [], ls="", marker="o", markersize=10, color=INK, mfc="none", label="helps")
+    panels = canvas.panels(measures.ngroups, 1.9, 1.5)
+    for axes, (measure, rows) in zip(panels, measures, strict=True):
+        axes.axhline(0, color=GREY, linestyle=":", linewidth=1)
+        for series, line in rows.groupby("series", sort=False):
+            axes.plot(line["size"], line["value"], markersize=4, linewidth=1.2, **looks[series])
+        helps = rows[rows["helps"]]
+        axes.scatter(helps["size"], helps["value"], 100, facecolors="none", edgecolors=INK)
+        log_ticks(axes, rows["size"])
+        axes.margins(0.1)
+        axes.set(xlabel="Genes in the signature", title=measure)
+    keys = [Line2D([], [], markersize=4, label=name, **look) for name, look in looks.items()]
+    canvas.legend([*keys, ring] if table["helps"].any() else keys)
 
 
 def gene_sets(canvas: Canvas, table: pd.DataFrame) -> None:

@@ -1,0 +1,52 @@
+"""A smoother whose block of K_G is multiplied out, for those who need X K itself many times."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from netsvm.arrays import Floats, Ints
+from netsvm.graph.smoother import Smoother, fits_dense_budget
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MultipliedOut(Smoother):
+    """One product with K takes about half the time of the two with its factor.
+
+    `block` has its rows in the factor's order. A shuffle only changes that order, so all the
+    shuffles of a network share the block.
+    """
+
+    block: Floats
+
+    def _inside(self, values: Floats) -> Floats:
+        assert self.dense is not None
+        order = self.dense.order
+        return (self.block @ values.T[order])[np.argsort(order)].T
+
+    def take(self, columns: Ints) -> Smoother:
+        taken = self._factored().take(columns)
+        if len(columns) < len(self.nodes):
+            return taken
+        return replace(self, nodes=taken.nodes, dense=taken.dense)
+
+    def _factored(self) -> Smoother:
+        return Smoother(self.nodes, self.network, self.kernel, self.outside, self.dense)
+
+
+def multiplied_out(smoother: Smoother, rows: int) -> Smoother:
+    """Form K from its factor, if it has one and there are enough `rows` to smooth to repay that."""
+    factor = smoother.dense
+    genes = len(smoother.nodes)
+    if factor is None or rows < genes or not fits_dense_budget(genes, blocks=2):
+        return smoother
+    triangle = factor.rows(factor.order)
+    return MultipliedOut(
+        smoother.nodes,
+        smoother.network,
+        smoother.kernel,
+        smoother.outside,
+        factor,
+        block=triangle @ triangle.T,
+    )

@@ -1,0 +1,192 @@
+"""Stability from the config to the first screen."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from netsvm import Diffusion, GeneSelector, NetsvmError
+from netsvm.config.run import parse_config
+from netsvm.report.figures import svg_text
+from netsvm.report.methods import methods
+from netsvm.report.stability import signature_gene_exhibits, stability_exhibits
+from netsvm.report.stability_answer import stability_answer
+from tests.project import FOLLOW_UP, WORLD, results_of, run_jobs, small_config, write_cohort
+
+NO_HORIZON = {"time": "years", "event": "relapse"}
+CLASSES = {"column": "relapse", "positive": 1}
+PLAIN = {"plain": {}}
+
+
+def settings(outcome, networks=True, **stability):
+    cohort = {"expression": "x.tsv", "samples": "s.tsv", "outcome": outcome}
+    config = {"cohorts": {"a": cohort}, "models": PLAIN, "stability": stability}
+    return parse_config(config | ({"networks": {"net": "n.tsv"}} if networks else {}))
+
+
+def run(folder, outcome, stability, cohorts="a", size=80, **changes):
+    cohorts = {name: write_cohort(folder, name, size) | {"outcome": outcome} for name in cohorts}
+    config = small_config(folder, cohorts=cohorts, models=PLAIN, stability=stability, **changes)
+    run_jobs(config)
+    return results_of(config)
+
+
+@pytest.fixture(scope="module")
+def follow_up(tmp_path_factory):
+    stability = {"size": 30, "pairs": 3, "selectors": ["random", "network_blend"]}
+    folder = tmp_path_factory.mktemp("follow_up")
+    return run(
+        folder, NO_HORIZON, stability, size=160, controls={"shuffles": 19, "permutations": 2}
+    )
+
+
+BLEND = {"selector": "network_blend"}
+
+
+@pytest.mark.parametrize(
+    ("outcome", "networks", "given", "selectors", "twin"),
+    [
+        (FOLLOW_UP, True, {}, "random ttest network_ttest", "ttest"),
+        (NO_HORIZON, True, {}, "random cox_score network_cox_score", "cox_score"),
+        (FOLLOW_UP, True, {"selectors": "cox_score"}, "cox_score network_cox_score", "cox_score"),
+        (CLASSES, True, {"primary": BLEND}, "random ttest network_blend", "ttest"),
+        (NO_HORIZON, True, {"primary": BLEND}, "random cox_score network_blend", "cox_score"),
+        (
+            CLASSES,
+            True,
+            {"primary": {"selector": "network_svm"}},
+            "random ttest svm network_svm",
+            "svm",
+        ),
+        (CLASSES, False, {}, "random ttest", None),
+        (NO_HORIZON, False, {}, "random cox_score", None),
+    ],
+)
+def test_the_defaults_suit_the_run(outcome, networks, given, selectors, twin):
+    config = settings(outcome, networks, **given)
+    assert config.stability.selectors == selectors.split()
+    assert config.stability.primary.selector == selectors.split()[-1]
+    assert config.stability.twin == twin
+    stored = config.stability.model_dump()
+    assert settings(outcome, networks, **stored).stability.model_dump() == stored
+
+
+@pytest.mark.parametrize(
+    ("outcome", "networks", "given", "message"),
+    [
+        (NO_HORIZON, True, {"selectors": "ttest"}, "ttest needs an outcome of two classes"),
+        (CLASSES, True, {"primary": {"selector": "network_cox_score"}}, "outcome of follow-up"),
+        (CLASSES, True, {"primary": {"selector": "ttest"}}, "must use the network"),
+        (CLASSES, False, {"selectors": "network_blend"}, "network_blend needs a network"),
+        (NO_HORIZON, True, {"classifier": "svm"}, "svm needs two classes"),
+    ],
+)
+def test_what_cannot_run_is_refused(outcome, networks, given, message):
+    with pytest.raises(NetsvmError, match=message):
+        settings(outcome, networks, **given)
+
+
+def test_the_profile_finds_planted_modules_and_leaves_out_what_is_too_large(follow_up):
+    profile = follow_up.rows("stability_profile").set_index("size")
+    assert list(profile.index) == [10, 20, 50, 100]
+    assert profile.loc[50, "verdict"] == "helps"
+    assert (profile["p_adjusted"] >= profile["p_value"]).all()
+    answer = stability_answer(follow_up)
+    assert answer.verdict.startswith("helps at")
+    assert "Signatures of 200 genes are left out" in answer.sentences[-1]
+    assert "shuffled networks" in svg_text(answer.picture)
+    assert "10, 20, 50, 100 genes" in methods(follow_up)
+    assert "own Cox z statistics" in methods(follow_up)
+
+
+def test_follow_up_without_a_horizon_is_scored_by_the_c_index(follow_up):
+    table = follow_up.rows("stability").set_index("selector")
+    assert table["auc"].isna().all()
+    assert table.loc["cox_score", "c_index"] > 0.7
+    assert table.loc["cox_score", "c_index_permuted"] == pytest.approx(0.5, abs=0.12)
+    assert set(follow_up.rows("controls")["metric"]) == {"overlap", "nogueira", "c_index"}
+    pictures = {p.kind: p for exhibit in stability_exhibits(follow_up) for p in exhibit.pictures}
+    assert "C-index in other patients" in svg_text(pictures["stability_auc"])
+
+
+def test_the_listed_signature_is_that_of_the_whole_cohort(follow_up):
+    expression, sheet = WORLD.cohort("a", 160, signal=0.6)
+    scaled = (expression - expression.mean()) / expression.std()
+    kernel = Diffusion(3, normalized=True)
+    selector = GeneSelector("network_blend", 30, network=WORLD.network, graph_kernel=kernel)
+    selector.fit(scaled, pd.DataFrame({"time": sheet["years"], "event": sheet["relapse"]}))
+    genes = follow_up.rows("signature_genes", selector="network_blend")
+    assert list(genes["gene"]) == list(scaled.columns[selector.signature_])
+    assert list(np.sign(genes["statistic"])) == list(WORLD.genes.loc[genes["gene"], "effect"])
+    assert genes["frequency"].iloc[0] == 1
+    by_chance = follow_up.rows("signature_genes", selector="random")["frequency"]
+    assert by_chance.mean() == pytest.approx(30 / expression.shape[1], abs=0.1)
+    (exhibit,) = signature_gene_exhibits(follow_up)
+    assert len(exhibit.table) == 20
+
+
+@pytest.mark.parametrize(
+    ("helped", "replication", "headline"),
+    [
+        ([], 1.0, "no difference shown"),
+        ([50, 100], 2.0, "helps at 50 and 100 genes but not at 10 or 20"),
+        ([100], 1.5, "helps at 100 genes but not at 10, 20 or 50, with genes that replicate worse"),
+        ([10, 20, 50, 100], 1.95, "helps at 10, 20, 50 and 100 genes"),
+    ],
+)
+def test_the_headline_names_the_sizes_and_the_price(follow_up, helped, replication, headline):
+    rows = follow_up.rows("stability_profile")
+    rows = rows.assign(
+        verdict=np.where(rows["size"].isin(helped), "helps", "no difference shown"),
+        overlap=0.5,
+        overlap_twin=0.3,
+        replication=replication,
+        replication_twin=2.0,
+    )
+    results = replace(follow_up, tables=follow_up.tables | {"stability_profile": rows}, _groups={})
+    answer = stability_answer(results)
+    assert answer.verdict == headline
+    assert any("replicate worse" in text for text in answer.sentences) == (replication < 1.9)
+
+
+def test_every_perturbation_and_ensemble_runs_on_follow_up_beside_a_class_selector(tmp_path):
+    stability = {
+        "size": 20,
+        "pairs": 1,
+        "bootstraps": 3,
+        "selectors": ["lasso"],
+        "perturbations": ["hard", "soft", "between"],
+        "ensembles": ["single", "mean", "exponential", "frequency"],
+        "primary": {"selector": "network_cox_score", "perturbation": "between", "ensemble": "mean"},
+    }
+    results = run(tmp_path, FOLLOW_UP, stability, "ab", controls={"shuffles": 2}, pool=False)
+    table = results.rows("stability")
+    assert len(table) == 3 * 4 * (2 + 2 + 1)
+    assert table.groupby("selector")[["auc", "c_index"]].mean().min(axis=None) > 0.6
+    assert table["replication"].min() > 0
+    profile = results.rows("stability_profile", size=20).iloc[0]
+    verdict = results.rows("stability_verdicts").iloc[0]
+    shared = ["cohort", "overlap", "overlap_twin", "overlap_shuffled", "p_value"]
+    assert list(profile[shared]) == list(verdict[shared])
+    assert set(results.rows("signature_genes")["perturbation"]) == {"hard"}
+
+
+def test_stability_needs_no_network(tmp_path):
+    stability = {"size": 20, "pairs": 2, "primary": {"selector": "lasso"}}
+    results = run(tmp_path, CLASSES, stability, "ab", networks={}, controls={"shuffles": 2})
+    assert results.rows("stability_verdicts").empty
+    assert set(results.rows("controls")["control"]) == {"permuted", "random_signature"}
+    answer = stability_answer(results)
+    assert answer.verdict.endswith("of the genes recur")
+    assert "Replication" in svg_text(answer.picture)
+    assert "twin" not in methods(results)
+
+
+def test_a_class_selector_is_refused_if_the_horizon_leaves_one_class(tmp_path):
+    stability = {"size": 20, "selectors": "ttest", "primary": {"selector": "network_cox_score"}}
+    cohorts = {"a": write_cohort(tmp_path, "a") | {"outcome": FOLLOW_UP | {"horizon": 50}}}
+    models = {"cox": {"estimator": "cox"}}
+    config = small_config(tmp_path, cohorts=cohorts, models=models, stability=stability)
+    with pytest.raises(NetsvmError, match=r"hard perturbation.*no sample of the class"):
+        run_jobs(config)
