@@ -1,0 +1,179 @@
+"""Today's code against release 0.1.0, end to end: wall time, CPU time, verdicts and AUCs.
+
+A study is `small` (90 patients × 120 genes, with four models, a test cohort and stability),
+`example` (the release's own), or the path of a config that the release runs too. Both sides start
+with their code compiled and an empty results folder. It needs git, and this repository's history.
+"""
+
+import argparse
+import os
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import yaml
+
+from benchmarks.measure import CORES, require
+from netsvm.simulate import simulate_world
+
+RELEASE = "56115d9"
+ROOT = Path(__file__).parents[1]
+AUC_TOLERANCE = 0.003
+COMPILE = """
+import compileall, pandas as pd, netsvm
+compileall.compile_dir(netsvm.__path__[0], quiet=1)
+network = netsvm.GeneNetwork.from_edges(["a", "b"], ["b", "c"])
+for kernel in netsvm.Diffusion(), netsvm.RegularizedLaplacian(), netsvm.LaplacianPseudoinverse():
+    kernel.matrix(network)
+    kernel.gram(network, pd.DataFrame({"a": [1.0]}))
+"""
+
+
+class Run(NamedTuple):
+    wall: float
+    cpu: float
+    output: Path
+
+    def table(self, name: str) -> pd.DataFrame:
+        return pd.read_csv(self.output / "tables" / f"{name}.tsv", sep="\t")
+
+
+def check_out(folder: Path) -> Path:
+    folder.mkdir()
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    subprocess.run([sys.executable, "-c", COMPILE], cwd=folder, env=_using(folder), check=True)
+    return folder
+
+
+def small_study(folder: Path) -> dict[str, Any]:
+    world = simulate_world(0, modules=8, module_size=15)
+    world.genes["measured"] = True
+    world.network.edges().to_csv(folder / "network.tsv", sep="\t", index=False)
+    cohorts = {}
+    for role in ("train", "test"):
+        expression, samples = world.cohort(role, 90, signal=0.3)
+        files = {kind: str(folder / f"{role}_{kind}.tsv") for kind in ("expression", "samples")}
+        expression.T.round(3).to_csv(files["expression"], sep="\t")
+        samples.to_csv(files["samples"], sep="\t")
+        outcome = {"time": "years", "event": "relapse", "horizon": 5}
+        cohorts[role] = {**files, "role": role, "outcome": outcome}
+    diffusion = {"name": "diffusion", "t": [1, 3], "normalized": True}
+    return {
+        "cohorts": cohorts,
+        "networks": {"network": str(folder / "network.tsv")},
+        "models": {
+            "diffusion": {"graph_kernel": diffusion},
+            "regularized": {"graph_kernel": "regularized"},
+            "pseudoinverse": {"graph_kernel": "pseudoinverse"},
+            "logistic": {"graph_kernel": diffusion, "estimator": "logistic"},
+        },
+        "validation": {"repeats": 2},
+        "controls": {"shuffles": 0},
+        "stability": {"size": 20},
+    }
+
+
+def read_study(name: str, release: Path, folder: Path) -> dict[str, Any]:
+    if name == "small":
+        return small_study(folder)
+    path = release / "config" / "config.yaml" if name == "example" else Path(name)
+    start = release if name == "example" else Path.cwd()
+    return dict(_with_whole_paths(yaml.safe_load(path.read_text(encoding="utf-8")), start))
+
+
+def _with_whole_paths(value: Any, start: Path) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_whole_paths(part, start) for key, part in value.items()}
+    if isinstance(value, str) and (start / value).is_file():
+        return str((start / value).resolve())
+    return value
+
+
+def _using(code: Path) -> dict[str, str]:
+    return {**os.environ, "PYTHONPATH": str(code)}
+
+
+def run(code: Path, settings: dict[str, Any], folder: Path) -> Run:
+    folder.mkdir()
+    text = yaml.safe_dump(settings | {"output": "results"}, sort_keys=False)
+    (folder / "config.yaml").write_text(text, encoding="utf-8")
+    command = [sys.executable, "-m", "netsvm", "run", "config.yaml", "--cores", str(CORES)]
+    wall, cpu = time.perf_counter(), _cpu_seconds()
+    done = subprocess.run(command, cwd=folder, env=_using(code), capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return Run(time.perf_counter() - wall, _cpu_seconds() - cpu, folder / "results")
+
+
+def _cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def show_steps(today: Run) -> None:
+    """Give the CPU seconds of each step, from the run's log."""
+    log = (today.output / "logs" / "netsvm" / "analyse.log").read_text(encoding="utf-8")
+    seconds: dict[str, float] = {}
+    tasks: Counter[str] = Counter()
+    found = re.findall(r"done in ([\d.]+) s, (\d+) MB \[(\w+)\]", log)
+    for used, _, step in found:
+        seconds[step] = seconds.get(step, 0) + float(used)
+        tasks[step] += 1
+    for step in sorted(seconds, key=seconds.__getitem__, reverse=True):
+        print(f"  {step:20} {seconds[step]:7.1f} s in {tasks[step]} task(s)")
+    print(f"  {'start-up, Snakemake':20} {today.cpu - sum(seconds.values()):7.1f} s")
+    print(f"  The cores were busy for {today.cpu / today.wall / CORES:.0%} of the wall time.")
+    print(f"  The largest process had {max(int(megabytes) for _, megabytes, _ in found)} MB.")
+
+
+def side_by_side(name: str, column: str, old: Run, new: Run) -> pd.DataFrame:
+    """Join a table's rows of the release with today's, which may have more."""
+    before, after = old.table(name), new.table(name)
+    if before.empty:
+        return pd.DataFrame(columns=["metric", column, f"{column}_today"])
+    names = ["train", "cohort", "network", "model", "baseline", "selector", "metric"]
+    keys = [key for key in names if key in before]
+    return before.merge(after, "left", keys, suffixes=("", "_today"), validate="one_to_one")
+
+
+def compare_answers(old: Run, new: Run) -> None:
+    tables = [side_by_side(name, "estimate", old, new) for name in ("performance", "transfer")]
+    aucs = pd.concat([table[table["metric"] == "auc"] for table in tables if len(table)])
+    gap = (aucs["estimate"] - aucs["estimate_today"]).abs().max(skipna=False)
+    tables = [side_by_side(n, "verdict", old, new) for n in ("comparisons", "stability_verdicts")]
+    same = [equal for table in tables for equal in table["verdict"] == table["verdict_today"]]
+    print(f"  {sum(same)} of {len(same)} verdicts agree, and {len(aucs)} AUCs within {gap:.1g}.")
+    require(all(same), "a verdict.")
+    require(gap <= AUC_TOLERANCE, "an AUC.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="*", default=["small"], metavar="STUDY")
+    studies = parser.parse_args().studies
+    with tempfile.TemporaryDirectory() as scratch:
+        release = check_out(Path(scratch) / "release")
+        for number, name in enumerate(studies):
+            folder = Path(scratch) / str(number)
+            folder.mkdir()
+            settings = read_study(name, release, folder)
+            run(ROOT, settings, folder / "compiling")
+            new = run(ROOT, settings, folder / "today")
+            old = run(release, settings, folder / "release")
+            print(f"{name}, on {CORES} cores")
+            print(f"  wall: {old.wall:.0f} s to {new.wall:.1f} s, {old.wall / new.wall:.1f} times")
+            print(f"  CPU:  {old.cpu:.0f} s to {new.cpu:.1f} s, {old.cpu / new.cpu:.1f} times")
+            show_steps(new)
+            compare_answers(old, new)
+
+
+if __name__ == "__main__":
+    main()
