@@ -32,13 +32,13 @@ class OutputFolder:
 
     def is_current(self, fingerprint: str) -> bool:
         manifest = Manifest.of(self.path)
-        whole = all((self.path / name).is_file() for name in manifest.files)
+        whole = all((self.path / name).is_file() for name in manifest.replaceable)
         return whole and manifest.fingerprint == fingerprint
 
     def require_room(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
         """Refuse to go on if writing these files would fail, or harm a file of the user's."""
         manifest = Manifest.of(self.path)
-        names = list(dict.fromkeys([*names, *manifest.files]))
+        names = list(dict.fromkeys([*names, *manifest.replaceable]))
         for folder in {(self.path / name).parent for name in [*names, f"{WORK}/*", f"{LOGS}/*"]}:
             _require_writable(folder)
         present = [name for name in names if os.path.lexists(self.path / name)]
@@ -112,13 +112,18 @@ class OutputFolder:
         new = Manifest.of(staged)
         self.require_room(new.files)
         old.joined(new).save(self.path)
+        kept = {}
         for name in old.files:
-            if old.owns(self.path, name):
+            if not old.owns(self.path, name):
+                continue
+            if name in new.files or name in old.replaceable:
                 self._remove(name)
+            else:
+                kept[name] = old.files[name]
         for name in new.files:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(staged / name, self.path / name)
-        new.save(self.path)
+        Manifest(new.fingerprint, new.files | kept).save(self.path)
         shutil.rmtree(staged)
 
     def keep_only(self, results: Collection[Path]) -> None:

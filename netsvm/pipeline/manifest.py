@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from netsvm.io.atomic import write_text
@@ -33,6 +34,11 @@ class Manifest:
         except (OSError, ValueError, TypeError):
             own = _files_of_first_release(folder)
             return cls("", {path.relative_to(folder).as_posix(): [checksum(path)] for path in own})
+
+    @cached_property
+    def replaceable(self) -> dict[str, list[str]]:
+        """The files that go with their run. A model stays until one of its name is fitted."""
+        return {name: sums for name, sums in self.files.items() if not name.startswith("models/")}
 
     def save(self, folder: Path) -> None:
         write_text(folder / MANIFEST, json.dumps(asdict(self), indent=1) + "\n")

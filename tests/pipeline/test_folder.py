@@ -93,7 +93,19 @@ def test_a_folder_of_the_first_release_is_still_netsvms_own(tmp_path):
     write(tmp_path, FIRST | own | users)
     check(tmp_path)
     publish(tmp_path, SECOND)
-    assert contents(tmp_path) == users | SECOND
+    assert contents(tmp_path) == users | SECOND | {"models/a/net/m.netsvm": b"1"}
+
+
+def test_a_model_that_left_the_config_stays_until_its_name_returns(tmp_path):
+    model = "models/a/net/m.netsvm"
+    publish(tmp_path, FIRST | {model: b"1"})
+    publish(tmp_path, SECOND)
+    assert contents(tmp_path) == SECOND | {model: b"1"}
+    publish(tmp_path, SECOND | {model: b"2"})
+    assert contents(tmp_path) == SECOND | {model: b"2"}
+    publish(tmp_path, FIRST, "last")
+    (tmp_path / model).unlink()
+    assert OutputFolder(tmp_path).is_current("last")
 
 
 def test_a_stop_while_publishing_leaves_a_folder_that_the_next_run_mends(tmp_path, monkeypatch):

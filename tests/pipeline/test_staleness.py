@@ -1,4 +1,4 @@
-"""Whatever happens between runs, the tables are those of a fresh run."""
+"""Whatever happens between runs, the tables and models are those of a fresh run."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from netsvm import NetsvmError
+from netsvm.pipeline.files import foreseen_files
 from netsvm.pipeline.tables import KnownTables
 from netsvm.pipeline.task import Result
 from tests.project import jobs_of, run_jobs, small_config, write_cohort
@@ -97,11 +98,8 @@ def tables_after_a_run(config):
     jobs = jobs_of(config)
     if not jobs.folder.is_current(jobs.request.fingerprint):
         run_jobs(config)
-    files = [*jobs.folder.path.glob("tables/*.tsv"), *jobs.folder.path.glob("models/*/*/*")]
-    return {
-        file.relative_to(jobs.folder.path): file.read_bytes() if file.suffix == ".tsv" else None
-        for file in files
-    }
+    names = [name for name in foreseen_files(jobs.config) if name.endswith((".tsv", ".netsvm"))]
+    return {name: (jobs.folder.path / name).read_bytes() for name in names}
 
 
 @pytest.fixture
