@@ -49,10 +49,14 @@ timeout 60 bash -c 'until [[ $(sinfo --noheader --format %T) == idle ]]; do slee
 
 for place in local cluster; do
   netsvm init "$place"
-  sed -i 's/shuffles: 19/shuffles: 2/; s/pairs: 10/pairs: 2/' "$place/config.yaml"
+  sed -i 's/shuffles: 19/shuffles: 2/; s/pairs: 10/pairs: 2/; s/repeats: 3/repeats: 1/' "$place/config.yaml"
 done
 (cd local && netsvm run config.yaml)
-(cd cluster && netsvm run config.yaml --slurm -- --default-resources slurm_partition=trial \
-  --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2)
+submit() {
+  netsvm run config.yaml --slurm -- --default-resources slurm_partition=trial \
+    --set-resources kernel:mem_mb=2345 \
+    --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2
+}
+(cd cluster && submit && submit 2>again.log && grep 'Nothing to be done' again.log)
 diff --recursive --exclude '*.xlsx' {local,cluster}/results/simulated/tables
 echo "The tables are identical, from $(grep -c '_slurm_rpc_submit_batch_job' slurmctld.log) Slurm jobs."

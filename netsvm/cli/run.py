@@ -1,5 +1,6 @@
 """``netsvm run``: Snakemake on the bundled workflow, which makes every check itself."""
 
+import gc
 import os
 import re
 from importlib.util import find_spec
@@ -22,14 +23,17 @@ def run(
     slurm: Annotated[bool, Option("--slurm", help="Submit the jobs to Slurm.")] = False,
 ) -> None:
     """Run the analysis, or resume it. Only what is missing or out of date is computed."""
+    gc.disable()  # Imports make many objects and no garbage.
+    from snakemake.cli import main
+
     from netsvm.config.run import load_config
 
+    gc.freeze()
+    gc.enable()
     load_config(config)
     arguments = snakemake_arguments(config, cores, slurm, extra or [])
     if not os.access(Path.cwd(), os.W_OK) and not os.access(".snakemake", os.W_OK):
         raise NetsvmError(f"Snakemake keeps its logs in {Path.cwd()}, which cannot be written to.")
-    from snakemake.cli import main
-
     main(arguments)
 
 

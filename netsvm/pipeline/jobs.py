@@ -34,7 +34,7 @@ class Jobs:
         self._require_same_files()
         self.plan = Plan(self.config, request.files)
         self.store = FileStore(folder.results)
-        self.checks = with_needs([self.plan.check])
+        self.checks = set(with_needs([self.plan.check]))
         self.tasks = with_needs(self.plan.published)
 
     def missing(self, tasks: Tasks) -> Tasks:
@@ -43,8 +43,8 @@ class Jobs:
     def run_all(self, cores: int, token: str, *, again: bool = False) -> None:
         """Check the inputs, compute what is missing, and stage the files for publishing."""
         todo = self.tasks if again else self.missing(self.tasks)
-        checks = [task for task in self.checks if task in todo]
-        analyses = [task for task in todo if task not in checks]
+        checks = [task for task in todo if task in self.checks]
+        analyses = [task for task in todo if task not in self.checks]
         runner = self._runner(cores, lambda: self.folder.require_newest(token))
         logging.getLogger("netsvm").info(
             "%d of %d tasks to compute, on %d core(s)", len(todo), len(self.tasks), cores

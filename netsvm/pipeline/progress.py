@@ -9,22 +9,25 @@ SECONDS_BETWEEN_LINES = 15
 
 
 class Progress:
-    """Call it after each unit of work."""
+    """Call it after each unit of work. Units of unequal size give their shares of `effort`."""
 
     subject = ""
 
-    def __init__(self, total: int, unit: str) -> None:
+    def __init__(self, total: int, unit: str, effort: float | None = None) -> None:
         self.total = total
         self.unit = unit
+        self.effort = effort or total
         self.done = 0
+        self.spent = 0.0
         self.started = self.shown = time.monotonic()
 
-    def __call__(self) -> None:
+    def __call__(self, effort: float = 1) -> None:
         self.done += 1
+        self.spent += effort
         now = time.monotonic()
         if now - self.shown >= SECONDS_BETWEEN_LINES and self.done < self.total:
             self.shown = now
-            left = (now - self.started) * (self.total / self.done - 1)
+            left = (now - self.started) * (self.effort / self.spent - 1)
             line = f"{self.done} of {self.total} {self.unit}, about {left:.0f} s left"
             logging.getLogger("netsvm").info("%s%s", self.subject, line)
 

@@ -29,7 +29,7 @@ from netsvm.pipeline.inputs import Input
 from netsvm.pipeline.request import Request
 
 if TYPE_CHECKING:
-    from netsvm.pipeline.jobs import Jobs
+    from netsvm.pipeline.jobs import JobName, Jobs
 
 STEPS = [module.name for module in pkgutil.iter_modules(steps.__path__)]
 CHECK = ("check", "check")
@@ -52,6 +52,8 @@ class Rules:
         self.workflow = workflow
         self.settings = dict(settings)
         self.imported = not workflow.modifier.is_main_snakefile()
+        # There Snakemake reads the workflow again, only to start a job that has all it needs.
+        self._on_a_node = workflow.remote_exec
         self._token = ""
         self._begun = False
         self._paths = workflow.modifier.path_modifier
@@ -95,17 +97,26 @@ class Rules:
         last = (job for job in self.jobs.small if job[0] in ("fit", "summarize", "report"))
         return [self.stamp(*job) for job in last]
 
-    def step_inputs(self, rule: str, name: str) -> list[str]:
-        tasks = self.jobs.small[rule, name]
-        if not self.workflow.remote_exec and not self._current and self.jobs.missing(tasks):
-            self._force(self.stamp(rule, name))
+    def step_inputs(self, job: "JobName") -> list[str]:
+        if self._on_a_node:
+            return []
+        tasks = self.jobs.small[job]
+        if not self._current and self.jobs.missing(tasks):
+            self._force(self.stamp(*job))
         read = {file.path for task in tasks for file in task.inputs}
         files = [str(path) for path in self.sources.values() if self._actual(path) in read]
-        return files + [self.stamp(*job) for job in self.jobs.needs((rule, name))]
+        return files + [self.stamp(*need) for need in self.jobs.needs(job)]
 
-    def checks_to_wait_for(self, rule: str, name: str) -> list[str]:
-        is_check = self.jobs.small[rule, name][0] in self.jobs.checks
-        return [] if is_check else [self.stamp(*CHECK)]
+    def checks_to_wait_for(self, job: "JobName") -> list[str]:
+        if self._on_a_node or self.jobs.small[job][0] in self.jobs.checks:
+            return []
+        return [self.stamp(*CHECK)]
+
+    def megabytes(self, job: "JobName") -> int:
+        return 1 if self._on_a_node else self.jobs.megabytes(job)
+
+    def minutes(self, job: "JobName") -> int:
+        return 1 if self._on_a_node else self.jobs.minutes(job)
 
     def command(self, rule: str, job: str = "") -> str:
         """Give a job's arguments. The request goes to standard input, which takes any length."""
@@ -142,8 +153,7 @@ class Rules:
 
     @cached_property
     def request(self) -> Request:
-        # On a cluster's node only the job itself looks at the inputs.
-        look = Input if self.workflow.remote_exec else Input.at
+        look = Input if self._on_a_node else Input.at
         files = {name: look(self._actual(path)) for name, path in self.sources.items()}
         return Request(self.settings, files)
 

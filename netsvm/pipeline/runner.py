@@ -18,7 +18,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
@@ -47,7 +47,7 @@ class Runner:
 
     def run(self, tasks: Tasks, then: Iterable[Task[Any]] = ()) -> None:
         """Run tasks, which come after their needs. Meanwhile get ready for those in `then`."""
-        advance = Progress(len(tasks), "tasks")
+        advance = Progress(len(tasks), "tasks", sum(task.passes for task in tasks))
         if self.cores == 1 or len(tasks) < 2:
             for task in tasks:
                 self._finish(task, _measured(self.store, task), advance)
@@ -77,9 +77,7 @@ class Runner:
                 running[pool.submit(_work, self.store.folder, task)] = (task, memory)
             if ready and ready[-1].spreads:
                 task = ready.pop()
-                self.store.map = pool.map
-                self._finish(task, _measured(self.store, task), advance)
-                self.store.map = map
+                self._finish(task, self._spread(pool, task), advance)
                 order.done(task)
                 continue
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -89,10 +87,25 @@ class Runner:
                 self._finish(task, future.result(), advance)
                 order.done(task)
 
+    def _spread(self, pool: ProcessPoolExecutor, task: Task[Any]) -> Usage:
+        """Run a task in this process, with the workers at its service."""
+        borrowed = 0.0
+
+        def on_workers(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+            nonlocal borrowed
+            timed = list(pool.map(partial(_timed, function), items))
+            borrowed += sum(seconds for seconds, _ in timed)
+            return [result for _, result in timed]
+
+        self.store.map = on_workers
+        seconds, peak = _measured(self.store, task)
+        self.store.map = map
+        return seconds + borrowed, peak
+
     def _finish(self, task: Task[Any], usage: Usage, advance: Progress) -> None:
         log.debug("%s: done in %.2f s, %.0f MB [%s]", task.label, *usage, task.step)
         self.between_tasks()
-        advance()
+        advance(task.passes)
 
 
 def _urgency(tasks: Tasks) -> dict[Task[Any], tuple[Any, ...]]:
@@ -148,6 +161,12 @@ def _workers_store(folder: Path) -> FileStore:
 
 def _work(folder: Path, task: Task[Any]) -> Usage:
     return _measured(_workers_store(folder), task)
+
+
+def _timed(function: Callable[[Any], Any], item: object) -> tuple[float, Any]:
+    started = time.process_time()
+    result = function(item)
+    return time.process_time() - started, result
 
 
 def _measured(store: FileStore, task: Task[Any]) -> Usage:

@@ -33,18 +33,18 @@ def call(rule):
 def reads(step):
     def inputs(wildcards):
         # A new check must pass first, but makes no result out of date.
-        checks = map(ancient, netsvm.checks_to_wait_for(step, wildcards.job))
-        return [*netsvm.step_inputs(step, wildcards.job), *checks]
+        checks = map(ancient, netsvm.checks_to_wait_for((step, wildcards.job)))
+        return [*netsvm.step_inputs((step, wildcards.job)), *checks]
 
     return inputs
 
 
 def memory(step):
-    return lambda wildcards, input, attempt: attempt * netsvm.jobs.megabytes((step, wildcards.job))
+    return lambda wildcards, input, attempt: attempt * netsvm.megabytes((step, wildcards.job))
 
 
 def minutes(step):
-    return lambda wildcards, input, attempt: attempt * netsvm.jobs.minutes((step, wildcards.job))
+    return lambda wildcards, input, attempt: attempt * netsvm.minutes((step, wildcards.job))
 
 
 def analyse_inputs(wildcards):

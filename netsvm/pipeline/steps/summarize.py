@@ -32,7 +32,7 @@ from netsvm.signatures.modules import describe_module, find_modules
 
 class Summarize(Task[Results]):
     presents = True
-    libraries = ("scipy.stats", "networkx")
+    libraries = ("networkx",)
     config: Config
     check: Check
     parts: list[Task[Result]]
