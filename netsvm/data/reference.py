@@ -67,6 +67,9 @@ class Reference:
         """Do without the samples, for a model file that has only their means and spreads."""
         # Cantelli's inequality bounds the share of values that lie as far from the mean as 0 does.
         zero_share = np.where(mean == 0, 1.0, ratio(sd**2, sd**2 + mean**2))
+        if (mean < 0).any():
+            # Means near 0 then come from centring, and not from sparse counts.
+            zero_share = np.where(sd > 0, zero_share.clip(max=0.5), zero_share)
         lowest = float((mean - 4 * sd).min())
         highest = float((mean + 4 * sd).max())
         chance = 1 / math.sqrt(len(mean))

@@ -113,6 +113,8 @@ def test_both_formats_of_graphs_agree(tmp_path, write, account):
     assert read_samples(classes)["class"].to_dict() == {"1": 1, "2": -1}
     with pytest.raises(NetsvmError, match=r"Set `node_label`.*'atom'"):
         read_expression(tmp_path)
+    with pytest.raises(NetsvmError, match="Give its folder"):
+        read_expression(tmp_path / "set/X_graph_indicator.txt")
     write("1, 2\n3, 4\n", "set/X_A.txt")
     with pytest.raises(NetsvmError, match="line 2: '3, 4' is not two nodes of one graph"):
         read_expression(tmp_path / "set")

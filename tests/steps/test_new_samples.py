@@ -79,6 +79,34 @@ def test_the_training_names_are_kept(study, model, tmp_path):
     assert not scores["weight_missing"].any()
 
 
+def test_a_new_file_is_read_as_the_training_files_were(tmp_path):
+    X, sheet = WORLD.cohort("a", 40, signal=0.6)
+    (tmp_path / "quant").mkdir()
+    for number, (_, values) in enumerate(X.iterrows()):
+        columns = {"TPM": 2**values, "NumReads": 7}
+        pd.DataFrame(columns).rename_axis("Name").to_csv(tmp_path / f"quant/{number}.csv")
+    files = pd.DataFrame({"file": [f"{number}.csv" for number in range(40)], "sample": X.index})
+    files.to_csv(tmp_path / "files.csv", index=False)
+    sheet.assign(er=["P", "N"] * 20).to_csv(tmp_path / "sheet.csv")
+    expression = {"path": str(tmp_path / "quant/*.csv"), "file_table": str(tmp_path / "files.csv")}
+    cohort = {
+        "expression": expression | {"value_column": "TPM", "transform": "log2"},
+        "samples": str(tmp_path / "sheet.csv"),
+        "outcome": {"column": "relapse", "positive": 1},
+        "recode": {"er": {"P": "positive", "N": "negative"}},
+    }
+    run_jobs(small_config(tmp_path, cohorts={"a": cohort}, models={"m": {"covariates": ["er"]}}))
+    file = tmp_path / "results/models/a/net/m.netsvm"
+    (tmp_path / "new.csv").write_text("sample,er\n1,N\n")
+    new = NewData(tmp_path / "quant/1.csv", samples=tmp_path / "new.csv")
+    predict(file, new, tmp_path / "scores.tsv", Account())
+    expected = load_model(file).decision_function(
+        np.log2(2 ** X.iloc[[1]] + 1), samples=sheet.assign(er="negative")
+    )
+    scores = pd.read_csv(tmp_path / "scores.tsv", sep="\t")
+    np.testing.assert_allclose(scores["decision"], expected, rtol=1e-5)
+
+
 def test_missing_genes_are_named(model):
     gene = model.gene_weights()["weight"].abs().idxmax()
     with pytest.warns(NetsvmWarning, match=f"count as average: '{gene}'"):
@@ -159,3 +187,12 @@ def test_honest_zeros_of_sparse_counts_pass():
     for doubts in against_training(new, training, *moments), against_own_cohort(new, training):
         assert flags(doubts, 100) == ["zeros"] + [""] * 99
         assert len(doubts) == 1
+
+
+def test_an_empty_sample_among_z_scores_needs_only_the_moments():
+    values = np.random.default_rng(0).normal(size=(20, 30))
+    values[0] = 0
+    mean, sd = np.linspace(-1e-9, 1e-9, 30), np.ones(30)
+    new = NewSamples("expression", pd.DataFrame(values), np.full(30, 1 / 30))
+    doubts = against_training(new, Reference.from_moments(mean, sd), mean, sd)
+    assert flags(doubts, 20) == ["zeros"] + [""] * 19

@@ -29,6 +29,9 @@ def read_subtrees(request: Request) -> Matrix:
     indicators = [file for file in files if file.name.endswith(_INDICATOR)]
     if len(indicators) > 1:
         raise NetsvmError(f"{request.path} has several sets of graphs: {examples(indicators)}.")
+    if indicators and not request.path.is_dir():
+        # A run notices changes only in the files that its config covers.
+        raise NetsvmError(f"{indicators[0]} is one of several files. Give its folder as the path.")
     if indicators:
         graphs = _read_dortmund(replace(request, path=indicators[0]))
     else:
