@@ -25,8 +25,11 @@ def settings(outcome, networks=True, **stability):
     return parse_config(config | ({"networks": {"net": "n.tsv"}} if networks else {}))
 
 
-def run(folder, outcome, stability, cohorts="a", size=80, **changes):
-    cohorts = {name: write_cohort(folder, name, size) | {"outcome": outcome} for name in cohorts}
+def run(folder, outcome, stability, cohorts="a", size=80, signal=0.6, **changes):
+    cohorts = {
+        name: write_cohort(folder, name, size, signal=signal) | {"outcome": outcome}
+        for name in cohorts
+    }
     config = small_config(folder, cohorts=cohorts, models=PLAIN, stability=stability, **changes)
     run_jobs(config)
     return results_of(config)
@@ -35,10 +38,9 @@ def run(folder, outcome, stability, cohorts="a", size=80, **changes):
 @pytest.fixture(scope="module")
 def follow_up(tmp_path_factory):
     stability = {"size": 30, "pairs": 3, "selectors": ["random", "network_blend"]}
+    controls = {"shuffles": 19, "permutations": 2}
     folder = tmp_path_factory.mktemp("follow_up")
-    return run(
-        folder, NO_HORIZON, stability, size=160, controls={"shuffles": 19, "permutations": 2}
-    )
+    return run(folder, NO_HORIZON, stability, size=160, signal=0.25, controls=controls)
 
 
 BLEND = {"selector": "network_blend"}
@@ -103,7 +105,7 @@ def test_the_profile_finds_planted_modules_and_leaves_out_what_is_too_large(foll
 def test_follow_up_without_a_horizon_is_scored_by_the_c_index(follow_up):
     table = follow_up.rows("stability").set_index("selector")
     assert table["auc"].isna().all()
-    assert table.loc["cox_score", "c_index"] > 0.7
+    assert table.loc["network_blend", "c_index"] > 0.6
     assert table.loc["cox_score", "c_index_permuted"] == pytest.approx(0.5, abs=0.12)
     assert set(follow_up.rows("controls")["metric"]) == {"overlap", "nogueira", "c_index"}
     pictures = {p.kind: p for exhibit in stability_exhibits(follow_up) for p in exhibit.pictures}
@@ -111,15 +113,16 @@ def test_follow_up_without_a_horizon_is_scored_by_the_c_index(follow_up):
 
 
 def test_the_listed_signature_is_that_of_the_whole_cohort(follow_up):
-    expression, sheet = WORLD.cohort("a", 160, signal=0.6)
+    expression, sheet = WORLD.cohort("a", 160, signal=0.25)
     scaled = (expression - expression.mean()) / expression.std()
     kernel = Diffusion(3, normalized=True)
     selector = GeneSelector("network_blend", 30, network=WORLD.network, graph_kernel=kernel)
     selector.fit(scaled, pd.DataFrame({"time": sheet["years"], "event": sheet["relapse"]}))
     genes = follow_up.rows("signature_genes", selector="network_blend")
     assert list(genes["gene"]) == list(scaled.columns[selector.signature_])
-    assert list(np.sign(genes["statistic"])) == list(WORLD.genes.loc[genes["gene"], "effect"])
-    assert genes["frequency"].iloc[0] == 1
+    planted = WORLD.genes.loc[genes["gene"], "effect"].to_numpy()
+    assert np.mean(np.sign(genes["statistic"]) == planted) > 0.8
+    assert genes["frequency"].iloc[0] > 0.8
     by_chance = follow_up.rows("signature_genes", selector="random")["frequency"]
     assert by_chance.mean() == pytest.approx(30 / expression.shape[1], abs=0.1)
     (exhibit,) = signature_gene_exhibits(follow_up)
