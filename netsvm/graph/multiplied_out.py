@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from netsvm.arrays import Floats, Ints
-from netsvm.graph.smoother import Smoother, fits_dense_budget
+from netsvm.graph.smoother import SMALL_BLOCKS, Smoother
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,7 +39,7 @@ def multiplied_out(smoother: Smoother, rows: int) -> Smoother:
     """Form K from its factor, if it has one and there are enough `rows` to smooth to repay that."""
     factor = smoother.dense
     genes = len(smoother.nodes)
-    if factor is None or rows < genes or not fits_dense_budget(genes, blocks=2):
+    if factor is None or rows < genes or 2 * genes**2 > SMALL_BLOCKS:
         return smoother
     triangle = factor.rows(factor.order)
     return MultipliedOut(
