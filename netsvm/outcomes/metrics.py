@@ -27,6 +27,8 @@ class Metric:
         What a useless model gets, if that does not depend on the cohort.
     direction : int
         1 if higher is better, and otherwise -1.
+    meaning : str
+        What a metric that verdicts rest on is, in words that follow its label and "is".
     """
 
     name: str
@@ -35,6 +37,7 @@ class Metric:
     bounds: tuple[float, float] = (0.0, 1.0)
     chance: float | None = None
     direction: int = 1
+    meaning: str = ""
 
     def __call__(self, y: np.ndarray, decision: Floats, weights: Floats) -> float:
         assert self.measure is not None
@@ -119,17 +122,36 @@ def _brier(y: np.ndarray, risk: Floats, weights: Floats) -> float:
     return float(np.average((y - risk[:, 0]) ** 2, weights=weights))
 
 
-AUC = Metric("auc", "AUC", _over_classes(auc), chance=0.5)
+AUC = Metric(
+    "auc",
+    "AUC",
+    _over_classes(auc),
+    chance=0.5,
+    meaning="how often a patient with the outcome scores higher than one without it",
+)
 BALANCED_ACCURACY = Metric("balanced_accuracy", "Balanced accuracy", _balanced_accuracy, chance=0.5)
 AVERAGE_PRECISION = Metric(
     "average_precision", "Average precision", _over_classes(average_precision)
 )
-C_INDEX = Metric("c_index", "C-index", _c_index, chance=0.5)
+C_INDEX = Metric(
+    "c_index",
+    "C-index",
+    _c_index,
+    chance=0.5,
+    meaning="how often, of two patients, the one with the higher score has the event first",
+)
 BRIER = Metric("brier", "Brier score", _brier, direction=-1)
 PARTIAL_LIKELIHOOD = Metric(
     "partial_likelihood", "partial log-likelihood per event", bounds=(-np.inf, 0.0)
 )
-R2 = Metric("r2", "R²", _r2, (-np.inf, 1.0), chance=0.0)
+R2 = Metric(
+    "r2",
+    "R²",
+    _r2,
+    (-np.inf, 1.0),
+    chance=0.0,
+    meaning="the share of the outcome's variance that is predicted",
+)
 SPEARMAN = Metric("spearman", "Spearman's ρ", _spearman, (-1.0, 1.0), chance=0.0)
 RMSE = Metric("rmse", "RMSE", _rmse, (0.0, np.inf), direction=-1)
 

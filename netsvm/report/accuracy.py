@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from netsvm.outcomes.metrics import AVERAGE_PRECISION
+from netsvm.outcomes.metrics import AVERAGE_PRECISION, METRICS
 from netsvm.report.parts import Answer, Exhibit, Picture, Scope
 from netsvm.report.results import Results
 from netsvm.report.rows import row_labels, whose
@@ -46,8 +46,10 @@ def performance_answer(results: Results) -> Answer:
     lowest, highest = number(own["estimate"].min()), number(own["estimate"].max())
     reach = lowest if lowest == highest else f"{lowest} to {highest}"
     sentences = ["Each model is scored on patients that it was not trained on."]
+    if metric in METRICS and METRICS[metric].meaning:
+        sentences.append(f"The {metric_title(metric)} is {METRICS[metric].meaning}.")
     if pd.notna(chance):
-        sentences.append(f"Guessing would score {chance:g}.")
+        sentences.append(f"Guessing gives {chance:g}.")
     by_cohort = every.groupby("cohort", sort=False)
     hopeless = [cohort for cohort, part in by_cohort if (part["low"] <= chance).all()]
     if hopeless:

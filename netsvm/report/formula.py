@@ -14,8 +14,8 @@ def formula_exhibits(results: Results) -> Iterator[Exhibit]:
             yield Exhibit(
                 "The final model, written out",
                 f"A patient's {DECISION}. A missing value counts as its mean, and a category is 1 "
-                "or 0. The command netsvm describe says how any rows after the intercept turn "
-                "that into a probability or a risk.",
+                "or 0. To see how the rows after the intercept turn that into a probability or a "
+                f"risk, run: netsvm describe models/{choice.folder}.netsvm",
                 choice.of_class,
-                table=formula_table(terms).rename(columns=str.capitalize),
+                table=formula_table(terms),
             )

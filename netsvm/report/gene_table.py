@@ -90,6 +90,8 @@ def _table(results: Results, choice: Choice) -> pd.DataFrame:
     ranks = results.rows("gene_weights", **twin).set_index("gene")["rank"]
     table["rank_without_network"] = table["gene"].map(ranks)
     table["direction"] = ["up" if t > 0 else "down" if t < 0 else "none" for t in table["t"]]
+    if not results.config.networks:
+        table["degree"] = np.nan
     if "cox_z" not in table or isinstance(results.view(choice.model), FollowUp):
         # A Cox model's own statistic is already in the column t.
         table["cox_z"] = np.nan

@@ -7,6 +7,7 @@ import pandas as pd
 
 from netsvm.evaluation.comparisons import MODELS, NETWORKS
 from netsvm.evaluation.inference import LEVEL, NOT_SHOWN
+from netsvm.outcomes.metrics import C_INDEX
 from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results
 from netsvm.report.rows import places, row_labels
@@ -65,8 +66,8 @@ def contrast_exhibits(results: Results) -> Iterator[Exhibit]:
 def main_contrasts(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     """Keep each pair's main metric: the C-index if either is a Cox model, else the model's own."""
     own = rows["model"].map(results.metric_of)
-    with_cox = rows["reference"].map(results.metric_of) == "c_index"
-    rows = rows[rows["metric"] == own.mask(with_cox, "c_index")]
+    with_cox = rows["reference"].map(results.metric_of) == C_INDEX.name
+    rows = rows[rows["metric"] == own.mask(with_cox, C_INDEX.name)]
     pair = ["train", "cohort", "network", "model", "reference_network", "reference"]
     rows = rows.drop_duplicates(pair)
     side = np.where(rows["difference"] > 0, "better", "worse")

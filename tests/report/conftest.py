@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 from playwright.sync_api import sync_playwright
 
+from netsvm.report import contents
 from netsvm.report.store import read_results
 from tests.project import run_jobs
 from tests.report.studies import STUDIES
@@ -32,6 +33,11 @@ def folder(folder_of):
 @pytest.fixture(scope="session")
 def results(folder):
     return read_results(folder)
+
+
+@pytest.fixture(scope="session")
+def pictures(results):
+    return contents.pictures(results)
 
 
 @pytest.fixture(scope="module")

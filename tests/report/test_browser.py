@@ -57,6 +57,17 @@ def test_every_choice_of_every_outcome_shows_its_own_figures_and_genes(study, fo
         assert not re.search(r"\b(nan|NaN|None|null|undefined)\b(?! left)", tab.inner_text("main"))
 
 
+def test_a_panel_says_that_it_does_not_use_an_analysed_gene(folder_of, open_page):
+    results = read_results(folder_of("cox"))
+    unused = set(results.facts.genes["a"]["none"]) - set(genes_of(results, "panel")["gene"])
+    tab = open_page(folder_of("cox"))
+    tab.fill("#gene-search", min(unused))
+    assert (
+        tab.inner_text("#gene-absences") == f"{min(unused)}: analysed, but not used by this model."
+    )
+    assert "Degree" not in tab.locator("#gene-table th:visible").all_inner_texts()
+
+
 def test_the_gene_table_sorts_and_searches(tab, results):
     for _ in range(2):
         tab.click("#gene-table th >> text=Degree")

@@ -14,7 +14,7 @@ from sklearn import metrics
 
 import netsvm
 from netsvm.io.results import read_table
-from netsvm.report import contents, layout, network, page
+from netsvm.report import layout, network, page
 from netsvm.report.figures import svg_text
 from netsvm.report.parts import Picture
 from netsvm.report.predictions import roc_curve
@@ -48,10 +48,10 @@ def test_every_kind_is_drawn_again_under_any_name_on_given_axes(one_of_each, tmp
         assert not other.has_data()
 
 
-def test_a_picture_is_drawn_on_a_subfigure(results):
+def test_a_picture_is_drawn_on_a_subfigure(pictures):
     figure = Figure()
     _, right = figure.subfigures(1, 2)
-    assert contents.pictures(results)["a/net/smooth/survival"].draw(right) is figure
+    assert pictures["a/net/smooth/survival"].draw(right) is figure
     assert len(right.axes) == 2
 
 
@@ -109,9 +109,8 @@ def test_the_exported_network_has_the_weights_and_every_pictured_gene(folder, re
             assert {names[int(row)] for row in neighbours.split()} == expected
 
 
-def test_a_connector_is_exported_however_low_its_rank(results, monkeypatch):
+def test_a_connector_is_exported_however_low_its_rank(results, pictures, monkeypatch):
     monkeypatch.setattr(network, "EXPORTED", network.PICTURED)
-    pictures = contents.pictures(results)
     sizes = []
     for choice in network.pictured_choices(results):
         graph = nx.parse_graphml(network.graphml(results, choice))

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from netsvm.report import contents
 from netsvm.report.characteristics import characteristics
 from netsvm.report.patients import median_follow_up
 
@@ -16,12 +15,12 @@ def sheet(folder):
     return table[(table["site"] == "home") & table["years"].notna()]
 
 
-def test_the_flow_accounts_for_every_sample(results, sheet):
+def test_the_flow_accounts_for_every_sample(results, pictures, sheet):
     flow = results.rows("flow", cohort="a")
     assert flow["samples"].tolist() == [80, 4, 2, 74]
     assert "site" in flow["step"].iloc[1]
     early = ((sheet["years"] < 5) & (sheet["relapse"] == 0)).sum()
-    analysed = contents.pictures(results)["flow"].numbers["analysed"][0]
+    analysed = pictures["flow"].numbers["analysed"][0]
     assert analysed.splitlines() == [
         "74 analysed",
         f"{sheet['relapse'].sum()} events",

@@ -82,7 +82,8 @@ class Canvas:
             for axes, taken in zip(self._axes, ticks, strict=True)
         ]
         left = max(self._least_left, *lefts) + _PAD
-        gap = _GAP + max([self._least_left, *lefts[1:]])
+        between = [taken for number, taken in enumerate(lefts) if number % self._columns]
+        gap = _GAP + max([self._least_left, *between])
         above = _PAD + LINE * max(len(axes.get_title().splitlines()) for axes in self._axes)
         below = _PAD + self._below + max(_bottom_margin(axes) for axes in self._axes)
         rows = math.ceil(len(self._axes) / self._columns)

@@ -54,7 +54,8 @@ def intervals(canvas: Canvas, table: pd.DataFrame) -> None:
     metrics = table.groupby(titles, sort=False)
     value = "estimate" if "estimate" in table else "difference"
     height = 0.1 + ROW * len(labels)
-    panels = canvas.panels(len(metrics), 2.0, height, columns=4, sharey=True)
+    columns = 2 if len(metrics) == 4 else 3
+    panels = canvas.panels(len(metrics), 2.0, height, columns, sharey=True)
     for axes, (title, part) in zip(panels, metrics, strict=True):
         _bars(axes, part["label"].map(labels.index).to_numpy(), part, value)
         if value == "estimate":
@@ -68,7 +69,7 @@ def intervals(canvas: Canvas, table: pd.DataFrame) -> None:
         axes.locator_params(axis="x", nbins=3)
         widen(axes)
         axes.spines["left"].set_visible(False)
-    for axes in panels[::4]:
+    for axes in panels[::columns]:
         axes.tick_params(axis="y", labelleft=True)
     label_rows(panels[0], labels, _LONGEST_LABEL)
 

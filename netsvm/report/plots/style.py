@@ -69,7 +69,7 @@ def ratio_axis(axes: Axes) -> None:
     axes.autoscale_view()
     low, high = axes.get_xlim()
     if high / low < 5:
-        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     else:
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 200 else (1,)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
