@@ -12,8 +12,8 @@ from netsvm.data.dataset import Dataset
 from netsvm.data.scale import Scale
 from netsvm.graph.network import GeneNetwork
 from netsvm.names import CLINICAL
+from netsvm.report.chapters.network import CONNECTORS, EXPORTED, PICTURED
 from netsvm.report.characteristics import characteristics, flow
-from netsvm.report.network import CONNECTORS, EXPORTED, PICTURED
 from netsvm.report.results import Facts, NetworkSize, Remarks, Results
 from netsvm.report.tables import COLUMNS, laid_out
 from netsvm.signatures.modules import connectors

@@ -6,7 +6,7 @@ To add an answer or an exhibit, write a function of `Results` and list it here.
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from netsvm.report import (
+from netsvm.report.chapters import (
     absolute_risk,
     accuracy,
     added_value,

@@ -13,7 +13,7 @@ from netsvm.errors import examples
 from netsvm.learning.coefficients import coefficients, is_linear
 from netsvm.learning.model import Model
 from netsvm.names import CLINICAL, EXPRESSION
-from netsvm.report.model_methods import describe_model
+from netsvm.report.methods.models import describe_model
 from netsvm.report.wording import counted, listed, printable, when
 
 MOST_TERMS = 60

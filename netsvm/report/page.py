@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from netsvm.io.atomic import write_text
-from netsvm.report import contents, gene_table, network
+from netsvm.report import contents, gene_table
+from netsvm.report.chapters import network
 from netsvm.report.figures import Drawing, save_figure, svg_text
 from netsvm.report.methods import methods
 from netsvm.report.parts import Picture, Scope

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from netsvm.config.models import ModelSpec
-from netsvm.report.model_methods import describe_model
+from netsvm.report.methods.models import describe_model
 
 
 def text_of(folder, name="methods.txt"):

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from netsvm.report.chapters.patients import median_follow_up
 from netsvm.report.characteristics import characteristics
-from netsvm.report.patients import median_follow_up
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from netsvm import NetsvmError, Spectrum, Subtrees, evaluate, load_model, read_e
 from netsvm.account import Account
 from netsvm.pipeline.new_samples import NewData
 from netsvm.pipeline.predict import predict
-from netsvm.report import input_methods
+from netsvm.report.methods import inputs as input_methods
 from tests.project import WORLD, one, results_of, run_jobs, small_config
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*none of the model's features")

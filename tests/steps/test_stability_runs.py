@@ -8,10 +8,10 @@ import pytest
 
 from netsvm import Diffusion, GeneSelector, NetsvmError
 from netsvm.config.run import parse_config
+from netsvm.report.chapters.stability import signature_gene_exhibits, stability_exhibits
+from netsvm.report.chapters.stability_answer import stability_answer
 from netsvm.report.figures import svg_text
 from netsvm.report.methods import methods
-from netsvm.report.stability import signature_gene_exhibits, stability_exhibits
-from netsvm.report.stability_answer import stability_answer
 from tests.project import FOLLOW_UP, WORLD, results_of, run_jobs, small_config, write_cohort
 
 NO_HORIZON = {"time": "years", "event": "relapse"}

@@ -1,10 +1,10 @@
 """The methods' sentences on the stability of signatures."""
 
 from netsvm.config.stability import Stability
-from netsvm.report.model_methods import describe_kernel
-from netsvm.report.references import Citations
+from netsvm.report.chapters.stability_answer import PERTURBATIONS
+from netsvm.report.methods.models import describe_kernel
+from netsvm.report.methods.references import Citations
 from netsvm.report.results import Results
-from netsvm.report.stability_answer import PERTURBATIONS
 from netsvm.report.wording import listed
 
 

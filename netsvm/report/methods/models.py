@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from netsvm.config.grids import GraphKernelSpec
 from netsvm.config.models import GeneSetFile, ModelSpec
 from netsvm.names import CLINICAL, EXPRESSION
-from netsvm.report.references import Citations
+from netsvm.report.methods.references import Citations
 from netsvm.report.results import Results
 from netsvm.report.wording import counted, listed
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from netsvm.report import input_methods, model_methods, validation_methods
-from netsvm.report.references import Citations
+from netsvm.report.methods import inputs, models, validation
+from netsvm.report.methods.references import Citations
+from netsvm.report.methods.stability import stability_sentences
 from netsvm.report.results import Results
-from netsvm.report.stability_methods import stability_sentences
 from netsvm.report.wording import listed
 
 Sentences = Callable[[Results, Citations], list[str]]
@@ -33,11 +33,11 @@ def _gene_sets(results: Results, cite: Citations) -> list[str]:
 
 
 PARAGRAPHS: list[list[Sentences]] = [
-    [input_methods.software, input_methods.cohorts, input_methods.networks],
-    [model_methods.models],
-    [model_methods.cross_validation, model_methods.baselines],
-    [validation_methods.survival, validation_methods.absolute_risk, validation_methods.added_value],
-    [validation_methods.other_cohorts, input_methods.repeated_tumours],
-    [validation_methods.comparisons],
+    [inputs.software, inputs.cohorts, inputs.networks],
+    [models.models],
+    [models.cross_validation, models.baselines],
+    [validation.survival, validation.absolute_risk, validation.added_value],
+    [validation.other_cohorts, inputs.repeated_tumours],
+    [validation.comparisons],
     [stability_sentences, _gene_sets],
 ]

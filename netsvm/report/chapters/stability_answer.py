@@ -8,9 +8,9 @@ from netsvm.config.stability import Stability
 from netsvm.evaluation.inference import HELPS, LEVEL, NOT_SHOWN
 from netsvm.evaluation.stability_summaries import replicates_worse
 from netsvm.evaluation.summaries import CASE
+from netsvm.report.chapters.rows import row_labels, whose
 from netsvm.report.parts import Answer, Picture
 from netsvm.report.results import Results
-from netsvm.report.rows import row_labels, whose
 from netsvm.report.wording import Footnotes, number, p_value, without_blanks
 
 PERTURBATIONS = {

@@ -8,9 +8,9 @@ import pandas as pd
 from netsvm.evaluation.comparisons import MODELS, NETWORKS
 from netsvm.evaluation.inference import LEVEL, NOT_SHOWN
 from netsvm.outcomes.metrics import C_INDEX
+from netsvm.report.chapters.rows import places, row_labels
 from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results
-from netsvm.report.rows import places, row_labels
 from netsvm.report.wording import (
     Footnotes,
     counted,

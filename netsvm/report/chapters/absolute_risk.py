@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from netsvm.report.chapters.rows import endpoint_warnings, places
 from netsvm.report.parts import Choice, Exhibit, Picture, Scope
 from netsvm.report.results import Results
-from netsvm.report.rows import endpoint_warnings, places
 from netsvm.report.wording import Footnotes, interval, metric_title, number, when, without_blanks
 
 _CHECKS = ["brier", "calibration_slope", "observed_expected"]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from netsvm.report.chapters.rows import places
 from netsvm.report.parts import Exhibit
 from netsvm.report.results import Results
-from netsvm.report.rows import places
 from netsvm.report.wording import interval, without_blanks
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from netsvm.outcomes.metrics import AVERAGE_PRECISION, METRICS
+from netsvm.report.chapters.rows import row_labels, whose
 from netsvm.report.parts import Answer, Exhibit, Picture, Scope
 from netsvm.report.results import Results
-from netsvm.report.rows import row_labels, whose
 from netsvm.report.wording import (
     CONTROLS,
     Footnotes,

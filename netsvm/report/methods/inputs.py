@@ -9,7 +9,7 @@ import pandas as pd
 from netsvm.config.inputs import CohortSpec
 from netsvm.names import EXPRESSION
 from netsvm.outcomes.classes import TwoClasses
-from netsvm.report.references import Citations
+from netsvm.report.methods.references import Citations
 from netsvm.report.results import Results
 from netsvm.report.wording import counted, listed, when
 

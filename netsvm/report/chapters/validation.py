@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from netsvm.report.chapters.rows import endpoint_warnings, row_labels, whose
 from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results
-from netsvm.report.rows import endpoint_warnings, row_labels, whose
 from netsvm.report.wording import (
     Footnotes,
     chance_level,

@@ -6,10 +6,10 @@ import pandas as pd
 
 from netsvm.evaluation.comparisons import CLINICAL, NETWORK
 from netsvm.evaluation.inference import HELPS, HURTS, LEVEL, NOT_SHOWN, holm
-from netsvm.report.head_to_head import main_contrasts, tally
+from netsvm.report.chapters.head_to_head import main_contrasts, tally
+from netsvm.report.chapters.rows import row_labels, whose
 from netsvm.report.parts import Answer, Picture
 from netsvm.report.results import Results
-from netsvm.report.rows import row_labels, whose
 from netsvm.report.wording import (
     Footnotes,
     counted,

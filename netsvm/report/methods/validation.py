@@ -3,9 +3,9 @@
 from netsvm.config.run import POOL
 from netsvm.evaluation.bootstrap import BOOTSTRAPS
 from netsvm.evaluation.comparisons import NETWORKS
-from netsvm.report.references import Citations
+from netsvm.report.chapters.rows import endpoint_warnings
+from netsvm.report.methods.references import Citations
 from netsvm.report.results import Results
-from netsvm.report.rows import endpoint_warnings
 from netsvm.report.wording import listed
 
 
