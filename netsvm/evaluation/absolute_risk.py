@@ -146,7 +146,8 @@ class EventBy(Occurrence):
         deviation = log_hazard.std()
         y = survival.as_target(np.minimum(self.time, self.horizon), (self.labels == 1) * 1.0)
         slope = survival.first_coefficient(cox_regression(log_hazard[:, None] / deviation, y))
-        return Estimate(*(np.array(slope[:3]) / deviation), slope.p_value)
+        estimate, low, high = np.array(slope[:3]) / deviation
+        return Estimate(estimate, low, high, slope.p_value)
 
 
 def auc_over_time(

@@ -46,6 +46,11 @@ class Forecast:
         return np.column_stack(self._columns("decision:") or [self.table["decision"]])
 
     @property
+    def score(self) -> Floats:
+        """The decision of a model that has only one."""
+        return np.asarray(self.table["decision"])
+
+    @property
     def risks(self) -> list[Floats]:
         """The probability of each of several classes, of an event by each horizon, or just one."""
         named = self._columns("probability:") or self._columns("risk:")
@@ -83,35 +88,33 @@ class Judge:
 
     def in_other_cohort(self, forecasts: Mapping[str, Forecast]) -> dict[str, Tables]:
         """Give the tables of each model, on patients whom none of them has seen."""
-        rows = self._bootstrapped(forecasts, self._measures)
         results = {}
-        for name, forecast in forecasts.items():
-            measures = pd.DataFrame([*rows[name], *self._calibration_rows(forecast)])
-            tables = {"transfer": measures.drop(columns="draws", errors="ignore")}
-            if "draws" in measures:
-                tables["bootstraps"] = measures[["metric", "horizon", "draws"]].dropna(
-                    subset="draws"
-                )
+        for name, rows in self._bootstrapped(forecasts, self._measures).items():
+            forecast = forecasts[name]
+            measures = [*map(_published, rows), *self._calibration_rows(forecast)]
+            tables = {
+                "transfer": pd.DataFrame(measures),
+                "bootstraps": pd.DataFrame([row for row in rows if "draws" in row]),
+            }
             if self._hazards:
-                shared = tables["transfer"].query("metric != 'auc'").to_dict("records")
-                score = forecast.decision[:, 0]
-                tables |= self._hazards.tables(score, forecast.role.covariates, shared, True)
-                whole = (np.arange(len(self.data)), score)
-                tables["auc_over_time"] = auc_over_time(self._time, self._event, [whole])
+                shared = [row for row in measures if row["metric"] != "auc"]
+                inputs = forecast.role.covariates
+                tables |= self._hazards.tables(forecast.score, inputs, shared, independent=True)
+                everyone = (np.arange(len(self.data)), forecast.score)
+                tables["auc_over_time"] = auc_over_time(self._time, self._event, [everyone])
             results[name] = tables | self._descriptions(forecast)
         return results
 
     def out_of_fold(self, forecasts: Mapping[str, Forecast]) -> dict[str, Tables]:
         """Give the tables of each model that the folds' own metrics leave open."""
         results = {name: self._descriptions(forecast) for name, forecast in forecasts.items()}
-        if self._hazards:
-            rows = self._bootstrapped(forecasts, self._concordance)
-            for name, forecast in forecasts.items():
-                shared = [{key: row[key] for key in row if key != "draws"} for row in rows[name]]
-                score = forecast.decision[:, 0]
-                results[name] |= self._hazards.tables(
-                    score, forecast.role.covariates, shared, False
-                )
+        if self._hazards is None:
+            return results
+        for name, rows in self._bootstrapped(forecasts, self._concordance).items():
+            score = forecasts[name].score
+            inputs = forecasts[name].role.covariates
+            shared = list(map(_published, rows))
+            results[name] |= self._hazards.tables(score, inputs, shared, independent=False)
         return results
 
     @cached_property
@@ -145,19 +148,19 @@ class Judge:
         return rows
 
     def _measures(self, forecast: Forecast) -> Iterator[Row]:
-        decision = forecast.decision
         everyone = {"patients": len(self.data)}
         if self._several:
-            yield _drawn("auc", np.nan, everyone, partial(self._mean_auc, decision))
+            yield _drawn("auc", np.nan, everyone, partial(self._mean_auc, forecast.decision))
             return
         if not self._occurrences and not self._hazards:
             metric = self.data.outcome.metric
-            draws = partial(bootstrap.of_metric, metric, decision, self.data.y, self._counts)
+            draws = partial(
+                bootstrap.of_metric, metric, forecast.decision, self.data.y, self._counts
+            )
             yield _drawn(metric.name, np.nan, everyone, draws)
         for event in self._occurrences:
-            yield _drawn(
-                "auc", event.horizon, event.sizes, partial(self._auc, event, decision[:, 0])
-            )
+            auc = partial(self._auc, event, forecast.score)
+            yield _drawn("auc", event.horizon, event.sizes, auc)
         if self._hazards:
             yield from self._concordance(forecast)
         for event, risk in self._paired(forecast):
@@ -166,8 +169,7 @@ class Judge:
     def _concordance(self, forecast: Forecast) -> Iterator[Row]:
         def draws() -> Floats:
             survival.require_events(self._event)
-            risk = forecast.decision[:, 0]
-            return bootstrap.concordance(risk, self._time, self._event, self._counts)
+            return bootstrap.concordance(forecast.score, self._time, self._event, self._counts)
 
         sizes = {"patients": len(self.data), "events": self._event.sum()}
         yield _drawn("c_index", np.nan, sizes, draws)
@@ -206,7 +208,7 @@ class Judge:
         calibrations = []
         curves = []
         for number, (event, risk) in enumerate(self._paired(forecast)):
-            names = {"horizon": event.horizon}
+            names: Row = {"horizon": event.horizon}
             if self._several:
                 names["class"] = self.data.classes[number]
             try:
@@ -246,6 +248,10 @@ def _drawn(metric: str, horizon: float, sizes: Row, measure: Callable[[], Floats
         return {"draws": draws}
 
     return {"metric": metric, "horizon": horizon, **sizes, **row_or_reason(checked)}
+
+
+def _published(row: Row) -> Row:
+    return {column: value for column, value in row.items() if column != "draws"}
 
 
 def _percentiles(draws: Floats, *names: str) -> Row:

@@ -1,6 +1,6 @@
 """A risk score in a cohort with follow-up: its risk groups, and what it adds to covariates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -26,11 +26,12 @@ class Covariates:
     """The clinical covariates that a cohort's scores are set beside.
 
     A cohort that names none in `adjust_for` gets no adjusted hazard ratios. Its multivariable
-    Cox model then takes those of the clinical baselines.
+    Cox model then takes those of the clinical baselines, of which some may be `categorical`.
     """
 
     adjust_for: Sequence[str] = ()
     of_baselines: Sequence[str] = ()
+    categorical: Sequence[str] = ()
 
 
 class Hazards:
@@ -42,6 +43,7 @@ class Hazards:
         self._event = data.samples["event"].to_numpy(dtype=float)
         self._is_asked = bool(covariates.adjust_for)
         self._covariates = list(covariates.adjust_for or covariates.of_baselines)
+        self._categorical = [] if self._is_asked else list(covariates.categorical)
         self._adjustment: survival.Adjustment | None = None
 
     def tables(
@@ -52,7 +54,7 @@ class Hazards:
         `inputs` are the covariates that the score was made from. It is `independent` if none of
         these patients' outcomes went into it.
         """
-        measures = {"log_rank": partial(self._log_rank, score)}
+        measures: dict[str, Callable[[], Any]] = {"log_rank": partial(self._log_rank, score)}
         for metric, by_group in {"hazard_ratio": True, "hazard_ratio_per_sd": False}.items():
             measures[metric] = partial(self._plain, score, by_group)
             if self._is_asked:
@@ -116,7 +118,7 @@ class Hazards:
         if self._adjustment is None:
             clinical = self._data.tables[CLINICAL]
             self._adjustment = survival.Adjustment(
-                clinical, self._covariates, self._time, self._event
+                clinical, self._covariates, self._time, self._event, self._categorical
             )
         return self._adjustment
 

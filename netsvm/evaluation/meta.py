@@ -90,7 +90,7 @@ def across_cohorts(
     table = pd.DataFrame(rows)
     table["p_adjusted"] = adjusted(table, ["question", "metric", "position"])
     table[["verdict", "reason"]] = [_verdict(row) for row in table.to_dict("records")]
-    return table.drop(columns=["position", "trusted", "shuffles"])
+    return table.drop(columns=["position", "shuffles"])
 
 
 def _summary(
@@ -108,7 +108,7 @@ def _summary(
     largest = inference.upper_bound(direction * summary.mean, summary.error, freedom)
     cohorts = set(part["cohort"])
     within = [pair for pair in shared if {pair.first, pair.second} <= cohorts]
-    trusted = all(pair.share <= MOST_SHARED for pair in within)
+    independent = all(pair.share <= MOST_SHARED for pair in within)
     notes = [f"{pair.first} and {pair.second} share {pair.patients} patient(s)" for pair in within]
     row = {
         "horizon": part["horizon"].iloc[0],
@@ -119,8 +119,8 @@ def _summary(
         "p_value": test.p_value,
         "i2": summary.i2,
         "largest_gain": largest,
-        "gain_ruled_out": trusted and largest < margin,
-        "trusted": trusted,
+        "gain_ruled_out": independent and largest < margin,
+        "independent": independent,
         "note": "; ".join(notes) or None,
     }
     return row | _against_shuffles(part, performance, draws, direction * summary.weights)
@@ -141,7 +141,7 @@ def _against_shuffles(
 
 
 def _verdict(row: dict[str, Any]) -> tuple[str, str]:
-    if not row["trusted"]:
+    if not row["independent"]:
         return inference.NOT_SHOWN, (
             f"The summary cannot be trusted, as it counts patients twice: {row['note']}. Filter "
             "them out of one cohort, or give that cohort the role test."

@@ -1,5 +1,6 @@
 """Kaplan-Meier curves, the log-rank test and hazard ratios of a risk score."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +103,14 @@ class Term(NamedTuple):
 class Adjustment:
     """The patients who have all the named covariates, and Cox models of a score beside them."""
 
-    def __init__(self, clinical: pd.DataFrame, names: list[str], time: Floats, event: Floats):
+    def __init__(
+        self,
+        clinical: pd.DataFrame,
+        names: list[str],
+        time: Floats,
+        event: Floats,
+        categorical: Collection[str] = (),
+    ) -> None:
         try:
             covariates = covariate_columns(clinical, names)
         except NetsvmError:
@@ -115,7 +123,10 @@ class Adjustment:
         varying = complete.loc[:, complete.apply(varies)]
         if varying.empty:
             raise UnavailableError("no covariate varies among the patients")
-        self._terms, self._design = _terms(varying)
+        try:
+            self._terms, self._design = _terms(varying, categorical)
+        except NetsvmError as reason:
+            raise UnavailableError(str(reason)) from None
         note = f"adjusted for {', '.join(varying)}, in {len(varying)} patients with complete data"
         note += "".join(f"; {name} is constant" for name in covariates if name not in varying)
         self.facts = {"patients": len(varying), "events": self._event.sum(), "note": note}
@@ -174,11 +185,11 @@ def _fit(exposure: np.ndarray, time: Floats, event: Floats, others: Floats | Non
     return cox_regression(design, as_target(time, event))
 
 
-def _terms(covariates: pd.DataFrame) -> tuple[list[Term], Floats]:
+def _terms(covariates: pd.DataFrame, categorical: Collection[str]) -> tuple[list[Term], Floats]:
     terms = []
     columns = []
     for name in covariates:
-        encoder = CovariateEncoder.fit(covariates[[name]])
+        encoder = CovariateEncoder.fit(covariates[[name]], categorical)
         encoded = encoder(covariates)
         if name not in encoder.levels:
             terms.append(Term(name, per="unit", unit=encoder.sd[0]))

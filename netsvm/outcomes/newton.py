@@ -60,11 +60,11 @@ def minimise(design: Floats, loss: Loss, ridge: Floats, start: Floats) -> Floats
     for _ in range(MAX_STEPS):
         gradient = local.gradient @ design + ridge * coef
         step = -np.linalg.solve(curvature(design, local, ridge), gradient)
-        promised = -gradient @ step
+        promised = -float(gradient @ step)
         if promised <= TOLERANCE:
             return coef + step
         change = design @ step
-        penalty = parabola(coef @ (ridge * step), step @ (ridge * step))
+        penalty = parabola(float(coef @ (ridge * step)), float(step @ (ridge * step)))
         length, local = backtrack(loss, local, scores, change, penalty, promised)
         coef = coef + length * step
         scores = scores + length * change

@@ -17,8 +17,8 @@ from netsvm.evaluation.hazards import Covariates
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.subsets import BETWEEN
 from netsvm.names import EXPRESSION
+from netsvm.outcomes.classes import SeveralClasses, TwoClasses
 from netsvm.outcomes.follow_up import FollowUp
-from netsvm.outcomes.number import Number
 from netsvm.pipeline.files import Files, final_models
 from netsvm.pipeline.inputs import Inputs, checksums
 from netsvm.pipeline.preparation import Preparation
@@ -95,7 +95,7 @@ class Plan(Preparation):
                 members = self.gene_set_members(cohort, network)
                 permutations = config.gene_sets.permutations
                 yield JudgeGeneSets(**job, members=members, permutations=permutations)
-        if not isinstance(config.outcome(cohort), Number):
+        if config.outcome(cohort).viewed_as([TwoClasses, SeveralClasses, FollowUp]):
             yield Survival(
                 names={"cohort": cohort, "network": network},
                 data=self.dataset(cohort, network),
@@ -137,7 +137,8 @@ class Plan(Preparation):
     def _covariates(self, cohort: str) -> Covariates:
         mixed = [variant.spec for variant in self.variants.values() if variant.clinical]
         names = {name.casefold(): name for spec in mixed for name in spec.covariates}
-        return Covariates(self.config.cohorts[cohort].adjust_for, list(names.values()))
+        categorical = [names[name.casefold()] for spec in mixed for name in spec.categorical]
+        return Covariates(self.config.cohorts[cohort].adjust_for, list(names.values()), categorical)
 
     def _stability(self, spec: Stability, network: str) -> Parts:
         cohorts = self.config.training_cohorts

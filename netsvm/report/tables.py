@@ -14,7 +14,7 @@ COLUMNS = {
     "contrasts": "train cohort network model reference_network reference metric difference low "
     "high p_value p_adjusted horizon question note",
     "meta": "network model baseline metric cohorts difference low high p_value i2 horizon question "
-    "p_adjusted p_shuffled verdict reason largest_gain gain_ruled_out note",
+    "p_adjusted p_shuffled verdict reason largest_gain gain_ruled_out independent note",
     "tuning": "cohort network model repeat fold ... inner_score chosen",
     "predictions": "cohort network model repeat fold sample label decision",
     "gene_weights": "cohort network model class gene weight score rank degree frequency t",

@@ -153,6 +153,17 @@ def test_a_gain_that_the_interval_allows_is_not_ruled_out(several):
     assert "the data cannot tell" in answer(results_of(config), "more accurate").verdict
 
 
+def test_the_answer_distrusts_a_summary_of_cohorts_that_share_patients(tmp_path):
+    outcome = {"outcome": {"time": "years", "event": "relapse"}}
+    cohorts = {name: write_cohort(tmp_path, name, 50, signal=0.3) | outcome for name in "ab"}
+    cohorts["again"] = cohorts["a"]
+    config = small_config(tmp_path, cohorts=cohorts, models={"cox": SMOOTH}, pool=False)
+    assert not run_jobs(config)["meta"]["independent"].item()
+    found = answer(results_of(config), "more accurate")
+    assert found.verdict == "cannot be trusted"
+    assert "a and again share 50 patient(s)" in " ".join(found.sentences)
+
+
 def test_networks_are_compared_in_every_cohort(several):
     tables, results = several
     rows = tables["contrasts"]

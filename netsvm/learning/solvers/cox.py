@@ -45,9 +45,9 @@ def cox_dual(
     gram = np.require(gram, float, ["C", "W"])
     # G + jitter I stands for G: it is positive definite despite the rounding errors in G.
     jitter = 1e-14 * float(np.trace(gram))
-    alpha = np.zeros(len(gram))
+    alpha: Floats = np.zeros(len(gram))
     coef = columns.fit_alone()
-    solutions = []
+    solutions: list[tuple[Floats, Floats]] = []
     for cost in costs:
         if not _dual_newton(gram, jitter, columns.rows, likelihood.sets, float(cost), alpha, coef):
             raise newton.no_convergence()

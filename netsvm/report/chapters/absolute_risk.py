@@ -9,7 +9,7 @@ from netsvm.report.parts import Choice, Exhibit, Picture, Scope
 from netsvm.report.results import Results
 from netsvm.report.wording import Footnotes, interval, metric_title, number, when, without_blanks
 
-_CHECKS = ["brier", "calibration_slope", "observed_expected"]
+RISK_MEASURES = ["brier", "calibration_slope", "observed_expected"]
 
 
 def calibration_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -94,7 +94,7 @@ def _calibration_table(
     results: Results, choice: Choice, overall: pd.DataFrame, notes: Footnotes
 ) -> pd.DataFrame:
     folds = results.rows("performance", **choice.of_model, metric="brier")
-    others = results.rows("transfer", **choice.as_trained, metric=_CHECKS)
+    others = results.rows("transfer", **choice.as_trained, metric=RISK_MEASURES)
     measures = {
         (row["cohort"], number(row["horizon"], "g"), row["metric"]): row
         for row in [*folds.to_dict("records"), *others.to_dict("records")]
@@ -108,7 +108,7 @@ def _calibration_table(
             "Mean predicted": notes.mark(number(row["expected"]), row["note"]),
             "Observed": interval(observed, row["low"], row["high"]),
         }
-        for metric in _CHECKS:
+        for metric in RISK_MEASURES:
             found = measures.get((row["cohort"], number(row["horizon"], "g"), metric))
             if found and pd.notna(observed):
                 form = "z.3f" if metric == "brier" else "z.2f"

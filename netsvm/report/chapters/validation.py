@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from netsvm.report.chapters.absolute_risk import RISK_MEASURES
 from netsvm.report.chapters.rows import endpoint_warnings, row_labels, whose
 from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results
@@ -20,7 +21,6 @@ from netsvm.report.wording import (
 
 MOST_INTERVALS = 20
 """With more validations than this, the answer's figure shows each as a dot."""
-_RANKING = ["auc", "c_index", "r2"]
 
 _STANDARDISED = (
     "Each cohort's expression is standardised on its own, and genes that it lacks count as "
@@ -55,7 +55,8 @@ def external_answer(results: Results) -> Answer | None:
 
 def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
     for choice in results.models:
-        rows = results.rows("transfer", **choice.as_trained, metric=_RANKING)
+        rows = results.rows("transfer", **choice.as_trained)
+        rows = rows[~rows["metric"].isin(RISK_MEASURES)]
         if rows.empty:
             continue
         notes = Footnotes()

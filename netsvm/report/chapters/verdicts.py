@@ -23,6 +23,7 @@ from netsvm.report.wording import (
 
 RULED_OUT = "no gain worth having"
 CANNOT_TELL = "the data cannot tell"
+UNTRUSTED = "cannot be trusted"
 OVERALL = "all cohorts"
 MOST_ROWS = 30
 """A figure with more rows than this shows the summaries across cohorts alone."""
@@ -79,7 +80,9 @@ def overall(rows: pd.DataFrame) -> str:
     counts = rows["verdict"].value_counts()
     if len(counts) == 1:
         return str(counts.index[0])
-    found = [name for name in (HELPS, HURTS, RULED_OUT) if name in counts] or counts.index[:1]
+    found = [
+        name for name in (HELPS, HURTS, RULED_OUT, UNTRUSTED) if name in counts
+    ] or counts.index[:1]
     return ", ".join(f"{name} in {counts[name]} of {len(rows)}" for name in found)
 
 
@@ -112,6 +115,8 @@ def _comparisons(results: Results, question: str) -> pd.DataFrame:
 
 def _finding(row: dict[str, Any]) -> str:
     """Say more than "no difference shown", where the interval allows."""
+    if row["is_summary"] and not row["independent"]:
+        return UNTRUSTED
     if row["verdict"] != NOT_SHOWN:
         return str(row["verdict"])
     if row["gain_ruled_out"]:
@@ -132,7 +137,7 @@ def _headline(rows: pd.DataFrame) -> str:
 def _sentences(rows: pd.DataFrame, margin: float) -> list[str]:
     deciding = _deciding(rows)
     explained = deciding["reason"].copy()
-    undecided = (deciding["finding"] == CANNOT_TELL) & ~(deciding["largest_gain"] < margin)
+    undecided = deciding["finding"] == CANNOT_TELL
     explained[undecided & deciding["largest_gain"].notna()] = (
         f"The difference is within chance, but a gain of {margin:g} is not ruled out either."
     )

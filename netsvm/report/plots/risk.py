@@ -1,6 +1,7 @@
 """Figures of absolute risk, with a panel for each cohort."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from netsvm.report.plots.style import GREY, INK, diagonal, styles
 
 _SIZE = 2.1
 _COLUMNS = 3
-_MARKS = {"markevery": 0.25, "markersize": 3.5, "linewidth": 1.2}
+_MARKS: dict[str, Any] = {"markevery": 0.25, "markersize": 3.5, "linewidth": 1.2}
 
 
 def risk_calibration(canvas: Canvas, table: pd.DataFrame) -> None:
