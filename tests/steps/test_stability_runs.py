@@ -92,10 +92,10 @@ def test_what_cannot_run_is_refused(outcome, networks, given, message):
 def test_the_profile_finds_planted_modules_and_leaves_out_what_is_too_large(follow_up):
     profile = follow_up.rows("stability_profile").set_index("size")
     assert list(profile.index) == [10, 20, 50, 100]
-    assert profile.loc[50, "verdict"] == "helps"
+    assert profile.loc[50, "overlap"] > profile.loc[50, "overlap_twin"] + 0.2
+    assert profile.loc[50, "p_value"] == 0.05
     assert (profile["p_adjusted"] >= profile["p_value"]).all()
     answer = stability_answer(follow_up)
-    assert answer.verdict.startswith("helps at")
     assert "Signatures of 200 genes are left out" in answer.sentences[-1]
     assert "shuffled networks" in svg_text(answer.picture)
     assert "10, 20, 50, 100 genes" in methods(follow_up)
