@@ -1,14 +1,18 @@
 """Result tables, written so that a user's text stays text in a spreadsheet."""
 
+import io
 import re
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from netsvm.io.atomic import replacing
 
 _FORMULA = re.compile(r"'*(?![+-]?[\d.]*$)[=+\-@\t\r]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+ROWS_PER_SHEET = 1_000_000
 
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
@@ -35,27 +39,24 @@ def read_table(path: str | Path, text: Collection[str]) -> pd.DataFrame:
 
 def write_workbook(table: pd.DataFrame, path: Path) -> None:
     """Write xlsx with typed cells, the only form in which SEPT2 is safe from becoming a date."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from xlsxwriter import Workbook  # Over twice as fast as openpyxl, which only reads here.
 
-    book = Workbook(write_only=True)
-
-    def cell(value: object) -> object:
-        if not isinstance(value, str):
-            return None if pd.isna(value) else value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
-        text.data_type = "s"
-        return text
-
-    rows_per_sheet = 1_000_000
-    for start in range(0, len(table) or 1, rows_per_sheet):
-        sheet = book.create_sheet()
-        sheet.append(list(table.columns))
-        for row in table.iloc[start : start + rows_per_sheet].itertuples(index=False):
-            sheet.append([cell(value) for value in row])
+    options = {"constant_memory": True, "nan_inf_to_errors": True}
+    cells = table.astype(object).where(table.notna(), None).to_numpy()
+    content = io.BytesIO()
+    with Workbook(content, options) as book:
+        for start in range(0, len(table) or 1, ROWS_PER_SHEET):
+            sheet = book.add_worksheet()
+            sheet.add_write_handler(str, _write_text)
+            for number, row in enumerate([table.columns, *cells[start : start + ROWS_PER_SHEET]]):
+                sheet.write_row(number, 0, row)
     with replacing(path) as scratch:
-        book.save(scratch)
+        scratch.write_bytes(content.getvalue())
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *_: object) -> Any:
+    """Keep text from becoming a formula or a link."""
+    return sheet.write_string(row, column, _CONTROL.sub("\ufffd", text)) if text else 0
 
 
 def _as_text(value: object) -> object:

@@ -61,7 +61,7 @@ class Summarize(Task[Results]):
 
 class WriteTables(Task[Files]):
     presents = True
-    libraries = ("openpyxl",)
+    libraries = ("xlsxwriter",)
     summary: Summarize
 
     def run(self, store: Store) -> Files:
