@@ -101,6 +101,9 @@ class OutputFolder:
                 listed[name] = [hashlib.sha256(content).hexdigest()]
         Manifest(fingerprint, listed).save(staged)
         self.require_room(listed)
+        if not (self.path / MANIFEST).exists():
+            # Snakemake is about to clear the files by which those of release 0.1.0 are known.
+            Manifest.of(self.path).save(self.path)
 
     def publish(self, token: str) -> None:
         """Put the staged files in place of the earlier run's. A stop on the way loses nothing."""

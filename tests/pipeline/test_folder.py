@@ -40,6 +40,7 @@ def publish(path, files, fingerprint="f"):
     folder = OutputFolder(path)
     with folder.running() as token:
         folder.stage(token, fingerprint, [files])
+        (path / "provenance.json").unlink(missing_ok=True)  # Snakemake clears a job's outputs.
         folder.publish(token)
 
 
