@@ -12,9 +12,9 @@ cohorts:
     # expression: {path: counts.csv, transform: log_cpm}
     # probes: {path: platform.tsv, gene_column: symbol}
     samples: data/simulated_a_samples.tsv
-    # An event within five years against none. For a column of classes:
+    # Follow-up, and the risk of an event within five years. For a column of classes:
     # outcome: {column: response, positive: poor}
-    outcome: {time: years, event: relapse, horizon: 5}
+    outcome: {time: years, event: relapse, horizon: 5, time_unit: years}
     adjust_for: [age, size_cm, grade] # covariates of the adjusted hazard ratio
     # filter: {er: positive}
     # group: patient   # keeps a patient's samples in one fold
@@ -22,7 +22,7 @@ cohorts:
     role: test # never trained on
     expression: data/simulated_b_expression.tsv.gz
     samples: data/simulated_b_samples.tsv
-    outcome: {time: years, event: relapse, horizon: 5}
+    outcome: {time: years, event: relapse, horizon: 5, time_unit: years}
 
 networks:
   simulated_network:
@@ -35,10 +35,12 @@ networks:
 models:
   diffusion:
     graph_kernel: {name: diffusion, t: [0.3, 1, 3], normalized: true}
-  # regularized:
-  #   graph_kernel: {name: regularized, c: [0.1, 1, 10]}
+  cox: # learns from all the follow-up, where the SVM above learns only the classes at five years
+    estimator: cox
+    graph_kernel: {name: diffusion, t: [0.3, 1, 3], normalized: true}
+  # lasso: {estimator: cox, l1_ratio: 1, max_genes: 30}
 
-validation: {folds: 5, repeats: 3, inner_folds: 3, C: [0.01, 0.1, 1, 10]}
+validation: {folds: 5, repeats: 3, inner_folds: 3}
 
 # The whole cross-validation is repeated on each shuffled network; 19 is the fewest for p = 0.05.
 controls: {shuffles: 19}
