@@ -28,8 +28,11 @@ def ratio(numerator: Any, denominator: Any) -> Floats:
 
 def spread(values: Floats) -> Floats:
     """Give each column's standard deviation, and exactly 0 where it is only rounding error."""
-    deviation = values.std(axis=0)
-    return np.where(deviation > 1e-12 * np.abs(values.mean(axis=0)), deviation, 0.0)
+    mean = values.mean(axis=0)
+    centred = values - mean
+    # It makes fewer passes over a cohort's expression than `std`.
+    deviation = np.sqrt(np.einsum("i...,i...->...", centred, centred) / len(values))
+    return np.where(deviation > 1e-12 * np.abs(mean), deviation, 0.0)
 
 
 def mean_ranks(values: np.ndarray) -> Floats:

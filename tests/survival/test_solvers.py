@@ -12,6 +12,7 @@ from netsvm.learning.solvers.sparse import (
     elastic_net_path,
     first_cost,
 )
+from netsvm.learning.solvers.vectors import symmetric_product
 from netsvm.outcomes.partial_likelihood import cox_regression
 from tests.survival.cases import (
     AGE,
@@ -126,3 +127,9 @@ def test_the_lasso_meets_its_optimality_conditions(y, free, logistic):
     chosen = fit.coef != 0
     assert np.abs(gradient).max() <= 1 / costs[-1] + 1e-3
     assert_allclose(gradient[chosen], -np.sign(fit.coef[chosen]) / costs[-1], atol=1e-3)
+
+
+@pytest.mark.parametrize("size", range(1, 14))
+def test_the_symmetric_product_holds_at_every_remainder_of_its_blocks(size):
+    matrix, vector = GENES[:size] @ GENES[:size].T, AGE[:size, 0].copy()
+    assert_allclose(symmetric_product(matrix, 0.5, vector), matrix @ vector + vector / 2)

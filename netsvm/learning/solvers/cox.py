@@ -30,6 +30,8 @@ from netsvm.outcomes.risk_sets import (
 
 _MOST_DENSE_COLUMNS = 50
 """With more features than this, forming their Hessian costs more than the dual does."""
+_NEGLIGIBLE = 1e-12
+"""A gain in the log likelihood that is not worth another step of conjugate gradients."""
 
 
 def cox_dual(
@@ -141,7 +143,8 @@ def _conjugate_gradients(
         residual_image = symmetric_product(gram, jitter, residual)
         norm = dot(residual, residual_image)
         if iteration == 0:
-            target = norm * min(max(norm / cost, 1e-4), 1e-3)
+            reduction = min(max(norm / cost, 1e-4), 1e-3)
+            target = max(reduction * norm, min(norm / 2, _NEGLIGIBLE * cost))
         if norm <= target:
             break
         for row in range(size):
