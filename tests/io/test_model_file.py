@@ -2,6 +2,7 @@ import io
 import json
 import tracemalloc
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -91,8 +92,13 @@ def test_a_newer_format_asks_for_an_upgrade(path):
         load_model(path)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize("name", ["mixed", "gaussian", "fourier"])
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [
+        *product(range(1, FORMAT_VERSION + 1), ["mixed", "gaussian", "fourier"]),
+        *product(range(2, FORMAT_VERSION + 1), ["cox", "panel"]),
+    ],
+)
 def test_files_of_every_format_still_give_their_answers(version, name):
     """The files were saved when their format was new, and are never made again."""
     folder = KEPT / f"v{version}"
