@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the example on a one-node Slurm and locally, and compares the tables.
+# Runs the example on a one-node Slurm and locally, and compares the results. With a FOLDER as its
+# argument, it runs copies of the study there, whose config.yaml has an output under results/.
 #
 # Use a disposable Debian machine, as root: it writes /etc/slurm/slurm.conf. It needs the packages
 # slurmctld, slurmd, slurm-client, munge and iproute2, and netsvm[slurm] on the PATH. The daemons
@@ -7,7 +8,7 @@
 set -euo pipefail
 
 if [[ ${1:-} != inside ]]; then
-  exec unshare --net --uts bash "$0" inside
+  exec unshare --net --uts bash "$0" inside "${1:+$(realpath "$1")}"
 fi
 
 conf=/etc/slurm/slurm.conf # Job steps read no other place.
@@ -48,6 +49,10 @@ daemons+=($!)
 timeout 60 bash -c 'until [[ $(sinfo --noheader --format %T) == idle ]]; do sleep 1; done'
 
 for place in local cluster; do
+  if [[ -n $2 ]]; then
+    cp --recursive "$2" "$place"
+    continue
+  fi
   netsvm init "$place"
   sed -i 's/shuffles: 19/shuffles: 2/; s/pairs: 10/pairs: 2/; s/repeats: 3/repeats: 1/' "$place/config.yaml"
 done
@@ -58,5 +63,6 @@ submit() {
     --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2
 }
 (cd cluster && submit && submit 2>again.log && grep 'Nothing to be done' again.log)
-diff --recursive --exclude '*.xlsx' {local,cluster}/results/simulated/tables
-echo "The tables are identical, from $(grep -c '_slurm_rpc_submit_batch_job' slurmctld.log) Slurm jobs."
+diff --recursive --exclude '*.xlsx' --exclude netsvm-files.json --exclude work --exclude logs \
+  {local,cluster}/results
+echo "The results are identical, from $(grep -c '_slurm_rpc_submit_batch_job' slurmctld.log) Slurm jobs."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from pathlib import Path
@@ -35,7 +36,7 @@ ModelName = tuple[str, str, str]
 _MODEL = ["cohort", "network", "model"]
 
 
-class Analysis:
+class Analysis(ABC):
     """What `evaluate` and `load_results` give. In a notebook it shows its verdicts.
 
     Attributes
@@ -59,9 +60,9 @@ class Analysis:
         self.models = models
 
     @property
+    @abstractmethod
     def verdicts(self) -> pd.DataFrame:
         """The answers of the report's first screen: ``question``, ``verdict`` and ``reason``."""
-        raise NotImplementedError
 
     @property
     def figures(self) -> list[str]:
@@ -102,8 +103,8 @@ class Analysis:
         return "\n".join(f"{row.question}\n  {row.verdict}\n  {row.reason}" for row in rows)
 
     @cached_property
-    def _drawings(self) -> dict[str, Draw]:
-        raise NotImplementedError
+    @abstractmethod
+    def _drawings(self) -> dict[str, Draw]: ...
 
 
 class FullAnalysis(Analysis):

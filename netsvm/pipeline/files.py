@@ -13,6 +13,8 @@ Files = dict[str, bytes]
 """Contents, waiting to be published."""
 REPORT = "report.html"
 NO_NETWORK = "none"
+RUN_FIGURES = {"answer", "flow", "stability_profile"}
+"""How the names of the figures of the whole run begin. The others are in a cohort's folder."""
 
 
 def model_file(cohort: str, network: str, model: str) -> str:
@@ -51,8 +53,9 @@ def _figures_in_the_way(config: Config, output: Path) -> list[str]:
     """List the files that lie where figures go, and that a figure could be named like."""
     cohorts = [*config.cohorts, *config.pools()]
     cohorts += [" vs ".join(pair) for pair in permutations(config.training_cohorts, 2)]
-    found = []
+    figures = output / "figures"
+    found = [file for file in figures.glob("*") if file.name.partition(".")[0] in RUN_FIGURES]
     for cohort, network in product(cohorts, network_names(config)):
-        files = sorted((output / "figures" / cohort / network).rglob("*"))
-        found += [file for file in files if file.suffix in (".svg", ".tsv", ".graphml")]
-    return [file.relative_to(output).as_posix() for file in found]
+        found += (figures / cohort / network).rglob("*")
+    suffixes = {"svg", "tsv", "graphml", *config.report.formats}
+    return sorted(f.relative_to(output).as_posix() for f in found if f.suffix[1:] in suffixes)

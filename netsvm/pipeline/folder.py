@@ -87,8 +87,15 @@ class OutputFolder:
 
     def require_newest(self, token: str) -> None:
         """Stop a job that has outlived its run."""
-        if self._newest.read_text(encoding="utf-8") != token:
+        newest = self._newest.read_text(encoding="utf-8")
+        if not newest:
+            raise SupersededError("the run was stopped. Run again to resume.")
+        if newest != token:
             raise SupersededError(f"a newer run has taken over {self.path}.")
+
+    def stop(self) -> None:
+        """Have the run's jobs end when their next task does."""
+        write_text(self._newest, "")
 
     def stage(self, token: str, fingerprint: str, bundles: Iterable[Mapping[str, bytes]]) -> None:
         """Write all the files aside, so that a full disk leaves the earlier results as they are."""

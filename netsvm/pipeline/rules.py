@@ -10,6 +10,7 @@ import os
 import pkgutil
 import re
 import shlex
+import signal
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -134,6 +135,18 @@ class Rules:
         if whole or rule in asked.forcerun:
             words.append("--again")
         return f"{shlex.join(words)} <<< {shlex.quote(self.request.as_text())}"
+
+    def stop_when_terminated(self) -> None:
+        """Snakemake answers `kill` by waiting for its jobs, and `analyse` may take hours."""
+        wait_for_jobs = signal.getsignal(signal.SIGTERM)
+
+        def stop(number: int, frame: Any) -> None:
+            self.folder.stop()
+            if callable(wait_for_jobs):
+                wait_for_jobs(number, frame)
+
+        if self._token and callable(wait_for_jobs):  # It has no handler outside the main thread.
+            signal.signal(signal.SIGTERM, stop)
 
     def what_is_left(self) -> str:
         """Tell a dry run which tasks `analyse` would compute."""

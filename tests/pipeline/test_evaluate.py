@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 import netsvm
 from netsvm import NetsvmError, NetsvmWarning
+from netsvm.pipeline.files import RUN_FIGURES
 from netsvm.report.tables import COLUMNS
 from tests.project import FOLLOW_UP, WORLD, run_jobs, small_config, write_cohort
 from tests.release.test_pinned_tables import PINNED
@@ -109,6 +110,11 @@ def test_it_shows_its_verdicts_and_draws_on_given_axes(both):
     assert not left.has_data()
     with pytest.raises(NetsvmError, match="Several figures"):
         evaluated.plot("network")
+
+
+def test_every_figure_lies_where_a_run_looks_for_the_users_files(both):
+    others = [name for name in both[0].figures if not name.startswith("a/net/")]
+    assert {name.partition(".")[0] for name in others} == RUN_FIGURES
 
 
 def test_saving_gives_a_folder_that_loads_and_spares_the_users_files(tmp_path):

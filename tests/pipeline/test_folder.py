@@ -59,7 +59,7 @@ def test_a_run_replaces_its_own_files_and_leaves_the_users(tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    ["methods.txt", "tables/models.tsv", "models/a/net/m.netsvm", "figures/a/net/m/roc.svg"],
+    ["methods.txt", "models/a/net/m.netsvm", "figures/flow.svg", "figures/a/net/m/roc.svg"],
 )
 def test_a_file_in_the_way_is_named_before_the_start(tmp_path, name):
     write(tmp_path, {name: b"the user's"})

@@ -92,16 +92,21 @@ def test_a_killed_runs_orphan_harms_nothing_and_one_core_gives_the_same_tables(f
     assert len(tables(folder / "killed")) > 10
 
 
-def test_ctrl_c_does_not_look_like_a_crash(tmp_path):
-    command = [*NETSVM, "run", save(tmp_path, small_config(tmp_path)), "-c2"]
+@pytest.mark.parametrize(
+    ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)], ids=["^C", "kill"]
+)
+def test_a_stopped_run_ends_soon_and_does_not_look_like_a_crash(tmp_path, send, number):
+    config = small_config(tmp_path, controls={"shuffles": 5000})
+    command = [*NETSVM, "run", save(tmp_path, config), "-c2"]
     options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     # Tests that a script runs in the background inherit an ignored SIGINT.
     options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, cwd=tmp_path, **options) as run:
-        wait_for(run, lambda: tmp_path.glob("results/work/netsvm/results/align-*"))
-        os.killpg(run.pid, signal.SIGINT)
+        wait_for(run, lambda: tmp_path.glob("results/work/netsvm/results/network-*"))
+        send(run.pid, number)
         text = run.communicate()[1]
     assert run.returncode != 0
+    assert not list(tmp_path.glob("results/work/netsvm/results/summarize-*"))
     assert not re.search("Traceback|Exception", text), text
 
 
@@ -132,7 +137,7 @@ def test_small_jobs_take_the_flags_of_their_rules_and_wait_for_the_checks(tmp_pa
     jobs = {job.partition(":")[0]: job for job in re.split(r"(?m)^(?:local)?rule ", text)}
     assert "mem_mb=8123" in jobs["kernel"]
     assert "jobs/check/check.done" in jobs["kernel"]
-    assert "job=my cohort/net/smooth/shuffled/2" in text
+    assert "job=my cohort/net/smooth/shuffled/" in jobs["control"]
 
 
 def test_a_module_keeps_its_prefix_its_checks_and_the_importers_target(tmp_path, monkeypatch):
