@@ -51,6 +51,11 @@ def test_a_cox_panel_is_described_in_the_configs_words(folder_of):
     assert ">AUC at 8 yrs<" in text_of(folder, "figures/a/none/performance.svg")
 
 
+def test_stability_is_suggested_only_for_an_outcome_that_allows_it(folder_of):
+    assert "stability: {}" in text_of(folder_of("two_classes"), "report.html")
+    assert "stability: {}" not in text_of(folder_of("number"), "report.html")
+
+
 def test_a_network_panel_is_not_said_to_be_smoothed():
     spec = ModelSpec(estimator="cox", l1_ratio=0.5, graph_kernel={"name": "regularized", "c": 2})
     assert describe_model(spec.resolved()) == (

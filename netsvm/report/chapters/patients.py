@@ -46,11 +46,12 @@ def characteristics_exhibits(results: Results) -> Iterator[Exhibit]:
     table = {"": [": ".join(filter(None, line)) for line in ordered]}
     for cohort, column in columns.items():
         table[cohort] = [column.get(line, DASH) for line in ordered]
-    advice = "" if len(described) else " To add columns, name them in report: characteristics."
+    text = "The analysed samples: counts with their percentages, or the median with its quartiles."
+    if described.empty:
+        text += " To describe a column, add “report: {characteristics: [age]}” to the config."
     yield Exhibit(
         "Characteristics",
-        "The analysed samples: counts with their percentages, or the median with its quartiles."
-        + advice,
+        text,
         table=pd.DataFrame(table),
         is_lead=True,
     )

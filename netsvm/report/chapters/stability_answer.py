@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from netsvm.config.stability import Stability
+from netsvm.config.stability import DEFAULT_PRIMARIES, Stability
 from netsvm.evaluation.inference import HELPS, LEVEL, NOT_SHOWN
 from netsvm.evaluation.stability_summaries import replicates_worse
 from netsvm.evaluation.summaries import CASE
@@ -12,6 +12,7 @@ from netsvm.report.chapters.rows import row_labels, whose
 from netsvm.report.parts import Answer, Picture
 from netsvm.report.results import Results
 from netsvm.report.wording import Footnotes, number, p_value, without_blanks
+from netsvm.signatures.selectors import SELECTORS
 
 PERTURBATIONS = {
     "hard": "disjoint halves of the patients",
@@ -26,7 +27,7 @@ def stability_answer(results: Results) -> Answer | None:
     spec = results.config.stability
     if spec is None:
         hint = "To ask, add “stability: {}” to the config."
-        return Answer(_QUESTION, "not assessed", [hint]) if results.config.networks else None
+        return Answer(_QUESTION, "not assessed", [hint]) if _could_be_asked(results) else None
     rows = results.rows("stability_profile")
     question = _QUESTION if spec.twin else _QUESTION_WITHOUT_NETWORK
     if rows.empty:
@@ -36,6 +37,7 @@ def stability_answer(results: Results) -> Answer | None:
         "The overlap is the share of genes common to the signatures of "
         f"{PERTURBATIONS[spec.primary.perturbation]}, for the selector "
         f"{compared or spec.primary.selector}.",
+        "Replication is the chosen genes' own evidence in the patients who did not choose them.",
         *(_findings(rows) if spec.twin else []),
         *_near_chance(results, spec),
         *left_out_sizes(results),
@@ -45,6 +47,12 @@ def stability_answer(results: Results) -> Answer | None:
     verdict = _headline(rows) if spec.twin else _overlap_range(rows)
     table, footnotes = _table(results, rows)
     return Answer(question, verdict, sentences, picture, table, footnotes + _planned(results))
+
+
+def _could_be_asked(results: Results) -> bool:
+    selectors = [SELECTORS[name] for name in DEFAULT_PRIMARIES]
+    views = results.config.outcome().views()
+    return bool(results.config.networks) and any(one.suits(v) for one in selectors for v in views)
 
 
 def _headline(rows: pd.DataFrame) -> str:

@@ -63,7 +63,7 @@ def network(canvas: Canvas, table: pd.DataFrame) -> None:
 
 def _key(axes: Axes, scale: ScalarMappable, height: float, title: str) -> None:
     """Draw the scale of the colours as a few swatches, which need no axes of their own."""
-    values = scale.norm.inverse(np.linspace(0, 1, _SWATCHES))
+    values = np.linspace(*scale.get_clim(), _SWATCHES)
     places = (COLUMNS - 0.5) / 2 + 0.62 * (np.arange(_SWATCHES) - _SWATCHES // 2)
     y = height - ROW_HEIGHT + 0.15
     for x, value in zip(places, values, strict=True):

@@ -1,12 +1,13 @@
 """Kaplan-Meier curves with their bands, censoring marks and numbers at risk."""
 
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import Transform, offset_copy
 
 from netsvm.report.plots.canvas import LINE, Canvas
 from netsvm.report.plots.style import BLUE, RED
@@ -63,10 +64,10 @@ def _curve(axes: Axes, table: pd.DataFrame, risk: str) -> None:
 
 
 def _at_risk(axes: Axes, table: pd.DataFrame, ticks: list[float], line: float, name: str) -> None:
-    def lowered(transform: object) -> object:
+    def lowered(transform: Transform) -> Transform:
         return offset_copy(transform, axes.get_figure(root=True), y=-line * LINE)
 
-    look = {"va": "center", "fontsize": 8}
+    look: dict[str, Any] = {"va": "center", "fontsize": 8}
     counts = np.append(table["at_risk"], 0)[np.searchsorted(table["time"], ticks)]
     under_ticks = lowered(axes.get_xaxis_transform())
     for tick, count in zip(ticks, counts, strict=True):
