@@ -59,6 +59,9 @@ class Chooser:
         for spec in specs:
             yield self._ranked(spec.selector, depth).signature(spec.size, spec.ensemble)
 
+    def margin(self, spec: SignatureSpec) -> float:
+        return self._ranked(spec.selector, spec.size).margin(spec.size)
+
     def _ranked(self, name: str, depth: int) -> Rankings:
         selector = SELECTORS[name]
         depth = depth if selector.stops_at_depth else 0
@@ -128,6 +131,10 @@ class SubsetPair:
         first, second = (chooser.signatures(specs) for chooser in self._choosers)
         for spec, *genes in zip(specs, first, second, strict=True):
             yield SignaturePair(spec, self._subsets, genes)
+
+    def margin(self, specs: Sequence[SignatureSpec]) -> float:
+        """Give the narrowest lead by which a gene is in one of these single signatures."""
+        return min(chooser.margin(spec) for chooser in self._choosers for spec in specs)
 
 
 def _accuracy(

@@ -23,23 +23,29 @@ class MultipliedOut(Smoother):
     def _inside(self, values: Floats) -> Floats:
         assert self.dense is not None
         order = self.dense.order
-        return (self.block @ values.T[order])[np.argsort(order)].T
+        ordered = values.T.astype(self.block.dtype, copy=False)[order]
+        return (self.block @ ordered)[np.argsort(order)].T.astype(float, copy=False)
 
     def take(self, columns: Ints) -> Smoother:
-        taken = self._factored().take(columns)
+        taken = self.factored().take(columns)
         if len(columns) < len(self.nodes):
             return taken
         return replace(self, nodes=taken.nodes, dense=taken.dense)
 
-    def _factored(self) -> Smoother:
+    def factored(self) -> Smoother:
+        """Give the same map by the factor alone, in full precision."""
         return Smoother(self.nodes, self.network, self.kernel, self.outside, self.dense)
 
 
-def multiplied_out(smoother: Smoother, rows: int) -> Smoother:
-    """Form K from its factor, if it has one and there are enough `rows` to smooth to repay that."""
-    factor = smoother.dense
+def multiplied_out(
+    smoother: Smoother, rows: int, precision: type[np.floating] = np.float64
+) -> Smoother:
+    """Form K, if it is small and there are enough `rows` to smooth to repay that."""
     genes = len(smoother.nodes)
-    if factor is None or rows < genes or 2 * genes**2 > SMALL_BLOCKS:
+    if rows < genes or 2 * genes**2 > SMALL_BLOCKS:
+        return smoother
+    factor = smoother.densified().dense
+    if factor is None:
         return smoother
     triangle = factor.rows(factor.order)
     return MultipliedOut(
@@ -48,5 +54,5 @@ def multiplied_out(smoother: Smoother, rows: int) -> Smoother:
         smoother.kernel,
         smoother.outside,
         factor,
-        block=triangle @ triangle.T,
+        block=(triangle @ triangle.T).astype(precision, copy=False),
     )

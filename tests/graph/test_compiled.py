@@ -1,4 +1,3 @@
-
 from netsvm.graph.compiled import compiled
 
 

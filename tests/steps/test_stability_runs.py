@@ -8,6 +8,7 @@ import pytest
 
 from netsvm import Diffusion, GeneSelector, NetsvmError
 from netsvm.config.run import parse_config
+from netsvm.evaluation.inference import HELPS, NOT_SHOWN
 from netsvm.report.chapters.stability import signature_gene_exhibits, stability_exhibits
 from netsvm.report.chapters.stability_answer import stability_answer
 from netsvm.report.figures import svg_text
@@ -16,6 +17,7 @@ from tests.project import FOLLOW_UP, WORLD, results_of, run_jobs, small_config, 
 
 NO_HORIZON = {"time": "years", "event": "relapse"}
 CLASSES = {"column": "relapse", "positive": 1}
+EVERY = "helps at 10, 20, 50 and 100 genes"
 PLAIN = {"plain": {}}
 
 
@@ -134,14 +136,14 @@ def test_the_listed_signature_is_that_of_the_whole_cohort(follow_up):
     [
         ([], 1.0, "no difference shown"),
         ([50, 100], 2.0, "helps at 50 and 100 genes but not at 10 or 20"),
-        ([100], 1.5, "helps at 100 genes but not at 10, 20 or 50, with genes that replicate worse"),
-        ([10, 20, 50, 100], 1.95, "helps at 10, 20, 50 and 100 genes"),
+        ([10, 20, 50, 100], 1.5, f"{EVERY}, with genes that replicate worse at 10, 20, 50 and 100"),
+        ([10, 20, 50, 100], 1.95, EVERY),
     ],
 )
 def test_the_headline_names_the_sizes_and_the_price(follow_up, helped, replication, headline):
     rows = follow_up.rows("stability_profile")
     rows = rows.assign(
-        verdict=np.where(rows["size"].isin(helped), "helps", "no difference shown"),
+        verdict=np.where(rows["size"].isin(helped), HELPS, NOT_SHOWN),
         overlap=0.5,
         overlap_twin=0.3,
         replication=replication,
@@ -193,3 +195,17 @@ def test_a_class_selector_is_refused_if_the_horizon_leaves_one_class(tmp_path):
     config = small_config(tmp_path, cohorts=cohorts, models=models, stability=stability)
     with pytest.raises(NetsvmError, match=r"hard perturbation.*no sample of the class"):
         run_jobs(config)
+
+
+def test_the_headline_counts_several_cohorts(follow_up):
+    rows = follow_up.rows("stability_profile").assign(overlap=0.9, replication=5.0)
+    cohorts = {"a": [10, 20, 50, 100], "b": [50], "c": []}
+    rows = pd.concat(
+        rows.assign(cohort=name, verdict=np.where(rows["size"].isin(sizes), HELPS, NOT_SHOWN))
+        for name, sizes in cohorts.items()
+    ).reset_index(drop=True)
+    results = replace(follow_up, tables=follow_up.tables | {"stability_profile": rows}, _groups={})
+    answer = stability_answer(results)
+    assert answer.verdict == "helps at every size in 1 of 3, and at only some sizes in 1 of 3"
+    assert "b: helps at 50 genes but not at 10, 20 or 100." in answer.sentences
+    assert "Gain in overlap" in svg_text(answer.picture)

@@ -67,9 +67,13 @@ def _headline(rows: pd.DataFrame) -> str:
         counts = {"every size": every, "only some sizes": some}
         parts = [f"at {how} in {count} of {len(cases)}" for how, count in counts.items() if count]
         headline = f"{HELPS} {', and '.join(parts)}"
-    if _bought(rows).empty:
+    bought = _bought(rows)
+    if bought.empty:
         return headline
-    return f"{headline}, with genes that replicate worse"
+    where = f"at {_sizes(bought['size'])}"
+    if len(cases) > 1:
+        where = f"in {len(bought.drop_duplicates(CASE))} of {len(cases)}"
+    return f"{headline}, with genes that replicate worse {where}"
 
 
 def _at_sizes(case: pd.DataFrame) -> str:
