@@ -75,7 +75,15 @@ def average_precision(positive: Ints, decision: Floats, weights: Floats) -> floa
 def _weight_at_each_level(
     positive: Ints, decision: Floats, weights: Floats
 ) -> tuple[np.ndarray, np.ndarray]:
-    level = np.searchsorted(np.sort(decision), decision)
+    """Sum each class's weights at each distinct decision, from the lowest.
+
+    Decisions that differ by rounding alone are one level, or the processor would break their tie.
+    """
+    order = decision.argsort()
+    ordered = decision[order]
+    rounding = 1e-13 * max(-ordered[0], ordered[-1])
+    level = np.zeros(len(order), dtype=int)
+    level[order[1:]] = (ordered[1:] - ordered[:-1] > rounding).cumsum()
     good = weights * positive
     return np.bincount(level, good), np.bincount(level, weights - good)
 

@@ -34,6 +34,10 @@ def test_metrics_match_scikit_learn_and_scipy(seed):
     assert {name: METRICS[name](y, rough, weights) for name in expected} == pytest.approx(expected)
 
 
+def test_rounding_breaks_no_tie():
+    assert auc(np.array([0, 1]), np.array([0.3, 0.1 + 0.2]), np.ones(2)) == 0.5
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_corrected_t_is_students_with_a_wider_error(seed):
     values = np.random.default_rng(seed).normal(0.3, 1, 25)

@@ -75,7 +75,8 @@ class Kernel(Task[Blocks]):
         expression = store.get(self.graphs.data).data.expression
         grids = self.graphs.smoothers(store, expression.columns)
         count = sum(map(len, grids.values()))
-        if not wants_dense_blocks(*expression.shape, count):
+        samples, genes = expression.shape
+        if not wants_dense_blocks(samples, genes, count):
             return {}
         blocks: Blocks = {name: [] for name in grids}
         advance = Progress(count, "kernels")
