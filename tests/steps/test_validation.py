@@ -1,5 +1,7 @@
 """Whole runs on follow-up: other cohorts, head to head, and across cohorts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
@@ -170,6 +172,15 @@ def test_networks_are_compared_in_every_cohort(several):
     assert len(rows) == 3 * 3
     assert rows[["network", "reference_network"]].drop_duplicates().size == 2
     assert "different genes" in " ".join(answer(results, "one network").sentences)
+
+
+def test_a_difference_in_one_of_many_cohorts_makes_no_headline(several):
+    results = several[1]
+    for p_adjusted, verdict in {0.03: "no difference shown", 0.003: "better in 1 of 9"}.items():
+        contrasts = results.tables["contrasts"].assign(difference=0.1, p_adjusted=0.5)
+        contrasts.loc[0, "p_adjusted"] = p_adjusted
+        changed = replace(results, tables=results.tables | {"contrasts": contrasts}, _groups={})
+        assert answer(changed, "one network").verdict.startswith(verdict)
 
 
 def test_the_new_figures_are_drawn(study):

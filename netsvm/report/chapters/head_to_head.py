@@ -70,8 +70,12 @@ def main_contrasts(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[rows["metric"] == own.mask(with_cox, C_INDEX.name)]
     pair = ["train", "cohort", "network", "model", "reference_network", "reference"]
     rows = rows.drop_duplicates(pair)
+    return _with_verdicts(rows, rows["p_adjusted"])
+
+
+def _with_verdicts(rows: pd.DataFrame, p_values: pd.Series) -> pd.DataFrame:
     side = np.where(rows["difference"] > 0, "better", "worse")
-    return rows.assign(verdict=np.where(rows["p_adjusted"] <= LEVEL, side, NOT_SHOWN))
+    return rows.assign(verdict=np.where(p_values <= LEVEL, side, NOT_SHOWN))
 
 
 def tally(rows: pd.DataFrame) -> str:
@@ -91,11 +95,16 @@ def _answer(
     in_folds = rows["train"] == rows["cohort"]
     parts = {"In cross-validation": rows[in_folds], "In other cohorts": rows[~in_folds]}
     sentences = [f"{place}: {tally(part)}." for place, part in parts.items() if len(part)]
+    # Holm's correction holds within a cohort. Among many cohorts, some would differ by chance.
+    cohorts = len(rows.drop_duplicates(["train", "cohort"]))
+    overall = _with_verdicts(rows, cohorts * rows["p_adjusted"])
+    if not overall["verdict"].equals(rows["verdict"]):
+        sentences.append(f"The headline also allows for having looked in {cohorts} places.")
     drawn = rows if len(rows) <= MOST_ROWS else rows[in_folds]
     notes = Footnotes()
     return Answer(
         question,
-        NOT_SHOWN if (rows["verdict"] == NOT_SHOWN).all() else tally(rows),
+        NOT_SHOWN if (overall["verdict"] == NOT_SHOWN).all() else tally(overall),
         sentences + caveats,
         next(iter(_forest(drawn, file)), None),
         _table(rows, notes),
@@ -110,6 +119,9 @@ def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
         across, rows["model"] + ": " + rows["network"] + " - " + rows["reference_network"]
     )
     rows = rows.assign(pair=pair, place=places(rows))
+    if rows["train"].nunique() > 1:
+        is_other = rows["train"] != rows["cohort"]
+        rows["place"] = rows["place"].mask(is_other, rows["train"] + " in " + rows["cohort"])
     if across.all():
         rows["network"] = ""
     block = rows.groupby(["train", "cohort", "network", "reference"], sort=False).ngroup()
@@ -125,12 +137,9 @@ def _forest(rows: pd.DataFrame, file: str) -> list[Picture]:
     remarks += ("  " + titles if titles.nunique() > 1 else "") + ("  " + rows["verdict"]).mask(
         rows["verdict"] == NOT_SHOWN, ""
     )
-    naming = ["network", "place", "pair"]
-    if (rows["train"] != rows["cohort"]).any():
-        naming.insert(0, "train")
     numbers = rows[["low", "high"]].assign(
         estimate=rows["difference"],
-        label=row_labels(rows, naming),
+        label=row_labels(rows, ["network", "place", "pair"]),
         remark=remarks,
         measure=f"Difference in {' or '.join(titles.unique())}",
         reference=0.0,
@@ -142,7 +151,6 @@ def _table(rows: pd.DataFrame, notes: Footnotes) -> pd.DataFrame:
     rows = _labelled(rows)
     each = list(rows.itertuples())
     cells = {
-        "Trained on": rows["train"] if rows["train"].nunique() > 1 else None,
         "Network": rows["network"] if rows["network"].nunique() > 1 else None,
         "Cohort": rows["place"],
         "Pair": rows["pair"],
