@@ -5,9 +5,13 @@ import pytest
 from pydantic import BaseModel
 
 from netsvm import NetsvmError
+from netsvm.config import grids
 from netsvm.config.base import Section
 from netsvm.config.inputs import sources
 from netsvm.config.run import load_config, parse_config
+from netsvm.graph.kernels import KERNELS
+from netsvm.learning.losses.table import LOSSES
+from netsvm.learning.sample_kernels import SAMPLE_KERNELS
 from netsvm.pipeline.inputs import Input
 from netsvm.pipeline.plan import Plan
 
@@ -89,10 +93,13 @@ def test_a_job_sees_no_setting_of_another_model():
 def test_the_manual_names_every_key():
     def keys(section):
         own = set(section.model_fields) if issubclass(section, BaseModel) else set()
-        return own.union(*map(keys, section.__subclasses__()))
+        # Sections that are made on demand may hold the parameters of another test's toy loss.
+        written = [kind for kind in section.__subclasses__() if kind.__module__ != grids.__name__]
+        return own.union(*map(keys, written))
 
     documented = set(re.findall(r"`(\w+)`", (ROOT / "config" / "README.md").read_text()))
-    assert keys(Section) - documented == set()
+    tuned = [*KERNELS.values(), *SAMPLE_KERNELS.values(), *LOSSES.values()]
+    assert keys(Section).union(*(kind.parameters for kind in tuned)) - documented == set()
 
 
 def test_configs_of_the_first_release_still_open():

@@ -6,14 +6,10 @@ from numpy.testing import assert_array_equal
 
 from netsvm.errors import NetsvmError
 from netsvm.io.samples.column_values import as_numbers, as_text, column
-from netsvm.io.samples.outcome import (
-    binary_outcome,
-    class_outcome,
-    horizon_labels,
-    survival_outcome,
-)
+from netsvm.io.samples.outcome import binary_outcome, class_outcome, survival_outcome
 from netsvm.io.samples.reader import join_samples, read_samples
 from netsvm.io.samples.selection import filter_samples
+from netsvm.outcomes.follow_up import horizon_labels
 
 
 @pytest.fixture

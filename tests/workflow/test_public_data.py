@@ -97,5 +97,6 @@ def test_the_public_config_downloads_trains_and_transfers(address, tmp_path, mon
     assert set(transfer["cohort"]) == {"GSE11121", "GSE25066"}
     for name, rows in transfer.groupby("cohort"):
         known = WORLD.cohort(name, 70, signal=0.6)[1].query("relapse == 1 or years >= 5")
-        assert rows.set_index("metric")["patients"].to_dict() == {"auc": len(known), "c_index": 70}
-    assert transfer["estimate"].min() > 0.7
+        patients = rows.set_index("metric")["patients"]
+        assert (patients["auc"], patients["c_index"]) == (len(known), 70)
+    assert transfer.query("metric in ['auc', 'c_index']")["estimate"].min() > 0.7

@@ -18,5 +18,6 @@ def test_the_wheel_runs_the_example_in_a_clean_environment(tmp_path):
     (demo / "config.yaml").write_text(yaml.safe_dump(config))
     call(demo, netsvm, "run", "config.yaml")
     comparisons = read_tables(demo / "results/simulated")["comparisons"]
-    assert one(comparisons, "low", metric="auc") > 0
+    assert one(comparisons, "low", model="diffusion", metric="auc") > 0
+    assert one(comparisons, "low", model="cox", metric="c_index") > 0
     assert "SIM-" in (demo / "results/simulated/report.html").read_text(encoding="utf-8")

@@ -62,7 +62,7 @@ def test_a_dry_run_lists_a_changed_model_and_the_summaries_only(finished):
     folder, config = finished
     changed = config | {"models": {"smooth": {"graph_kernel": "regularized"}}}
     text = call(folder, *NETSVM, "run", save(folder, changed, "changed.yaml"), "--", "-np")
-    steps = {"check", "kernel", "cross_validate", "fit", "summarize", "report"}
+    steps = {"check", "kernel", "cross_validate", "fit", "survival", "summarize", "report"}
     assert set(re.findall(r"\d × (\w+)", text)) == steps
     assert set(re.findall(r"× \w+ my cohort / net / (\w+)", text)) == {"smooth"}
 

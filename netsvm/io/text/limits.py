@@ -1,10 +1,12 @@
 """The largest inputs that netsvm reads. Readers check them as they go, and stop at once."""
 
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from netsvm.errors import NetsvmError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LARGEST_VALUE = 1e100
 
@@ -28,7 +30,7 @@ def check_limit(path: Path, what: str, count: int) -> None:
         )
 
 
-def refuse_huge(table: pd.DataFrame, source: str) -> None:
+def refuse_huge(table: "pd.DataFrame", source: str) -> None:
     """Refuse a number whose square would overflow. It is a fault or a code, and no measurement."""
     values = table.to_numpy()
     huge = (values > LARGEST_VALUE) | (values < -LARGEST_VALUE)
