@@ -41,7 +41,7 @@ class Occurrence:
     def require_both(self) -> None:
         fewest = min((self.labels == 0).sum(), (self.labels == 1).sum())
         if fewest < FEWEST_IN_CLASS:
-            raise UnavailableError(f"{fewest} patients in a class; {FEWEST_IN_CLASS} are needed")
+            raise UnavailableError(f"a class has {fewest} of the {FEWEST_IN_CLASS} patients needed")
 
     def require_risk(self, risk: Floats) -> None:
         self.require_both()

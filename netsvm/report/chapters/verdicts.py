@@ -143,7 +143,7 @@ def _sentences(rows: pd.DataFrame, margin: float) -> list[str]:
     )
     ruled_out = deciding["gain_ruled_out"].eq(True)
     for finding, part in deciding[ruled_out].groupby("finding"):
-        bound = f"the gain is at most {part['largest_gain'].max():z.3f}, with 95% confidence"
+        bound = f"the gain is at most {part['largest_gain'].max():z.3f} (one-sided 95% bound)"
         if finding == RULED_OUT:
             explained[part.index] = f"A gain of {margin:g} is ruled out: {bound}."
         elif finding == HELPS:
