@@ -47,16 +47,10 @@ def simulated_config(folder: Path, *size: int) -> dict[str, Any]:
     for name, table in (files | {"samples": labels}).items():
         table.to_csv(folder / f"{name}.tsv", sep="\t")
     cohort = {name: str(folder / f"{name}.tsv") for name in ("expression", "samples")}
-    return three_kernels(cohort, "label", "1", str(folder / "network.tsv"))
-
-
-def three_kernels(
-    cohort: dict[str, str], outcome: str, positive: str, network: str
-) -> dict[str, Any]:
     return {
         "seed": 1,
-        "cohorts": {"cohort": {**cohort, "outcome": {"column": outcome, "positive": positive}}},
-        "networks": {"network": network},
+        "cohorts": {"cohort": {**cohort, "outcome": {"column": "label", "positive": "1"}}},
+        "networks": {"network": str(folder / "network.tsv")},
         "models": {name: {"graph_kernel": kernel} for name, kernel in GRAPH_KERNELS.items()},
         "controls": {"shuffles": 0},
     }

@@ -7,13 +7,11 @@ with their code compiled and an empty results folder. It needs git, and this rep
 
 import argparse
 import os
-import re
 import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +19,7 @@ import pandas as pd
 import yaml
 
 from benchmarks.measure import CORES, require
+from benchmarks.steps import by_step
 from netsvm.simulate import simulate_world
 
 RELEASE = "56115d9"
@@ -120,18 +119,12 @@ def _cpu_seconds() -> float:
 
 def show_steps(today: Run) -> None:
     """Give the CPU seconds of each step, from the run's log."""
-    log = (today.output / "logs" / "netsvm" / "analyse.log").read_text(encoding="utf-8")
-    seconds: dict[str, float] = {}
-    tasks: Counter[str] = Counter()
-    found = re.findall(r"done in ([\d.]+) s, (\d+) MB \[(\w+)\]", log)
-    for used, _, step in found:
-        seconds[step] = seconds.get(step, 0) + float(used)
-        tasks[step] += 1
-    for step in sorted(seconds, key=seconds.__getitem__, reverse=True):
-        print(f"  {step:20} {seconds[step]:7.1f} s in {tasks[step]} task(s)")
-    print(f"  {'start-up, Snakemake':20} {today.cpu - sum(seconds.values()):7.1f} s")
+    steps = by_step(today.output)
+    for step, tasks, seconds, _ in steps.itertuples():
+        print(f"  {step:20} {seconds:7.1f} s in {tasks} task(s)")
+    print(f"  {'start-up, Snakemake':20} {today.cpu - steps['seconds'].sum():7.1f} s")
     print(f"  The cores were busy for {today.cpu / today.wall / CORES:.0%} of the wall time.")
-    print(f"  The largest process had {max(int(megabytes) for _, megabytes, _ in found)} MB.")
+    print(f"  The largest process had {steps['megabytes'].max()} MB.")
 
 
 def side_by_side(name: str, column: str, old: Run, new: Run) -> pd.DataFrame:
