@@ -35,6 +35,10 @@ def predict(
     explain: Annotated[
         int, Option(min=0, metavar="N", help="List each patient's N largest gene contributions.")
     ] = 0,
+    horizon: Annotated[
+        list[float] | None,
+        Option(metavar="TIME", help="Add a Cox model's risk by this time. It may be repeated."),
+    ] = None,
     transform: Annotated[
         str | None, Option(help="none, log2 or log_cpm.  [default: as in training]")
     ] = None,
@@ -73,6 +77,8 @@ def predict(
     }
     if standardize and reference:
         raise NetsvmError("Give --standardize or --reference, not both.")
+    if not all(time > 0 for time in horizon or []):
+        raise NetsvmError("--horizon takes a positive time.")
     if Path() in matrices.values():
         raise NetsvmError("--matrix takes NAME=FILE, with the matrix's name in the config.")
     if output.is_dir() or output.suffix.casefold() in (".xlsx", ".xls", ".csv"):
@@ -101,10 +107,17 @@ def predict(
     account = Account()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", NetsvmWarning)
-        options = {"standardize": standardize, "allow_missing": allow_missing}
         try:
             step.predict(
-                model, data, output, account, reference=reference, explain=explain, **options
+                model,
+                data,
+                output,
+                account,
+                standardize=standardize,
+                reference=reference,
+                allow_missing=allow_missing,
+                explain=explain,
+                horizons=horizon or (),
             )
         except NetsvmError as error:
             raise NetsvmError(_as_flags(str(error))) from None

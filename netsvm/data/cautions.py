@@ -20,10 +20,22 @@ def caution(data: Dataset, account: Account) -> None:
     patients = data.samples["patient"].nunique()
     if patients < len(data):
         account.note(f"The {len(data):,} samples are from {patients:,} patients.")
+        _differing_follow_up(data.samples, account)
     elif CLINICAL in data.tables:
         _repeated_patients(data.tables[CLINICAL], account)
     _gaps(data.expression, account)
     _batches(data.labelled(), account)
+
+
+def _differing_follow_up(samples: pd.DataFrame, account: Account) -> None:
+    patient = samples[["patient", "time", "event"]].dropna().drop_duplicates()["patient"]
+    differing = patient[patient.duplicated()].unique()
+    if len(differing):
+        account.warn(
+            f"The samples of {len(differing):,} patient(s) differ in their follow-up: "
+            f"{examples(differing)}. Each follow-up counts as a patient in the survival tests, "
+            "whose p-values are then too small. Keep one follow-up for each patient."
+        )
 
 
 def _repeated_patients(sheet: pd.DataFrame, account: Account) -> None:

@@ -117,6 +117,24 @@ class Dataset:
         """Number each sample's patient, in the order of their names."""
         return np.unique(self.samples["patient"].to_numpy(dtype=str), return_inverse=True)[1]
 
+    @property
+    def units(self) -> Ints:
+        """Number the samples in order, alike for one patient's that have the same outcome."""
+        units = self.samples.groupby(["patient", *OUTCOME_COLUMNS], dropna=False, sort=False)
+        return np.asarray(units.ngroup())
+
+    @property
+    def patient_weights(self) -> Floats:
+        """The `weights` of equally many samples of each patient, their first, and 0 for the rest.
+
+        A risk is a patient's. If those who relapse gave more samples, all samples overstate it.
+        """
+        unit = pd.Series(self.units)
+        even = np.flatnonzero(unit.groupby(unit).cumcount() < unit.value_counts().min())
+        weights = np.zeros(len(self))
+        weights[even] = self.without_tables().take(even).weights
+        return weights
+
     def with_outcomes_of(self, rows: Ints) -> Dataset:
         """Give each sample the outcome of another row."""
         samples = self.samples.copy()

@@ -70,7 +70,7 @@ class Judge:
     """
 
     def __init__(self, data: Dataset, seed: int, covariates: Covariates) -> None:
-        self._unit = patient_units(data)
+        self._unit = data.units
         self._seed = seed
         self.data = data.take(np.unique(self._unit, return_index=True)[1])
         self._labels = self.data.samples["label"].to_numpy()
@@ -259,15 +259,9 @@ def _percentiles(draws: Floats, *names: str) -> Row:
     return dict(zip(names, (draws[0], low, high), strict=True))
 
 
-def patient_units(data: Dataset) -> Ints:
-    """Number the samples in order, alike for those of one patient that have the same outcome."""
-    units = data.samples.groupby(["patient", "label", "time", "event"], dropna=False, sort=False)
-    return np.asarray(units.ngroup())
-
-
 def one_per_patient(data: Dataset, values: Floats) -> tuple[Dataset, Floats]:
     """Average the rows of `values` over a patient's samples that have the same outcome."""
-    unit = patient_units(data)
+    unit = data.units
     if unit.max() + 1 == len(data):
         return data, values
     means = pd.DataFrame(values).groupby(unit).mean().to_numpy()

@@ -72,7 +72,7 @@ def train(grid: ModelGrid, samples: TrainingSet, calibration_folds: int) -> Trai
     fit = _fit(learners, points[chosen], samples.rows)
     held_out = _held_out(learners, points[chosen], calibration_folds)
     gain, offset, response = samples.outcome.calibrate(
-        samples.y, samples.weights, fit.decisions(), held_out
+        samples.y, samples.calibration_weights, fit.decisions(), held_out
     )
     return Trained(learners, points, scores, chosen, fit.rescaled(gain, offset), response)
 

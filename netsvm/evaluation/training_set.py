@@ -38,6 +38,7 @@ class TrainingSet:
         self.seed = int(stream(scheme.seed, "training", *purpose).integers(2**31))
         self.weights = data.weights[data.labelled_rows]
         self.data = data.labelled()
+        self._with_unlabelled = data
         self.outcome = data.outcome
         self.rows = np.arange(len(self.data))
         self.y = self.data.y
@@ -56,6 +57,12 @@ class TrainingSet:
             (split, self.outcome.tuning_scorer(self.target, self.weights, *split))
             for split in splits
         ]
+
+    @cached_property
+    def calibration_weights(self) -> Floats:
+        """Weights under which each patient counts alike in a probability or a risk."""
+        data = self._with_unlabelled
+        return data.patient_weights[data.labelled_rows]
 
     def calibration_folds(self, count: int) -> list[Split]:
         """Give fresh splits, since the inner ones flatter the setting that they chose."""

@@ -20,7 +20,14 @@ from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet, Score, Scorer
 from netsvm.outcomes.classes import TwoClasses
 from netsvm.outcomes.metrics import Metric
-from netsvm.outcomes.responses import Calibration, ClassResponse, Endpoint, Response, RiskResponse
+from netsvm.outcomes.responses import (
+    NO_CLOCK,
+    Calibration,
+    ClassResponse,
+    Endpoint,
+    Response,
+    RiskResponse,
+)
 from netsvm.outcomes.time_metrics import c_index, horizon_weights
 
 CLASSES = ("event-free", "event")
@@ -143,6 +150,7 @@ class FollowUp(Outcome):
         for train, test, decision in held_out:
             gain = ratio(spread(fitted), spread(decision[train]))
             unseen[test] = gain * (decision[test, 0] - np.median(decision[train]))
+        unseen, y = unseen[weights > 0], y[weights > 0]
         slope = 0.0
         if unseen.std() > 0:
             estimate = np.nan_to_num(cox_regression(unseen[:, None], y).coef[0])
@@ -158,7 +166,7 @@ class FollowUp(Outcome):
         times, hazard = breslow(slope * scores, y)
         # Without a horizon, nothing says that a pool's cohorts measure time in one unit.
         one_clock = self.endpoint.horizons or not y[:, 2].any()
-        last_time = y[:, 0].max() if one_clock else -1.0
+        last_time = y[:, 0].max() if one_clock else NO_CLOCK
         return RiskResponse(self.endpoint, slope, times, hazard, float(last_time))
 
     def gene_statistic(self, values: Floats, y: np.ndarray) -> Floats:

@@ -14,6 +14,13 @@ from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError
 from netsvm.outcomes.metrics import predicted_class
 
+NO_CLOCK = -1.0
+"""The end of the follow-up of a pool whose cohorts may measure time in different units."""
+_WITHOUT_CLOCK = (
+    "It ranks patients, but gives no risk by a time: its cohorts had no horizon, so their times "
+    "may be in different units."
+)
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -75,6 +82,10 @@ class Response:
     @property
     def formula(self) -> list[str]:
         """How the `constants` turn a decision into a probability or a risk, for a reader."""
+        return []
+
+    def limits(self, times: Sequence[float] = ()) -> list[str]:
+        """Say what a reader of its risks, by its own horizons and by `times`, must know."""
         return []
 
     def constants(self) -> dict[str, Floats]:
@@ -165,6 +176,14 @@ class ClassResponse(Response):
         own = f"exp{odds}" if self.calibration.multinomial else f"1 / (1 + exp(-{odds}))"
         return [f"probability = {own}, divided by its sum over the classes"]
 
+    def limits(self, times: Sequence[float] = ()) -> list[str]:
+        learned = self.endpoint.horizons if self.endpoint else times
+        return [
+            f"It gives no risk by {time:g}: a classifier knows only its own horizon."
+            for time in times
+            if time not in learned
+        ]
+
     def constants(self) -> dict[str, Floats]:
         if self.calibration is None:
             return {}
@@ -240,7 +259,24 @@ class RiskResponse(Response):
 
     @property
     def formula(self) -> list[str]:
+        if self.last_time == NO_CLOCK:
+            return []
         return ["risk by time T = 1 - (1 - baseline_risk:T) ^ exp(calibration_slope × decision)"]
+
+    def limits(self, times: Sequence[float] = ()) -> list[str]:
+        if self.last_time == NO_CLOCK:
+            return [_WITHOUT_CLOCK]
+        found = [
+            f"It gives no risk by {time:g}: the training follow-up ends at {self.last_time:g}."
+            for time in dict.fromkeys([*self.endpoint.horizons, *times])
+            if time > self.last_time
+        ]
+        if self.slope == 0:
+            found.append(
+                "Its scores were no better than chance in held-out patients, so it gives every "
+                "patient the same risk."
+            )
+        return found
 
     def constants(self) -> dict[str, Floats]:
         """Give the risk at the decision 0 by each horizon or, without any, at each step."""
@@ -263,6 +299,8 @@ class RiskResponse(Response):
         return np.where(np.asarray(times) <= self.last_time, hazard, np.nan)
 
     def risk_by(self, decision: Floats, times: Sequence[float]) -> Floats:
+        if self.last_time == NO_CLOCK:
+            raise NetsvmError(_WITHOUT_CLOCK)
         relative = np.exp(np.minimum(self.slope * decision, 500))
         return np.asarray(-np.expm1(-relative * self.baseline(times)))
 

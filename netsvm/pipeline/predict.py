@@ -1,5 +1,6 @@
 """Score new patients with a saved model."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from netsvm.io.results import write_table
 from netsvm.learning.model import Model
 from netsvm.names import EXPRESSION
 from netsvm.outcomes.metrics import predicted_class
+from netsvm.outcomes.responses import Response, risk_column
 from netsvm.pipeline.new_samples import (
     NewData,
     read_new_covariates,
@@ -32,6 +34,7 @@ def predict(
     reference: Path | None = None,
     allow_missing: bool = False,
     explain: int = 0,
+    horizons: Sequence[float] = (),
 ) -> None:
     model = load_model(model_file)
     if model.needs_z_scores and not (standardize or reference):
@@ -51,6 +54,7 @@ def predict(
     table = model.score_table(
         X, samples=samples, matrices=matrices, standardize=standardize, allow_missing=allow_missing
     )
+    table = _with_risks(model.response, table, horizons, account)
     if explain:
         table["top_contributions"] = _top_contributions(model, X, table, standardize, explain)
     write_table(table.reset_index(), output)
@@ -59,6 +63,22 @@ def predict(
         f"Scored {len(table):,} sample(s) into {output}, {flagged or 'none'} of them with a flag. "
         f"Missing genes carry {table['weight_missing'].mean():.1%} of the model's weight."
     )
+
+
+def _with_risks(
+    response: Response, table: pd.DataFrame, horizons: Sequence[float], account: Account
+) -> pd.DataFrame:
+    """Add the risks by further times, and say why any risk is missing or of no use."""
+    limits = response.limits(horizons)
+    for limit in limits:
+        account.warn(f"About this model: {limit}")
+    if horizons:
+        risks = response.risk_by(table[["decision"]].to_numpy(), horizons)
+        return table.assign(**dict(zip(map(risk_column, horizons), risks.T, strict=True)))
+    endpoint = response.follow_up
+    if endpoint and not endpoint.horizons and not limits:
+        account.note(f"For the risk by a time, add --horizon TIME, in {endpoint.time_unit}.")
+    return table
 
 
 def _top_contributions(

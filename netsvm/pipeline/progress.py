@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 SECONDS_BETWEEN_LINES = 15
+SHARE_FOR_AN_ESTIMATE = 0.1
+"""The first units also pay for what the others reuse, so they overstate the time that is left."""
 
 
 class Progress:
@@ -27,8 +29,10 @@ class Progress:
         now = time.monotonic()
         if now - self.shown >= SECONDS_BETWEEN_LINES and self.done < self.total:
             self.shown = now
-            left = (now - self.started) * (self.effort / self.spent - 1)
-            line = f"{self.done} of {self.total} {self.unit}, about {left:.0f} s left"
+            line = f"{self.done} of {self.total} {self.unit}"
+            if self.spent >= SHARE_FOR_AN_ESTIMATE * self.effort:
+                left = (now - self.started) * (self.effort / self.spent - 1)
+                line += f", about {left:.0f} s left"
             logging.getLogger("netsvm").info("%s%s", self.subject, line)
 
     @classmethod

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
@@ -45,14 +46,17 @@ def formula_table(terms: pd.DataFrame) -> pd.DataFrame:
 def _predicts(model: Model) -> Iterator[str]:
     endpoint = model.response.follow_up
     column = model.provenance.get("cohort", {}).get("outcome", {}).get("column")
-    if endpoint and endpoint.horizons:
-        times = " and by ".join(when(horizon, endpoint) for horizon in endpoint.horizons)
+    risks = model.response.risks(np.zeros((1, 1)))
+    known = [horizon for horizon, risk in risks.items() if not np.isnan(risk[0])]
+    if endpoint and known:
+        times = " and by ".join(when(horizon, endpoint) for horizon in known)
         yield f"the risk of {endpoint.name} by {times}"
     elif endpoint:
-        yield f"the risk of {endpoint.name}, with time in {endpoint.time_unit}"
+        yield f"a score for the risk of {endpoint.name}, with time in {endpoint.time_unit}"
     elif column:
         yield column
     yield model.response.meaning
+    yield from model.response.limits()
 
 
 def _needs(model: Model) -> Iterator[str]:

@@ -20,7 +20,9 @@ def short_limit(samples: int) -> int:
 def step_limit(gram: Floats, C: float) -> int:
     """Give a dual solver's limit, on a centred Gram matrix. Unscaled data get a short one."""
     short = short_limit(len(gram))
-    return short if C * gram.diagonal().mean() > STIFF else min(100 * short, 2**31 - 1)
+    variance = gram.diagonal().mean()
+    stiff = variance > 0 and C * variance > STIFF
+    return short if stiff else min(100 * short, 2**31 - 1)
 
 
 @contextmanager

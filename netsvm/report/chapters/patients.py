@@ -47,6 +47,8 @@ def characteristics_exhibits(results: Results) -> Iterator[Exhibit]:
     for cohort, column in columns.items():
         table[cohort] = [column.get(line, DASH) for line in ordered]
     text = "The analysed samples: counts with their percentages, or the median with its quartiles."
+    if any(spec.group for spec in results.config.cohorts.values()):
+        text += " Any events and follow-up are those of the patients."
     if described.empty:
         text += " To describe a column, add “report: {characteristics: [age]}” to the config."
     yield Exhibit(
@@ -72,20 +74,26 @@ def median_follow_up(time: np.ndarray, event: np.ndarray) -> float:
 def _of_analysed(results: Results, cohort: str) -> list[str]:
     """Say what else a reader must know to reach the numbers behind each result."""
     samples = results.rows("samples", cohort=cohort)
+    followed = _each_follow_up_once(samples)
     lines = []
     if samples["patient"].nunique() < len(samples):
         lines.append(f"from {counted(samples['patient'].nunique(), 'patient')}")
     if samples["event"].notna().any():
-        lines.append(counted(int(samples["event"].sum()), "event"))
+        lines.append(counted(int(followed["event"].sum()), "event"))
     endpoint = results.outcome(cohort).follow_up
     if endpoint and endpoint.horizons:
-        early = samples["label"].isna().sum()
+        early = followed["label"].isna().sum()
         lines.append(f"{early:,} censored before {when(endpoint.horizons[0], endpoint)}")
     uncounted = results.rows("external_predictions", cohort=cohort, counted=False)
     repeats = samples["sample"].isin(uncounted["sample"]).sum()
     if repeats:
         lines.append(f"{repeats:,} left out of a validation as repeats")
     return lines
+
+
+def _each_follow_up_once(samples: pd.DataFrame) -> pd.DataFrame:
+    """Keep one row for each patient, since an event befalls a patient and not a sample."""
+    return samples.drop_duplicates(["patient", "time", "event"])
 
 
 def _characteristics(results: Results, cohort: str) -> dict[tuple[str, str], str]:
@@ -109,11 +117,12 @@ def _outcome_cells(
 ) -> dict[tuple[str, str], str]:
     outcome = results.outcome(cohort)
     if endpoint := outcome.follow_up:
-        median = median_follow_up(*samples[["time", "event"]].to_numpy(dtype=float).T)
+        patients = _each_follow_up_once(samples)
+        median = median_follow_up(*patients[["time", "event"]].to_numpy(dtype=float).T)
         followed = "not reached" if np.isnan(median) else when(float(f"{median:.3g}"), endpoint)
         return {
             ("Endpoint", ""): endpoint.name,
-            ("Events", ""): _share(samples["event"].sum(), len(samples)),
+            ("Events", ""): _share(patients["event"].sum(), len(patients)),
             ("Median follow-up", ""): followed,
         }
     if outcome.viewed_as([Number]):

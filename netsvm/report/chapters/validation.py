@@ -47,10 +47,21 @@ def external_answer(results: Results) -> Answer | None:
     if not tested:
         return Answer(question, "not assessed", sentences, None, table, notes.lines)
     above = (rows["low"] > chance_level(metric)).sum()
-    sentences.insert(0, "Each final model is applied, unchanged, to cohorts that it never saw.")
+    sentences.insert(0, _independence(results))
     sentences += _calibration(results)
     verdict = f"above chance in {above} of {tested}"
     return Answer(question, verdict, sentences, _overview(rows, metric), table, notes.lines)
+
+
+def _independence(results: Results) -> str:
+    pairs = results.rows("shared_patients")
+    shared = (pairs["cohort"] != pairs["other_cohort"]).any()
+    if shared and results.config.keep_shared_patients:
+        return (
+            "Each final model is applied, unchanged, to other cohorts. Some cohorts share "
+            "patients, who were kept, so figures between those are too optimistic."
+        )
+    return "Each final model is applied, unchanged, to cohorts that it never saw."
 
 
 def transfer_exhibits(results: Results) -> Iterator[Exhibit]:

@@ -85,7 +85,8 @@ def cross_validation(results: Results, cite: Citations) -> list[str]:
             sentences.append("A patient's samples stayed in one fold.")
         sentences.append(
             "Cross-validated metrics counted each sample; any external and survival measures used "
-            "a patient's mean score."
+            "a patient's mean score over the samples with the same outcome. Any probabilities "
+            "were calibrated on equally many samples of each patient."
         )
     return sentences
 
