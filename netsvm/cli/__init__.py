@@ -32,7 +32,7 @@ def _netsvm(
         bool, Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Classify tumours with SVMs that are smooth on a gene network, and test whether it helps."""
+    """Predict class and prognosis with models on a gene network, and test whether it helps."""
 
 
 def main() -> None:

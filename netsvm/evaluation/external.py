@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats, Ints
+from netsvm.arrays import Floats
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation import bootstrap, confusion, survival
 from netsvm.evaluation.absolute_risk import EventBy, Occurrence, auc_over_time

@@ -19,7 +19,7 @@ NO_HORIZON = {"time": "years", "event": "relapse"}
 
 
 def uneven_study(folder):
-    """Give a cohort in which the patients who relapse have two more samples, equal to their first."""
+    """Give a cohort in which those who relapse have two more samples, equal to their first."""
     expression, sheet = WORLD.cohort("a", 200, signal=0.3)
     patients = [*sheet.index, *np.repeat(sheet.index[sheet["relapse"] == 1], 2)]
     names = [f"sample{number}" for number in range(len(patients))]
@@ -84,8 +84,10 @@ def test_a_cox_model_gives_the_risk_by_any_time_that_it_knows(study, tmp_path):
 def test_a_classifier_knows_only_its_own_horizon(study, tmp_path):
     config, models = study
     table, account = scores(models / "svm.netsvm", config, tmp_path, horizons=[5, 7])
-    assert table["risk:5"].equals(table["probability"]) and table["risk:7"].isna().all()
-    assert len(account.warnings) == 1 and "no risk by 7" in account.warnings[0]
+    assert table["risk:5"].equals(table["probability"])
+    assert table["risk:7"].isna().all()
+    assert len(account.warnings) == 1
+    assert "no risk by 7" in account.warnings[0]
 
 
 def test_a_model_that_gives_everyone_one_risk_says_so(study, tmp_path):
@@ -96,7 +98,8 @@ def test_a_model_that_gives_everyone_one_risk_says_so(study, tmp_path):
     save_model(flat, tmp_path / "flat.netsvm")
     table, account = scores(tmp_path / "flat.netsvm", config, tmp_path)
     assert table["risk:5"].nunique() == 1
-    assert "the same risk" in " ".join(account.warnings) and "the same risk" in model_card(flat)
+    assert "the same risk" in " ".join(account.warnings)
+    assert "the same risk" in model_card(flat)
 
 
 def test_a_pool_without_a_horizon_claims_no_risk(tmp_path):
@@ -107,7 +110,8 @@ def test_a_pool_without_a_horizon_claims_no_risk(tmp_path):
     assert "--horizon" in " ".join(scores(models / "a/net/cox.netsvm", config, tmp_path)[1].notes)
     pooled = models / "pooled/net/cox.netsvm"
     card = model_card(load_model(pooled))
-    assert "gives no risk by a time" in card and "baseline_risk" not in card
+    assert "gives no risk by a time" in card
+    assert "baseline_risk" not in card
     assert scores(pooled, config, tmp_path, standardize=True)[0]["decision"].std() > 0
     with pytest.raises(NetsvmError, match="no risk by a time"):
         scores(pooled, config, tmp_path, standardize=True, horizons=[5])
