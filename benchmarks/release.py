@@ -97,7 +97,8 @@ def _with_whole_paths(value: Any, start: Path) -> Any:
 
 
 def _using(code: Path) -> dict[str, str]:
-    return {**os.environ, "PYTHONPATH": str(code)}
+    """Let Python keep bytecode, without which each of the release's jobs compiles SciPy again."""
+    return {**os.environ, "PYTHONPATH": str(code), "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def run(code: Path, settings: dict[str, Any], folder: Path) -> Run:
