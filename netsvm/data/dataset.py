@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -143,15 +144,17 @@ class Dataset:
 
     def permuted(self, rng: np.random.Generator) -> Dataset:
         """Deal the outcomes to other patients, each patient's samples as a whole."""
-        return self.with_outcomes_of(self.permutation(rng))
+        return self.with_outcomes_of(next(self.permutations(rng)))
 
-    def permutation(self, rng: np.random.Generator) -> Ints:
-        """Exchange rows between patients who have equally many samples."""
+    def permutations(self, rng: np.random.Generator) -> Iterator[Ints]:
+        """Exchange rows between patients who have equally many samples, again and again."""
         patient = self.patients
         counts = np.bincount(patient)
         by_patient = np.argsort(patient, kind="stable")
-        result = np.arange(len(self))
-        for count in np.unique(counts):
-            blocks = by_patient[counts[patient[by_patient]] == count].reshape(-1, count)
-            result[blocks] = rng.permutation(blocks)
-        return result
+        sizes = counts[patient[by_patient]]
+        groups = [by_patient[sizes == count].reshape(-1, count) for count in np.unique(counts)]
+        while True:
+            result = np.arange(len(self))
+            for blocks in groups:
+                result[blocks] = rng.permutation(blocks)
+            yield result

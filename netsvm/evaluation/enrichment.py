@@ -5,6 +5,7 @@ independent finds pathways in pure noise. The refits have the same smoothing and
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from scipy import sparse
 from netsvm.arrays import Floats, ratio, stream
 from netsvm.evaluation.training import Trained
 from netsvm.learning.fit import Fit
-from netsvm.learning.gene_table import TOP_GENES, ranks
+from netsvm.learning.gene_table import among_top
 
 
 def refitted_scores(
@@ -24,8 +25,8 @@ def refitted_scores(
     rng = stream(trained.samples.seed, "gene sets")
     genes = data.expression.shape[1]
     yield _scores(trained.fit, genes)
-    for _ in range(permutations):
-        yield _scores(trained.refit(data.permutation(rng)), genes)
+    for rows in islice(data.permutations(rng), permutations):
+        yield _scores(trained.refit(rows), genes)
         after_refit()
 
 
@@ -55,9 +56,9 @@ def judge_sets(
         standard = ratio(
             score - score.mean(axis=1, keepdims=True), score.std(axis=1, keepdims=True)
         )
-        top = np.array([(ranks(np.abs(row), rng) <= TOP_GENES) & (row != 0) for row in score])
-        means.append(ratio(standard @ members.T, sizes))
-        hits.append((top @ members.T).astype(np.int16))
+        top = np.array([among_top(np.abs(row), rng) & (row != 0) for row in score])
+        means.append(ratio((members @ standard.T).T, sizes))
+        hits.append((members @ top.T).T.astype(np.int16))
     mean = np.array(means)
     hit = np.array(hits)
     # The real fit counts as one of the draws, which makes the p-values exact.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats, Ints, ratio
+from netsvm.arrays import Floats, Ints, Mask, ratio
 
 TOP_GENES = 100
 
@@ -19,13 +19,29 @@ def ranks(merit: Floats, rng: np.random.Generator) -> Floats:
     [2.0, 3.5, 1.0, 3.5]
     """
     unranked = np.isnan(merit)
-    # Single precision, so that values equal but for rounding count as tied.
-    with np.errstate(over="ignore"):
-        order = np.lexsort((rng.random(len(merit)), -merit.astype(np.float32)))
+    order = np.lexsort((rng.random(len(merit)), -_rounded(merit)))
     result = np.empty(len(merit))
     result[order] = np.arange(1, len(merit) + 1)
     result[unranked] = len(merit) - (unranked.sum() - 1) / 2
     return result
+
+
+def among_top(merit: Floats, rng: np.random.Generator) -> Mask:
+    """Give `ranks(merit, rng) <= TOP_GENES` of finite merits, without sorting the other genes."""
+    ties = rng.random(len(merit))
+    key = -_rounded(merit)
+    last = min(TOP_GENES, len(merit)) - 1
+    candidates = np.flatnonzero(key <= np.partition(key, last)[last])
+    order = np.lexsort((ties[candidates], key[candidates]))
+    result = np.zeros(len(merit), dtype=bool)
+    result[candidates[order[:TOP_GENES]]] = True
+    return result
+
+
+def _rounded(merit: Floats) -> Floats:
+    """Go to single precision, so that values equal but for rounding count as tied."""
+    with np.errstate(over="ignore"):
+        return merit.astype(np.float32)
 
 
 def gene_table(
