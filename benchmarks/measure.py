@@ -11,7 +11,9 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import yaml
+from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
 CORES = len(os.sched_getaffinity(0))
@@ -26,6 +28,14 @@ def timed(work: Callable[..., T], *arguments: Any) -> tuple[float, T]:
 def fastest(work: Callable[..., object], *arguments: Any, runs: int = 20) -> float:
     """Give the least of several times, for work so short that other processes disturb it."""
     return min(timed(work, *arguments)[0] for _ in range(runs))
+
+
+def gigaflops(precision: type[np.floating]) -> float:
+    """Give one core's speed in a large matrix product, which no dense step can exceed."""
+    size = 2000
+    matrix = np.random.default_rng(0).random((size, size)).astype(precision)
+    with threadpool_limits(1):
+        return 2 * size**3 / fastest(np.matmul, matrix, matrix.copy(), runs=5) / 1e9
 
 
 def alone(work: Callable[..., T], *arguments: Any) -> tuple[float, float, T]:
