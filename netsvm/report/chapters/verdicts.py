@@ -149,6 +149,8 @@ def _sentences(rows: pd.DataFrame, margin: float) -> list[str]:
         elif finding == HELPS:
             explained[part.index] += f" Yet that is not worth having: {bound}."
     sentences = reasons(deciding.assign(reason=explained))
+    if (rows["gain_ruled_out"].eq(True) & (rows["high"] > margin)).any():
+        sentences.append("The intervals are two-sided, so they reach beyond the one-sided bound.")
     if rows["is_summary"].any():
         single = rows[~rows["is_summary"]]
         sentences.insert(
