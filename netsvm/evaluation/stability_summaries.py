@@ -33,7 +33,7 @@ def profile(
         if twin:
             own = shuffles[(shuffles["cohort"] == cohort) & (shuffles["network"] == network)]
             draws = own.pivot(index="draw", columns="size", values="overlap")
-            table = table.join(means.loc[twin], rsuffix="_twin")
+            table = table.join(means.loc[twin].add_suffix("_twin"))
             table = _tested(table, draws.reindex(columns=table.index).to_numpy(dtype=float))
         names = {"cohort": cohort, "network": network, "selector": selector, "twin": twin}
         tables.append(table.reset_index().assign(**names))

@@ -52,7 +52,7 @@ class Rules:
     def __init__(self, settings: dict[str, Any], workflow: Any) -> None:
         self.workflow = workflow
         self.settings = dict(settings)
-        self.imported = not workflow.modifier.is_main_snakefile()
+        self.imported = len(workflow.modifier_stack) > 1
         # There Snakemake reads the workflow again, only to start a job that has all it needs.
         self._on_a_node = workflow.remote_exec
         self._token = ""

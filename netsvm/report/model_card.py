@@ -40,7 +40,7 @@ def formula_table(terms: pd.DataFrame) -> pd.DataFrame:
     """Give rows of the table `coefficients` as text."""
     columns = ["class", "term"] if terms["class"].nunique() > 1 else ["term"]
     numbers = terms[["mean", "sd", "weight"]].map("{:.6g}".format, na_action="ignore")
-    return terms[columns].join(numbers.fillna(""))
+    return terms[columns].join(numbers.astype(object).where(numbers.notna(), ""))
 
 
 def _predicts(model: Model) -> Iterator[str]:

@@ -94,7 +94,7 @@ def printable(text: str) -> str:
 
 def without_blanks(table: pd.DataFrame) -> pd.DataFrame:
     """Drop the columns of a table of text that hold only dashes."""
-    table = table.fillna(DASH)
+    table = table.astype(object).where(table.notna(), DASH)
     return table.loc[:, (table != DASH).any()]
 
 

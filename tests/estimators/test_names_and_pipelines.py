@@ -48,9 +48,9 @@ def test_lost_names_get_a_warning_unless_they_are_given(wrap):
 
 @pytest.mark.filterwarnings("ignore::netsvm.NetsvmWarning")
 @pytest.mark.parametrize("genes", [None, X.columns])
-def test_rfe_is_pointed_to_the_selector(genes):
+def test_rfe_without_names_is_pointed_to_the_selector(genes):
     with pytest.raises(NetsvmError, match=r"RFE.*GeneSelector"):
-        RFE(NetworkSVC(NETWORK, genes=genes), n_features_to_select=3).fit(X, Y)
+        RFE(NetworkSVC(NETWORK, genes=genes), n_features_to_select=3).fit(X.to_numpy(), Y)
 
 
 def test_a_polars_frame_is_matched_by_name():

@@ -236,7 +236,7 @@ def test_a_baselines_covariates_keep_their_categories_and_never_stop_a_run():
     clinical = CLINICAL.assign(code=np.arange(len(Y)) % 3, size=np.append(np.inf, SCORE[1:]))
     data = cohort(clinical=clinical)
     tables = judged(data, SCORE, Covariates(of_baselines=["code"], categorical=["code"]))
-    assert tables["multivariable"]["level"].tolist() == [None, "1", "2"]
+    assert tables["multivariable"]["level"].fillna("").tolist() == ["", "1", "2"]
     assert "adjusted_hazard_ratio" not in tables["survival"].index
     for name, reason in {"size": "must be a number", "absent": "lacks"}.items():
         table = judged(data, SCORE, Covariates(of_baselines=[name]))["multivariable"]

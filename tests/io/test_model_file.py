@@ -43,7 +43,8 @@ def test_a_reloaded_model_decides_alike_in_any_gene_order_and_alone(estimator, y
     assert model.decision_function(NEW.iloc[:, ::-1]) == pytest.approx(expected, abs=1e-8)
     assert model.decision_function(NEW[4:5]) == pytest.approx(expected[4:5], abs=1e-8)
     assert model.predict(NEW).tolist() == pytest.approx(estimator.predict(NEW).tolist())
-    pd.testing.assert_frame_equal(model.gene_weights(), estimator.gene_weights())
+    saved, fitted = model.gene_weights(), estimator.gene_weights()
+    pd.testing.assert_frame_equal(saved, fitted, check_index_type=False)
     with zipfile.ZipFile(path) as archive:
         for name in set(archive.namelist()) - {"model.json"}:
             np.load(archive.open(name), allow_pickle=False)

@@ -36,7 +36,7 @@ def without_network(folder, cohorts, model=None):
 def scores(model, path, **options):
     output = model.with_suffix(".tsv")
     predict(model, NewData(path, **options), output, Account())
-    return pd.read_csv(output, sep="\t", index_col=0).fillna({"flags": ""})
+    return pd.read_csv(output, sep="\t", index_col=0, dtype={"flags": str}).fillna({"flags": ""})
 
 
 def by_hand(file, counts):

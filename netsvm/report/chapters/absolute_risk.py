@@ -19,7 +19,8 @@ def calibration_exhibits(results: Results) -> Iterator[Exhibit]:
         rows = rows[(rows["cohort"] != choice.cohort) | rows["horizon"].notna()]
         if rows.empty:
             continue
-        rows = rows.assign(panel=_panels(results, rows), series=rows["class"].fillna(""))
+        series = rows["class"].astype(object).fillna("")
+        rows = rows.assign(panel=_panels(results, rows), series=series)
         groups = rows[rows["group"] > 0]
         notes = Footnotes()
         table = _calibration_table(results, choice, rows[~(rows["group"] > 0)], notes)
