@@ -1,12 +1,14 @@
 """Every cell that release 0.1.0 wrote is still written. Rows, columns and tables may be added."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from tests.project import run_jobs
+from netsvm.report import contents
+from tests.project import results_of, run_jobs
 from tests.release.studies import STUDIES
 
 PINNED = Path(__file__).parent / "tables"
@@ -15,6 +17,8 @@ KEYS = {
     *("class", "gene", "source", "selector", "ensemble", "perturbation", "control", "draw"),
     *("collection", "gene_set", "signature", "module", "kind", "name"),
 }
+FIGURES = json.loads((PINNED / "figures.json").read_text(encoding="utf-8"))
+"""The release's figures, less those named by a class's number or tuning a grid of one."""
 TOLERANCE = 1e-6
 ONE_TIE = 0.002
 """What one pair adds to an inner AUC. Patients with equal covariates tie in `clinical_only`, and
@@ -50,9 +54,12 @@ def compare(name, old, new):
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_the_tables_are_those_of_the_release(study, tmp_path):
-    tables = run_jobs(STUDIES[study](tmp_path))
+    config = STUDIES[study](tmp_path)
+    tables = run_jobs(config)
     files = sorted((PINNED / study).glob("*.tsv.gz"))
     assert len(files) == 19
     for file in files:
         name = file.name.removesuffix(".tsv.gz")
         compare(name, pd.read_csv(file, sep="\t"), tables[name])
+    pictures = contents.pictures(results_of(config))
+    assert set(FIGURES[study]) <= set(pictures)

@@ -149,13 +149,14 @@ def test_the_roc_curve_is_scikit_learns():
 def test_past_its_budget_the_page_links_figures_and_cuts_the_table(
     folder_of, monkeypatch, tmp_path
 ):
+    whole = folder_of("number")
     monkeypatch.setattr(page, "FIGURE_BYTES", 20_000)
     monkeypatch.setattr(page, "GENE_ROWS", 20)
-    page.write_report(read_results(folder_of("number")), tmp_path)
+    page.write_report(read_results(whole), tmp_path)
     text = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "only in the results folder" in text
     assert 'alt="How well do the models predict?"' in text
-    assert len(text) < (folder_of("number") / "report.html").stat().st_size - 40_000
+    assert len(text) < (whole / "report.html").stat().st_size - 40_000
 
 
 def test_many_validations_are_drawn_as_dots():

@@ -70,7 +70,7 @@ def test_a_dry_run_lists_a_changed_model_and_the_summaries_only(finished):
 def test_a_copy_without_snakemakes_records_is_stale_even_for_one_file(finished, tmp_path):
     folder, config = finished
     shutil.copytree(folder, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
-    command = [*SNAKEMAKE, "my results/tables/performance.tsv", "-n", "--configfile"]
+    command = [*SNAKEMAKE, "my results/tables/performance.tsv", "-n", "-c1", "--configfile"]
     assert "Nothing to be done" in call(tmp_path / "copy", *command, "config.yaml")
     text = call(tmp_path / "copy", *command, save(tmp_path / "copy", flipped(config)))
     assert "× cohort my cohort" in text

@@ -8,7 +8,7 @@ from scipy.special import betaincinv
 
 from netsvm.outcomes.classes import SeveralClasses, TwoClasses
 from netsvm.outcomes.number import Number
-from netsvm.report.parts import Choice, Exhibit
+from netsvm.report.parts import Choice, Exhibit, Picture
 from netsvm.report.results import Results
 
 CALIBRATION_BINS = 5
@@ -23,6 +23,16 @@ def prediction_exhibits(results: Results) -> Iterator[Exhibit]:
             yield _against_observed(results, choice)
         elif outcome.viewed_as([TwoClasses, SeveralClasses]):
             yield _roc_and_calibration(results, choice)
+
+
+def horizon_calibration_pictures(results: Results) -> Iterator[Picture]:
+    """Give the weighted calibration of classifiers of follow-up, which the page leaves out."""
+    for choice in results.choices:
+        outcome = results.outcome(choice.cohort)
+        is_classifier = isinstance(results.view(choice.model), TwoClasses)
+        was_validated = len(results.rows("predictions", **choice.of_model))
+        if outcome.follow_up and is_classifier and was_validated:
+            yield _calibration_picture(choice, _with_baselines(results, choice))
 
 
 def roc_curve(positive: pd.Series, decision: pd.Series, weight: pd.Series) -> pd.DataFrame:
@@ -49,15 +59,11 @@ def _against_observed(results: Results, choice: Choice) -> Exhibit:
 
 
 def _roc_and_calibration(results: Results, choice: Choice) -> Exhibit:
-    variant = results.variants[choice.model]
-    curves = []
-    held_out = {}
-    for model in filter(None, [choice.model, variant.twin, variant.clinical]):
-        means = _out_of_fold(results, choice, model)
-        means["positive"] = means["label"] == choice.label
-        curve = roc_curve(means["positive"], means["decision"], means["weight"])
-        curves.append(curve.assign(model=model))
-        held_out[model] = means
+    held_out = _with_baselines(results, choice)
+    curves = [
+        roc_curve(means["positive"], means["decision"], means["weight"]).assign(model=model)
+        for model, means in held_out.items()
+    ]
     text = (
         f"From each patient's mean score in the test folds, for “{choice.meaning}”. The nearer a "
         "ROC curve is to the top left, the better."
@@ -66,15 +72,28 @@ def _roc_and_calibration(results: Results, choice: Choice) -> Exhibit:
     if results.outcome(choice.cohort).follow_up:
         # Risks by a time are judged against Kaplan-Meier, beside the survival curves.
         return Exhibit("ROC curve", text, choice.of_class, [roc])
-    bins = [_calibration(means).assign(model=model) for model, means in held_out.items()]
     return Exhibit(
         "ROC curve and calibration",
         f"{text} Probabilities can be taken at face value if the fifths of the patients lie on "
         "the diagonal (bars: 95% intervals).",
         choice.of_class,
-        [roc, choice.picture("calibration", pd.concat(bins))],
+        [roc, _calibration_picture(choice, held_out)],
         is_lead=True,
     )
+
+
+def _with_baselines(results: Results, choice: Choice) -> dict[str, pd.DataFrame]:
+    variant = results.variants[choice.model]
+    held_out = {}
+    for model in filter(None, [choice.model, variant.twin, variant.clinical]):
+        means = _out_of_fold(results, choice, model)
+        held_out[model] = means.assign(positive=means["label"] == choice.label)
+    return held_out
+
+
+def _calibration_picture(choice: Choice, held_out: dict[str, pd.DataFrame]) -> Picture:
+    bins = [_calibration(means).assign(model=model) for model, means in held_out.items()]
+    return choice.picture("calibration", pd.concat(bins))
 
 
 def _out_of_fold(results: Results, choice: Choice, model: str) -> pd.DataFrame:

@@ -87,6 +87,18 @@ def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
         )
 
 
+def all_models_pictures(results: Results) -> Iterator[Picture]:
+    """Give all of a cohort's models in the other cohorts, which the page shows model by model."""
+    rows = results.rows("transfer")
+    rows = results.at_first_horizon(rows[~rows["metric"].isin(RISK_MEASURES)])
+    for (cohort, network), part in rows.groupby(["train", "network"], sort=False):
+        numbers = part.assign(
+            label=part["cohort"] + ": " + part["model"],
+            is_baseline=results.is_baseline(part["model"]),
+        )
+        yield Picture("transfer", f"{cohort}/{network}/transfer", numbers)
+
+
 def shared_patient_exhibits(results: Results) -> Iterator[Exhibit]:
     pairs = results.rows("shared_patients")
     if len(pairs):
