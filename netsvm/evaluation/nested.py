@@ -154,13 +154,14 @@ def control_means(
 def _in_single_precision(grid: ModelGrid, samples: int) -> ModelGrid:
     """Speed up the products that take most of a shuffle's time, where nothing magnifies the error.
 
-    A linear model's Gram matrix does not, and the SVM's solver rounds it as much anyway. The
-    primal route inverts the factor, and a signature factors a part of it again.
+    A linear model's Gram matrix does not. The primal route inverts the factor, and a signature
+    factors a part of it again.
     """
     if grid.selection or not grid.kernels[0].linear or samples > LARGE_COHORT:
         return grid
+    rounded = all(loss.rounds_gram for loss in grid.losses)
     networks = {
-        name: [smoother.in_single_precision() for smoother in points]
+        name: [smoother.in_single_precision(gram=rounded) for smoother in points]
         for name, points in grid.networks.items()
     }
     return replace(grid, networks=networks)

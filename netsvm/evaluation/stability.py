@@ -62,6 +62,9 @@ class Chooser:
     def margin(self, spec: SignatureSpec) -> float:
         return self._ranked(spec.selector, spec.size).margin(spec.size)
 
+    def using(self, smoother: Smoother) -> Chooser:
+        return Chooser(self._patients, smoother, self._protocol, self._seed)
+
     def _ranked(self, name: str, depth: int) -> Rankings:
         selector = SELECTORS[name]
         depth = depth if selector.stops_at_depth else 0
@@ -132,9 +135,12 @@ class SubsetPair:
         for spec, *genes in zip(specs, first, second, strict=True):
             yield SignaturePair(spec, self._subsets, genes)
 
-    def margin(self, specs: Sequence[SignatureSpec]) -> float:
-        """Give the narrowest lead by which a gene is in one of these single signatures."""
-        return min(chooser.margin(spec) for chooser in self._choosers for spec in specs)
+    def settle(self, specs: Sequence[SignatureSpec], margin: float, exact: Smoother) -> None:
+        """Let a subset choose again with `exact`, if one of its single signatures is too close."""
+        self._choosers = [
+            chooser if min(map(chooser.margin, specs)) > margin else chooser.using(exact)
+            for chooser in self._choosers
+        ]
 
 
 def _accuracy(

@@ -21,8 +21,8 @@ from netsvm.signatures.selectors import SELECTORS
 SHUFFLED = "shuffled"
 PERMUTED = "permuted"
 RANDOM_SIGNATURE = "random_signature"
-CLEAR_MARGIN = 2e-5
-"""A lead that smoothing in single precision is too accurate to reverse."""
+CLEAR_MARGIN = 1e-5
+"""A lead that smoothing in single precision cannot reverse: it errs by up to about 1e-6."""
 
 
 def control_draws(
@@ -80,11 +80,9 @@ def _settled(
     """
     drawn = study.pair(pair, subsets)
     smoother = study.smoother
-    if not isinstance(smoother, MultipliedOut) or smoother.block.dtype == np.float64:
-        return drawn
-    if drawn.margin(specs) > CLEAR_MARGIN:
-        return drawn
-    return replace(study, smoother=smoother.factored()).pair(pair, subsets)
+    if isinstance(smoother, MultipliedOut) and smoother.block.dtype == np.float32:
+        drawn.settle(specs, CLEAR_MARGIN, smoother.factored())
+    return drawn
 
 
 def _cases(

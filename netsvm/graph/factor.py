@@ -24,6 +24,7 @@ class Factor:
 
     order: Ints
     strips: list[Floats]
+    gram_precision: type[np.floating] = np.float64
 
     @property
     def rank(self) -> int:
@@ -31,12 +32,20 @@ class Factor:
 
     def times(self, values: Floats) -> Floats:
         """Give values @ F."""
+        return self._product(values).astype(float, copy=False)
+
+    def gram(self, values: Floats) -> Floats:
+        """Give values @ K @ valuesᵀ, exactly symmetric."""
+        features = self._product(values).astype(self.gram_precision, copy=False)
+        return (features @ features.T).astype(float, copy=False)
+
+    def _product(self, values: Floats) -> Floats:
         precision = self.strips[0].dtype
-        ordered = values.T.astype(precision, copy=False)[self.order]
-        result = np.empty((self.rank, len(values)), precision)
+        ordered = values.T.astype(precision, copy=False)[self.order].T
+        result = np.empty((len(values), self.rank), precision)
         for start, end, strip in self._spans():
-            np.matmul(strip.T, ordered[start:], out=result[start:end])
-        return result.T.astype(float, copy=False)
+            np.matmul(ordered[:, start:], strip, out=result[:, start:end])
+        return result
 
     def times_transposed(self, features: Floats) -> Floats:
         """Give features @ Fᵀ."""
@@ -46,9 +55,10 @@ class Factor:
             ordered[start:] += strip @ columns[start:end]
         return ordered[np.argsort(self.order)].T
 
-    def as_type(self, precision: type[np.floating]) -> Factor:
-        """Give the factor whose products are computed in another precision."""
-        return replace(self, strips=[strip.astype(precision) for strip in self.strips])
+    def in_single_precision(self, *, gram: bool) -> Factor:
+        """Round the products with F. Rounding the `gram` matrix too may leave it indefinite."""
+        strips = [strip.astype(np.float32) for strip in self.strips]
+        return Factor(self.order, strips, np.float32 if gram else np.float64)
 
     def rows(self, rows: Ints) -> Floats:
         """Give F[rows]."""

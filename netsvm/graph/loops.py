@@ -95,7 +95,9 @@ def conjugate_gradients(
 def chebyshev(matrix: Csr, panel: Floats, coefficients: Floats) -> Floats:
     """Give Σ_k coefficients[k] T_k(matrix) @ panel, by Clenshaw's recurrence."""
     current, later = new_panel(len(panel)), new_panel(len(panel))
-    for order in range(len(coefficients) - 1, -1, -1):
+    for row in range(len(panel)):
+        store(current, row, splat(coefficients[-1]) * load(panel, row))
+    for order in range(len(coefficients) - 2, -1, -1):
         coefficient, factor = splat(coefficients[order]), splat(2.0 if order else 1.0)
         for row in range(len(panel)):
             image = factor * _row_product(matrix, row, current)

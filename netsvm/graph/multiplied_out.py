@@ -23,8 +23,8 @@ class MultipliedOut(Smoother):
     def _inside(self, values: Floats) -> Floats:
         assert self.dense is not None
         order = self.dense.order
-        ordered = values.T.astype(self.block.dtype, copy=False)[order]
-        return (self.block @ ordered)[np.argsort(order)].T.astype(float, copy=False)
+        ordered = values.T.astype(self.block.dtype, copy=False)[order].T
+        return (ordered @ self.block).take(np.argsort(order), axis=1).astype(float, copy=False)
 
     def take(self, columns: Ints) -> Smoother:
         taken = self.factored().take(columns)

@@ -79,9 +79,7 @@ class Smoother:
         assert self.is_explicit
         inside = self.nodes >= 0
         features = values if inside.all() else values[:, inside]
-        if self.dense is not None:
-            features = self.dense.times(features)
-        gram = features @ features.T
+        gram = features @ features.T if self.dense is None else self.dense.gram(features)
         if self.outside and not inside.all():
             others = values[:, ~inside]
             gram += self.outside * (others @ others.T)
@@ -125,9 +123,11 @@ class Smoother:
         block = kernels.block(self.kernel, self.network, nodes)
         return replace(self, dense=factorize(block, overwrite=True))
 
-    def in_single_precision(self) -> Smoother:
+    def in_single_precision(self, *, gram: bool) -> Smoother:
         """Halve the cost of a dense block's products, for a relative error of about 1e-7."""
-        return self if self.dense is None else replace(self, dense=self.dense.as_type(np.float32))
+        if self.dense is None:
+            return self
+        return replace(self, dense=self.dense.in_single_precision(gram=gram))
 
     def balanced(self, values: Floats) -> Smoother:
         """Give the outside genes, if kept, the network genes' average share of the Gram trace."""

@@ -46,7 +46,7 @@ def _intercept(slack: Floats, can_rise: np.ndarray, can_fall: np.ndarray) -> flo
     return float(slack[can_rise].max() + slack[can_fall].min()) / 2
 
 
-@compiled
+@compiled(error_model="numpy")
 def _optimise(
     gram: Floats,
     diagonal: Floats,
@@ -57,38 +57,60 @@ def _optimise(
     tol: float,
     steps: int,
 ) -> bool:
-    """Move weight between two coefficients at a time; `slack` stays the signs - gram @ coef."""
+    """Move weight between two coefficients at a time; `slack` stays the signs - gram @ coef.
+
+    No loop over the rows branches, so that each runs on the processor's vector instructions.
+    """
     size = len(coef)
+    offers = np.empty(size)
+    gains = np.empty(size)
     for _ in range(steps):
-        rising = -1
-        largest = -np.inf
         for row in range(size):
-            if coef[row] < high[row] and slack[row] >= largest:
-                rising = row
-                largest = slack[row]
-        falling = -1
-        smallest = np.inf
-        best_gain = 0.0
-        step = 0.0
+            offer = slack[row]
+            offers[row] = offer if coef[row] < high[row] else -np.inf
+        rising = _last_largest(offers)
+        largest = offers[rising]
+        unsettled = 0
         for row in range(size):
-            if coef[row] > low[row]:
-                smallest = min(smallest, slack[row])
-                gap = largest - slack[row]
-                if gap > 0:
-                    curvature = diagonal[rising] + diagonal[row] - 2.0 * gram[rising, row]
-                    curvature = curvature if curvature > 0 else FLATTEST
-                    gain = gap * gap / curvature
-                    if gain >= best_gain:
-                        falling = row
-                        best_gain = gain
-                        step = gap / curvature
-        if falling < 0 or largest - smallest < tol:
+            gap = max(largest - slack[row], 0.0)
+            gap = gap if coef[row] > low[row] else 0.0
+            unsettled += gap >= tol
+            gains[row] = gap * gap / _curvature(gram, diagonal, rising, row)
+        if not unsettled:
             return True
+        falling = _last_largest(gains)
         room_above = high[rising] - coef[rising]
         room_below = coef[falling] - low[falling]
+        step = (largest - slack[falling]) / _curvature(gram, diagonal, rising, falling)
         step = min(step, room_above, room_below)
         coef[rising] = high[rising] if step == room_above else coef[rising] + step
         coef[falling] = low[falling] if step == room_below else coef[falling] - step
         for row in range(size):
             slack[row] -= step * gram[rising, row] - step * gram[falling, row]
     return False
+
+
+@compiled(inline="always")
+def _curvature(gram: Floats, diagonal: Floats, first: int, second: int) -> float:
+    distance = diagonal[first] + diagonal[second] - 2.0 * gram[first, second]
+    return distance if distance > 0 else FLATTEST
+
+
+@compiled(inline="always")
+def _last_largest(values: Floats) -> int:
+    """Of equal values, libsvm takes the last. Numba vectorises a maximum only of integers."""
+    bits = values.view(np.int64)
+    largest = _in_order(bits[0])
+    for row in range(len(bits)):
+        largest = max(largest, _in_order(bits[row]))
+    wanted = _in_order(largest)
+    row = len(bits) - 1
+    while bits[row] != wanted:
+        row -= 1
+    return row
+
+
+@compiled(inline="always")
+def _in_order(bits: int) -> int:
+    """Turn a float's bits into an integer that sorts as the float does, or back again."""
+    return bits ^ ((bits >> 63) & 0x7FFF_FFFF_FFFF_FFFF)

@@ -10,7 +10,7 @@ from netsvm.pipeline.task import Result, span
 
 def draws_per_task(control: str) -> int:
     """Random signatures cost little beyond their subsets, which the draws of a task share."""
-    return 100 if control == RANDOM_SIGNATURE else 5
+    return 100 if control == RANDOM_SIGNATURE else 10
 
 
 class StabilityControl(StabilityTask):
