@@ -130,6 +130,8 @@ class Dataset:
 
         A risk is a patient's. If those who relapse gave more samples, all samples overstate it.
         """
+        if self.samples["patient"].is_unique:
+            return self.weights
         unit = pd.Series(self.units)
         even = np.flatnonzero(unit.groupby(unit).cumcount() < unit.value_counts().min())
         weights = np.zeros(len(self))

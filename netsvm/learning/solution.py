@@ -34,18 +34,18 @@ class Problem:
         return centre(self.matrix)
 
     @cached_property
-    def _means(self) -> Floats:
+    def means(self) -> Floats:
         return np.asarray(self.matrix.mean(axis=0))
 
     def uncentred(self, solution: Solution) -> Solution:
         """Turn a solution on `centred` into the same functions on `matrix`."""
         coef = solution.coef - solution.coef.mean(axis=1, keepdims=True)
-        intercept = solution.intercept - coef @ self._means
+        intercept = solution.intercept - coef @ self.means
         return replace(solution, coef=coef, intercept=intercept)
 
     def uncentred_support(self, solution: Solution) -> Solution:
         """Do the same for coefficients that sum to 0 already, so that their zeros stay exact."""
-        return Solution(solution.coef, solution.intercept - solution.coef @ self._means)
+        return Solution(solution.coef, solution.intercept - solution.coef @ self.means)
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,8 @@ class Source(ABC):
 
     def restricted(self, rows: Ints) -> Floats:
         """Give `matrix` for some of the samples, as a new array."""
+        if np.array_equal(rows, np.arange(len(self.matrix))):
+            return self.matrix.copy()
         return self.matrix[rows] if self.primal else self.matrix[rows].take(rows, axis=1)
 
     def extended(self, coef: Floats, rows: Ints, self_weight: float = 0.0) -> Solution:

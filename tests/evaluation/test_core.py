@@ -79,7 +79,7 @@ def test_the_own_svm_solver_is_libsvm(seed):
         rng.uniform(0.3, 3, size),
         10 ** rng.uniform(-3, 1.5),
     )
-    ours = HingeDual(gram, y).solve(C * weights, 1e-5, 10**6)
+    ours = HingeDual(gram, gram.mean(axis=0), y).solve(C * weights, 1e-5, 10**6)
     theirs = SVC(kernel="precomputed", C=C, tol=1e-5).fit(gram, y, sample_weight=weights)
     assert ours(gram)[:, 0] == pytest.approx(theirs.decision_function(gram), abs=1e-3)
 

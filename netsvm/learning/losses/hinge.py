@@ -59,7 +59,7 @@ class Hinge(ClassLoss):
 
         parts: list[list[Solution]] = [[] for _ in losses]
         for target in one_against_rest(problem.y).T:
-            solver = HingeDual(problem.centred, target)
+            solver = HingeDual(problem.matrix, problem.means, target)
             for loss, part in zip(losses, parts, strict=True):
                 part.append(loss._two_classes(solver, problem, target))
         return [problem.uncentred_support(Solution.stack(part)) for part in parts]

@@ -16,12 +16,11 @@ FLATTEST = 1e-12
 
 
 class HingeDual:
-    """One centred Gram matrix and its two classes, laid out once for many values of C."""
+    """A Gram matrix and its two classes, centred and laid out once for many values of C."""
 
-    def __init__(self, gram: Floats, y: Ints) -> None:
+    def __init__(self, gram: Floats, column_means: Floats, y: Ints) -> None:
         self.order = np.argsort(y, kind="stable")
-        self.gram = gram.astype(np.float32)[self.order].take(self.order, axis=1)
-        self.diagonal = gram.diagonal()[self.order]
+        self.gram, self.diagonal = _centred(gram, column_means, column_means.mean(), self.order)
         self.signs = np.where(y[self.order] == 0, 1.0, -1.0)
 
     def solve(self, costs: Floats, tol: float, steps: int) -> Solution | None:
@@ -38,6 +37,24 @@ class HingeDual:
         return Solution(result, np.array([-_intercept(slack, coef < high, coef > low)]))
 
 
+@compiled
+def _centred(gram: Floats, means: Floats, mean: float, order: Ints) -> tuple[Floats, Floats]:
+    """Give the centred matrix in `order` and in single precision, and its exact diagonal."""
+    size = len(order)
+    result = np.empty((size, size), np.float32)
+    diagonal = np.empty(size)
+    columns = order.astype(np.uint64)  # Unsigned indices spare Numba its check for negative ones.
+    ordered_means = means[order]
+    for row in range(size):
+        source = gram[order[row]]
+        own = ordered_means[row]
+        for column in range(size):
+            result[row, column] = source[columns[column]] - ordered_means[column] - own + mean
+        diagonal[row] = source[order[row]] - own - own + mean
+    return result, diagonal
+
+
+@compiled
 def _intercept(slack: Floats, can_rise: np.ndarray, can_fall: np.ndarray) -> float:
     """Put the free samples on the margin or, with none, take the middle of what is allowed."""
     free = can_rise & can_fall
