@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import blas, lapack, solve_triangular
 
 from netsvm.arrays import Floats, Ints
 
 STRIP = 128
 """Columns in a strip: few enough to skip most zeros, and enough for BLAS to run at full speed."""
+SMALL_TRIANGLE = 4000
+"""Up to this many rows, one triangular product is faster than the strips, and costs little room."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +21,14 @@ class Factor:
     """K = F Fᵀ, where F has as many columns as K's numerical rank.
 
     With its rows in `order`, F is lower triangular. It is kept in strips of columns without the
-    zeros above them, which halves the memory and the work of a product.
+    zeros above them, which halves the memory and the work of a product. If the whole `triangle`
+    is there too, in single precision, the strips are views of it.
     """
 
     order: Ints
     strips: list[Floats]
     gram_precision: type[np.floating] = np.float64
+    triangle: Floats | None = None
 
     @property
     def rank(self) -> int:
@@ -36,13 +40,21 @@ class Factor:
 
     def gram(self, values: Floats) -> Floats:
         """Give values @ K @ valuesᵀ, exactly symmetric."""
-        features = self._product(values).astype(self.gram_precision, copy=False)
+        if self.triangle is None:
+            features = self._product(values)
+        else:
+            ordered = self._ordered(values)
+            features = blas.strmm(1, self.triangle, ordered, side=1, lower=True, overwrite_b=True)
+        features = features.astype(self.gram_precision, copy=False)
         return (features @ features.T).astype(float, copy=False)
 
+    def _ordered(self, values: Floats) -> Floats:
+        """Give a copy with the columns in `order`, in the factor's precision."""
+        return values.T.astype(self.strips[0].dtype, copy=False)[self.order].T
+
     def _product(self, values: Floats) -> Floats:
-        precision = self.strips[0].dtype
-        ordered = values.T.astype(precision, copy=False)[self.order].T
-        result = np.empty((len(values), self.rank), precision)
+        ordered = self._ordered(values)
+        result = np.empty((len(values), self.rank), ordered.dtype)
         for start, end, strip in self._spans():
             np.matmul(ordered[:, start:], strip, out=result[:, start:end])
         return result
@@ -57,8 +69,16 @@ class Factor:
 
     def in_single_precision(self, *, gram: bool) -> Factor:
         """Round the products with F. Rounding the `gram` matrix too may leave it indefinite."""
-        strips = [strip.astype(np.float32) for strip in self.strips]
-        return Factor(self.order, strips, np.float32 if gram else np.float64)
+        precision = np.float32 if gram else np.float64
+        size = len(self.order)
+        if size > SMALL_TRIANGLE:
+            rounded = [strip.astype(np.float32) for strip in self.strips]
+            return Factor(self.order, rounded, precision)
+        triangle = np.zeros((size, size), np.float32, order="F")
+        for start, end, strip in self._spans():
+            triangle[start:, start:end] = strip
+        views = [triangle[start:, start:end] for start, end, _ in self._spans()]
+        return Factor(self.order, views, precision, triangle)
 
     def rows(self, rows: Ints) -> Floats:
         """Give F[rows]."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from inspect import signature
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 from weakref import WeakKeyDictionary
@@ -77,6 +77,10 @@ class GraphKernel:
 
     def _root(self, laplacian: Laplacian) -> PanelMap:
         raise NotImplementedError
+
+    @classmethod
+    def _blocks(cls, grid: Sequence[Self], network: GeneNetwork, nodes: Ints) -> Iterator[Floats]:
+        return (block(kernel, network, nodes) for kernel in grid)
 
     def matrix(self, network: GeneNetwork, genes: Iterable[str] | None = None) -> pd.DataFrame:
         """Give K_G, or its block for some genes: all the others still connect them.
@@ -186,6 +190,12 @@ class Diffusion(GraphKernel):
     def _root(self, laplacian: Laplacian) -> PanelMap:
         return laplacian.exponential(self.t)
 
+    @classmethod
+    def _blocks(cls, grid: Sequence[Self], network: GeneNetwork, nodes: Ints) -> Iterator[Floats]:
+        (laplacian,) = {_laplacian(kernel, network) for kernel in grid}
+        times = [2 * kernel.t for kernel in grid]
+        return map(_symmetrised, laplacian.exponential_blocks(times, nodes))
+
 
 KERNELS: dict[str, type[GraphKernel]] = {
     kind.name: kind for kind in (LaplacianPseudoinverse, RegularizedLaplacian, Diffusion)
@@ -208,7 +218,15 @@ def embed(kernel: GraphKernel, network: GeneNetwork, values: Floats, nodes: Ints
 
 def block(kernel: GraphKernel, network: GeneNetwork, nodes: Ints) -> Floats:
     """Give K_G[nodes, nodes], exactly symmetric."""
-    dense = smooth(kernel, network, np.eye(len(nodes), dtype=np.bool_), nodes, nodes)
+    return _symmetrised(smooth(kernel, network, np.eye(len(nodes), dtype=np.bool_), nodes, nodes))
+
+
+def blocks(grid: Sequence[GraphKernel], network: GeneNetwork, nodes: Ints) -> Iterator[Floats]:
+    """Give `block` for one kernel at several values of its parameters, which may share work."""
+    return grid[0]._blocks(grid, network, nodes)
+
+
+def _symmetrised(dense: Floats) -> Floats:
     # Strip by strip, since adding a whole matrix to its transpose needs a copy of it.
     for start in range(0, len(dense), STRIP):
         end = start + STRIP

@@ -104,3 +104,27 @@ def chebyshev(matrix: Csr, panel: Floats, coefficients: Floats) -> Floats:
             store(later, row, coefficient * load(panel, row) + image - load(later, row))
         current, later = later, current
     return current
+
+
+@compiled
+def chebyshev_sums(matrix: Csr, panel: Floats, coefficients: Floats, rows: Ints) -> Floats:
+    """Give some rows of several such series, one for each column of `coefficients`.
+
+    They share the terms T_k(matrix) @ panel, which Clenshaw's recurrence never forms. The panel
+    is overwritten.
+    """
+    orders, series = coefficients.shape
+    sums = np.zeros((series, len(rows), WIDTH))
+    current, earlier = panel, new_panel(len(panel))
+    for order in range(orders):
+        if order:
+            factor = splat(2.0 if order > 1 else 1.0)
+            for row in range(len(panel)):
+                image = factor * _row_product(matrix, row, current)
+                store(earlier, row, image - load(earlier, row))
+            current, earlier = earlier, current
+        for one in np.flatnonzero(coefficients[order]):
+            total, coefficient = sums[one], splat(coefficients[order, one])
+            for place, row in enumerate(rows):
+                store(total, place, load(total, place) + coefficient * load(current, row))
+    return sums

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -153,6 +155,20 @@ class Smoother:
         if self.network is None:
             return np.zeros(len(self.nodes), dtype=int)
         return np.where(self.nodes >= 0, self.network.degree[self.nodes], 0)
+
+
+def dense_factors(grid: Sequence[Smoother]) -> Iterator[Factor]:
+    """Factor the blocks of one kernel's grid, computing as many at once as fit."""
+    network = grid[0].network
+    assert network is not None
+    nodes = grid[0].nodes[grid[0].nodes >= 0]
+    points = [smoother.kernel for smoother in grid if smoother.kernel]
+    at_once = max(1, int(SMALL_BLOCKS / max(1, len(nodes)) ** 2))
+    for start in range(0, len(points), at_once):
+        blocks = kernels.blocks(points[start : start + at_once], network, nodes)
+        # A loop's variable would hold a block while the next is computed.
+        yield from map(partial(factorize, overwrite=True), blocks)
+        del blocks
 
 
 def symmetric_product(left: Floats, right: Floats) -> Floats:

@@ -1,7 +1,8 @@
 """Functions of a sparse Laplacian, applied to vectors without decomposing or inverting it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
 
 import numba
 import numpy as np
@@ -50,8 +51,7 @@ class Laplacian:
             panel[sources, : len(chunk)] = chunk.T
             result[start : start + WIDTH] = function(panel)[sinks, : len(chunk)].T
 
-        with ThreadPoolExecutor(THREADS) as pool:
-            list(pool.map(fill, range(0, len(values), WIDTH)))
+        _for_each_panel(fill, len(values))
         return result
 
     def null_part(self, panel: Floats) -> Floats:
@@ -90,8 +90,30 @@ class Laplacian:
     def exponential(self, time: float) -> PanelMap:
         """Give exp(-time L), as a Chebyshev series on the interval that holds the spectrum."""
         coefficients = _exponential_series(time * self.bound / 2)
-        centred = loops.as_csr(sparse.eye_array(self.size) - (2 / self.bound) * self.matrix)
+        centred = self._centred()
         return lambda panel: loops.chebyshev(centred, panel, coefficients)
+
+    def exponential_blocks(self, times: Sequence[float], nodes: Ints) -> Floats:
+        """Give exp(-time L)[nodes, nodes] for each time, at about the cost of the longest."""
+        series = [_exponential_series(time * self.bound / 2) for time in times]
+        coefficients = np.array(list(zip_longest(*series, fillvalue=0.0)))
+        centred = self._centred()
+        rows = self.row_of[nodes]
+        result = np.empty((len(times), len(nodes), len(nodes)))
+
+        def fill(start: int) -> None:
+            sources = rows[start : start + WIDTH]
+            panel = loops.new_panel(self.size)
+            panel[sources, np.arange(len(sources))] = 1
+            sums = loops.chebyshev_sums(centred, panel, coefficients, rows)
+            result[:, start : start + WIDTH] = sums[:, :, : len(sources)].swapaxes(1, 2)
+
+        _for_each_panel(fill, len(nodes))
+        return result
+
+    def _centred(self) -> loops.Csr:
+        """Give the matrix with its spectrum moved to [-1, 1], where 1 stands for 0."""
+        return loops.as_csr(sparse.eye_array(self.size) - (2 / self.bound) * self.matrix)
 
     def _smallest_positive_eigenvalue_bound(self) -> float:
         """Estimate λ₂ by inverse iteration, and go ten times lower to be safe."""
@@ -114,6 +136,11 @@ def definite_inverse(matrix: sparse.sparray) -> PanelMap:
         return scale[:, None] * _checked_solve(lower, upper, right, _squares(right))
 
     return solve
+
+
+def _for_each_panel(fill: Callable[[int], None], vectors: int) -> None:
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(fill, range(0, vectors, WIDTH)))
 
 
 def _squares(panel: Floats) -> Floats:

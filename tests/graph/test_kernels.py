@@ -8,6 +8,7 @@ import netsvm
 from netsvm import GeneNetwork, NetsvmError
 from netsvm.errors import ConvergenceError
 from netsvm.graph import solvers
+from netsvm.graph.smoother import Smoother, dense_factors
 from tests.reference import KERNELS, dense_kernel, padded, random_expression, random_network
 
 
@@ -37,6 +38,20 @@ def test_kernels_agree_with_a_dense_computation(kernel, seed):
     assert_allclose(kernel.gram(network, left), kernel.gram(network, X), atol=1e-9)
     mapped = netsvm.NetworkTransformer(network, kernel).fit_transform(X)
     assert_allclose(mapped, left @ dense_kernel(kernel, network, 0.5), atol=1e-7)
+
+
+@pytest.mark.parametrize("room", [1, 2, 4])
+@pytest.mark.parametrize("normalized", [False, True])
+@pytest.mark.parametrize("kind", [netsvm.Diffusion, netsvm.RegularizedLaplacian])
+def test_the_blocks_of_a_grid_agree_with_a_dense_computation(kind, normalized, room, monkeypatch):
+    network = random_network(room, sizes=(60, 9, 2, 1))
+    nodes = np.random.default_rng(0).permutation(len(network))[:51]
+    monkeypatch.setattr("netsvm.graph.smoother.SMALL_BLOCKS", room * len(nodes) ** 2)
+    grid = [kind(value, normalized) for value in (1, 0.01, 20, 3)]
+    factors = dense_factors([Smoother(np.append(nodes, -1), network, point) for point in grid])
+    for kernel, factor in zip(grid, factors, strict=True):
+        expected = dense_kernel(kernel, network)[np.ix_(nodes, nodes)]
+        assert_allclose(factor.gram(np.eye(len(nodes))), expected, atol=1e-7)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from netsvm.arrays import Ints
 from netsvm.config.grids import GraphKernelSpec
 from netsvm.errors import NetsvmError
 from netsvm.graph.network import GeneNetwork
-from netsvm.graph.smoother import DENSE_BUDGET, Smoother, wants_dense_blocks
+from netsvm.graph.smoother import DENSE_BUDGET, Smoother, dense_factors, wants_dense_blocks
 from netsvm.io.names.identifiers import match_names
 from netsvm.names import EXPRESSION
 from netsvm.pipeline.progress import Progress
@@ -81,8 +81,8 @@ class Kernel(Task[Blocks]):
         blocks: Blocks = {name: [] for name in grids}
         advance = Progress(count, "kernels")
         for name, grid in grids.items():
-            for smoother in grid:
-                blocks[name].append(smoother.densified().dense)
+            for factor in dense_factors(grid):
+                blocks[name].append(factor)
                 advance()
         return blocks
 
