@@ -5,7 +5,7 @@ independent finds pathways in pure noise. The refits have the same smoothing and
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from netsvm.evaluation.training import Trained
 from netsvm.learning.fit import Fit
 from netsvm.learning.gene_table import among_top
 
+BATCH = 50
+"""Refits whose weights come from one product. One by one, each would read all of X K."""
+
 
 def refitted_scores(
     trained: Trained, permutations: int, after_refit: Callable[[], None] = lambda: None
@@ -25,9 +28,17 @@ def refitted_scores(
     rng = stream(trained.samples.seed, "gene sets")
     genes = data.expression.shape[1]
     yield _scores(trained.fit, genes)
-    for rows in islice(data.permutations(rng), permutations):
-        yield _scores(trained.refit(rows), genes)
-        after_refit()
+    refits = map(trained.refit, islice(data.permutations(rng), permutations))
+    for batch in _batches(refits):
+        for scores in np.split(_scores(Fit.stack(batch), genes), len(batch)):
+            yield scores
+            after_refit()
+
+
+def _batches(fits: Iterator[Fit]) -> Iterator[list[Fit]]:
+    for _, alike in groupby(fits, key=lambda fit: fit.basis):
+        while batch := list(islice(alike, BATCH)):
+            yield batch
 
 
 def _scores(fit: Fit, genes: int) -> Floats:

@@ -86,22 +86,23 @@ class Population:
         return Population(self._data.permuted(rng))
 
     def whole(self) -> Patients:
-        return self._patients(self._usable, self._scaler(self._usable))
+        return self._standardised(self._usable)[0]
 
     def split(self, folds: int, rng: np.random.Generator) -> Iterator[PatientSubset]:
         """Leave out the first fold, and then the second. Those who choose set the scale."""
         fold = np.full(len(self._usable), -1)
         fold[self._usable] = assign_folds(self._labelled, folds, rng)
         for left_out in (fold == 0, fold == 1):
-            choosing = self._usable & ~left_out
-            scaler = self._scaler(choosing)
-            yield PatientSubset(self._patients(choosing, scaler), self._patients(left_out, scaler))
+            choosing, scaler = self._standardised(self._usable & ~left_out)
+            yield PatientSubset(choosing, self._patients(left_out, scaler(self._table(left_out))))
 
-    def _scaler(self, rows: Mask) -> Scaler:
-        return Scaler.fit(self._table(rows), scale=self._data.scale())
+    def _standardised(self, rows: Mask) -> tuple[Patients, Scaler]:
+        table = self._table(rows)
+        scaler = Scaler.fit(table, scale=self._data.scale())
+        return self._patients(rows, scaler(table)), scaler
 
-    def _patients(self, rows: Mask, scaler: Scaler) -> Patients:
-        return Patients(scaler(self._table(rows)), [labels.among(rows) for labels in self._views])
+    def _patients(self, rows: Mask, values: Floats) -> Patients:
+        return Patients(values, [labels.among(rows) for labels in self._views])
 
     def _table(self, rows: Mask) -> pd.DataFrame:
         return pd.DataFrame(self._by_gene.compress(rows, axis=1).T, copy=False)

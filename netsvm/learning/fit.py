@@ -55,6 +55,20 @@ class Fit:
         """The parts that read the expression, the model's own network first."""
         return [part for part in self.parts if part.table == EXPRESSION]
 
+    @property
+    def basis(self) -> list[tuple[Source, float, float]]:
+        """What fits must share to be stacked: all but their coefficients."""
+        return [(part.source, part.share, part.solution.self_weight) for part in self.parts]
+
+    @classmethod
+    def stack(cls, fits: list[Fit]) -> Fit:
+        """Give one fit with the outputs of several that have the same `basis`."""
+        parts = []
+        for alike in zip(*(fit.parts for fit in fits), strict=True):
+            solution = Solution.stack([part.solution for part in alike])
+            parts.append(alike[0]._replace(solution=solution))
+        return replace(fits[0], parts=parts, intercept=np.hstack([fit.intercept for fit in fits]))
+
     def decisions(self) -> Floats:
         """Give the decisions on all the learner's samples, held-out ones too."""
         decision = self.intercept

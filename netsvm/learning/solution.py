@@ -76,4 +76,4 @@ class Solution:
         if len(parts) == 1:
             return parts[0]
         coef = np.vstack([part.coef for part in parts])
-        return cls(coef, np.hstack([part.intercept for part in parts]))
+        return cls(coef, np.hstack([part.intercept for part in parts]), parts[0].self_weight)

@@ -96,6 +96,22 @@ def test_a_factor_in_strips_multiplies_as_its_matrix(rank):
         assert symmetric_product(expected, values) == pytest.approx(expected @ values.T, abs=1e-6)
 
 
+@pytest.mark.parametrize("small", [0, 300])
+@pytest.mark.parametrize("rank", [1, 130, 300])
+def test_a_rounded_and_shuffled_factor_multiplies_as_its_matrix(rank, small, monkeypatch):
+    monkeypatch.setattr("netsvm.graph.factor.SMALL_TRIANGLE", small)
+    rng = np.random.default_rng(rank)
+    root, X = rng.normal(size=(300, rank)), rng.normal(size=(40, 300)).astype(np.float32)
+    rows = rng.permutation(300)
+    factor = factorize(root @ root.T).in_single_precision(gram=True).take(rows)
+    expected = X @ root[rows] @ root[rows].T
+    for found, exact in [
+        (factor.gram(X), expected @ X.T),
+        (factor.times_transposed(factor.times(X)), expected),
+    ]:
+        assert found == pytest.approx(exact, abs=1e-5 * np.abs(exact).max())
+
+
 def test_a_control_scores_as_a_whole_cross_validation_would():
     model = grid(selection=Selection("network_ttest", 20), covariates=["age"])
     nulls = [control_grid(model, "shuffled", draw, 0) for draw in (1, 2)]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +17,7 @@ from netsvm.evaluation.training import choose, train
 from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.smoother import Smoother
 from netsvm.learning.alignment import alignment_weights, u_centre
+from netsvm.learning.losses.table import LOSSES
 from netsvm.learning.sample_kernels import Gaussian
 from netsvm.outcomes.calibration import calibrate
 from netsvm.simulate import simulate_world
@@ -168,6 +171,27 @@ def test_alignment_ignores_the_diagonal_that_noise_lives_on():
     assert alignment_weights([signal @ signal.T, noise @ noise.T], y)[1] < 0.1
     centred = u_centre(signal @ signal.T + np.diag(noise[:, 0]) + noise[:, :1] + noise[:, 0])
     assert centred == pytest.approx(u_centre(signal @ signal.T))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"kernels": [Gaussian()]},
+        {"losses": [LOSSES["svdd"]()]},
+        {"selection": Selection("ttest", 10)},
+        {"covariates": ["age"], "weights": "alignment"},
+    ],
+)
+def test_refits_score_alike_in_batches_and_one_by_one(options, monkeypatch):
+    model = replace(grid(SMOOTH[1:], [0.1]), **options)
+    trained = train(model, TrainingSet(model, dataset(), SCHEME), 2)
+    scores = {}
+    for batch in (1, 4):
+        monkeypatch.setattr(enrichment, "BATCH", batch)
+        scores[batch] = np.array(list(enrichment.refitted_scores(trained, 6)))
+    assert len(np.unique(scores[1], axis=0)) == 7
+    assert scores[4] == pytest.approx(scores[1], abs=1e-12)
 
 
 def test_gene_sets_find_planted_modules_and_not_smoothed_noise():
