@@ -7,7 +7,6 @@ times the rest, so they are run where a claim is false, and elsewhere only with 
 
 import argparse
 from dataclasses import dataclass
-from functools import cache
 
 import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed
@@ -56,7 +55,6 @@ SCENARIOS = [
 ]
 
 
-@cache
 def grids(scenario: Scenario) -> dict[str, ModelGrid]:
     network = simulate_world(scenario.network_seed, MODULES).network
     nodes = network.positions(WORLD.genes.index[WORLD.genes["measured"]])
