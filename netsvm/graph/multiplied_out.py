@@ -23,8 +23,10 @@ class MultipliedOut(Smoother):
     def _inside(self, values: Floats) -> Floats:
         assert self.dense is not None
         order = self.dense.order
-        ordered = values.T.astype(self.block.dtype, copy=False)[order].T
-        return (ordered @ self.block).take(np.argsort(order), axis=1).astype(float, copy=False)
+        # With a row for each gene, both reorderings move whole rows.
+        by_gene = values.T.astype(self.block.dtype, copy=False)[order]
+        smoothed = self.block @ by_gene
+        return smoothed[np.argsort(order)].T.astype(float, copy=False)
 
     def take(self, columns: Ints) -> Smoother:
         taken = self.factored().take(columns)
@@ -48,11 +50,9 @@ def multiplied_out(
     if factor is None:
         return smoother
     triangle = factor.rows(factor.order)
+    block = (triangle @ triangle.T).astype(precision, copy=False)
+    # A short diffusion leaves subnormal numbers, which can halve the speed of a product.
+    block[np.abs(block) < np.finfo(precision).smallest_normal] = 0
     return MultipliedOut(
-        smoother.nodes,
-        smoother.network,
-        smoother.kernel,
-        smoother.outside,
-        factor,
-        block=(triangle @ triangle.T).astype(precision, copy=False),
+        smoother.nodes, smoother.network, smoother.kernel, smoother.outside, factor, block=block
     )
