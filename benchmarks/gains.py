@@ -83,9 +83,10 @@ def answers(scores: pd.DataFrame, draws: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(wins=wins, helps=rows["verdict"] == HELPS, mean=single["difference"].mean())
 
 
-def trial(scenario: Scenario, seed: int, shuffles: bool) -> pd.DataFrame:
+def trial(
+    scenario: Scenario, models: dict[str, ModelGrid], seed: int, shuffles: bool
+) -> pd.DataFrame:
     scheme = Scheme(seed)
-    models = grids(scenario)
     cohorts = {name: cohort(scenario, name) for name in (f"{seed}.{k}" for k in range(COHORTS))}
     scores = pd.concat(
         table.assign(cohort=name, model=model)
@@ -113,7 +114,8 @@ def trial(scenario: Scenario, seed: int, shuffles: bool) -> pd.DataFrame:
 def main(seeds: int, shuffles: bool = False) -> None:
     lines = []
     for scenario in SCENARIOS:
-        jobs = (delayed(trial)(scenario, seed, shuffles) for seed in range(seeds))
+        models = grids(scenario)
+        jobs = (delayed(trial)(scenario, models, seed, shuffles) for seed in range(seeds))
         trials = pd.concat(Parallel(CORES)(jobs))
         gain = trials["mean"].mean()
         for cohorts, rows in trials.groupby("cohorts"):
