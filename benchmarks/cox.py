@@ -29,9 +29,9 @@ from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.smoother import Smoother
 from netsvm.learning import sparse
 from netsvm.names import EXPRESSION
-from netsvm.pipeline.preparation import Preparation, fetch_inputs
-from netsvm.pipeline.setups import make_grid
-from netsvm.pipeline.store import Store
+from netsvm.study.preparation import Preparation, fetch_inputs
+from netsvm.study.setups import make_grid
+from netsvm.study.store import Store
 
 MODELS = {
     "ridge": {},

@@ -30,8 +30,8 @@ from netsvm.config.run import Config, parse_config
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import choose
-from netsvm.pipeline.preparation import Preparation, fetch_inputs
-from netsvm.pipeline.store import Store
+from netsvm.study.preparation import Preparation, fetch_inputs
+from netsvm.study.store import Store
 
 RESPONSES: dict[str, Any] = {
     "pseudoinverse": lambda kernel, values: ratio(1.0, np.where(values > 1e-9, values, 0)),

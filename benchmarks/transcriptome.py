@@ -22,7 +22,7 @@ from netsvm.evaluation.splits import Scheme
 from netsvm.graph.smoother import Smoother, wants_dense_blocks
 from netsvm.names import EXPRESSION
 from netsvm.outcomes.follow_up import FollowUp
-from netsvm.pipeline.setups import make_grid
+from netsvm.study.setups import make_grid
 
 SIZES = [
     (250, 5000, 1),

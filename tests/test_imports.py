@@ -9,7 +9,7 @@ PACKAGE = Path(netsvm.__file__).parent
 LAYERS = [
     *("errors", "names", "account", "arrays", "parameters"),
     *("graph", "simulate", "outcomes", "data", "learning", "estimators", "signatures"),
-    *("evaluation", "io", "config", "report", "pipeline", "cli", "__main__"),
+    *("evaluation", "io", "config", "report", "prediction", "study", "cli", "__main__"),
 ]
 
 

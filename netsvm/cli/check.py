@@ -9,10 +9,10 @@ from netsvm.cli.common import ConfigFile, account_lines
 def check(config: ConfigFile) -> None:
     """Show what a run would use: samples, classes, and genes kept, renamed and lost."""
     from netsvm.config.run import load_config
-    from netsvm.pipeline.files import require_room
-    from netsvm.pipeline.folder import OutputFolder
-    from netsvm.pipeline.preparation import Preparation, fetch_inputs
-    from netsvm.pipeline.store import Store
+    from netsvm.study.output.files import require_room
+    from netsvm.study.output.folder import OutputFolder
+    from netsvm.study.preparation import Preparation, fetch_inputs
+    from netsvm.study.store import Store
 
     settings = load_config(config)
     files = fetch_inputs(settings)

@@ -69,8 +69,8 @@ def predict(
     ] = None,
 ) -> None:
     """Score new patients with a saved model. For research, not for clinical decisions."""
-    from netsvm.pipeline import predict as step
-    from netsvm.pipeline.new_samples import NewData
+    from netsvm.prediction import predict as step
+    from netsvm.prediction.new_samples import NewData
 
     matrices = {
         name: Path(file) for name, _, file in (text.partition("=") for text in matrix or [])

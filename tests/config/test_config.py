@@ -12,8 +12,8 @@ from netsvm.config.run import load_config, parse_config
 from netsvm.graph.kernels import KERNELS
 from netsvm.learning.losses.table import LOSSES
 from netsvm.learning.sample_kernels import SAMPLE_KERNELS
-from netsvm.pipeline.inputs import Input
-from netsvm.pipeline.plan import Plan
+from netsvm.study.inputs import Input
+from netsvm.study.plan import Plan
 
 ROOT = Path(__file__).parents[2]
 COHORT = {"expression": "x.tsv", "samples": "s.tsv", "outcome": {"column": "y", "positive": 1}}

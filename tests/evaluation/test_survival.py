@@ -19,7 +19,7 @@ from netsvm.outcomes.follow_up import EventByHorizon, horizon_labels
 from netsvm.outcomes.metrics import R2
 from netsvm.outcomes.responses import Endpoint
 from netsvm.outcomes.time_metrics import horizon_weights
-from tests.survival.cases import AWKWARD, COHORT, Y, answer
+from tests.outcomes.cases import AWKWARD, COHORT, Y, answer
 
 TIME, EVENT, _ = Y.T
 RISK = COHORT["risk"].to_numpy()

@@ -11,9 +11,9 @@ from netsvm.config.inputs import CohortSpec, sources
 from netsvm.errors import NetsvmError
 from netsvm.io.expression.reader import read_expression
 from netsvm.io.networks.reader import read_network
-from netsvm.pipeline.cohorts import read_cohort
-from netsvm.pipeline.new_samples import NewData
-from netsvm.pipeline.predict import predict
+from netsvm.prediction.new_samples import NewData
+from netsvm.prediction.predict import predict
+from netsvm.study.cohorts import read_cohort
 
 CASES = Path(__file__).parent / "cases"
 GENES = ["GENA", "GENB", "GENC", "GEND", "GENH", "GENF"]

@@ -1,8 +1,8 @@
 import os
 import sys
 
-from netsvm.pipeline.rules import STEPS
-from netsvm.pipeline.rules import Rules
+from netsvm.study.rules import STEPS
+from netsvm.study.rules import Rules
 
 netsvm = Rules(config, workflow)
 os.environ["NETSVM_PYTHON"] = sys.executable
@@ -12,7 +12,7 @@ envvars:
     "NETSVM_PYTHON",
 
 
-JOB = '"$NETSVM_PYTHON" -m netsvm.pipeline --log={log:q} --threads={threads} {params.call}'
+JOB = '"$NETSVM_PYTHON" -m netsvm.study --log={log:q} --threads={threads} {params.call}'
 
 
 def is_worth_reading(record):

@@ -1,4 +1,4 @@
-# The small jobs of a cluster: one rule for each module of netsvm/pipeline/steps.
+# The small jobs of a cluster: one rule for each module of netsvm/study/steps.
 
 for step in STEPS:
 

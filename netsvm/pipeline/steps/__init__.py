@@ -1,1 +1,0 @@
-"""One module for each step, named as its Snakemake rule. netsvm/pipeline/task.py says more."""

@@ -1,0 +1,96 @@
+"""Score new patients with a saved model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.io.model_file import load_model
+from netsvm.io.names.identifiers import read_identifiers
+from netsvm.io.results import write_table
+from netsvm.learning.model import Model
+from netsvm.names import EXPRESSION
+from netsvm.outcomes.metrics import predicted_class
+from netsvm.outcomes.responses import Response, risk_column
+from netsvm.prediction.new_samples import (
+    NewData,
+    read_new_covariates,
+    read_new_expression,
+    read_new_matrix,
+    with_names_of,
+)
+from netsvm.prediction.reference_cohort import on_training_scale
+
+
+def predict(
+    model_file: Path,
+    data: NewData,
+    output: Path,
+    account: Account,
+    *,
+    standardize: bool = False,
+    reference: Path | None = None,
+    allow_missing: bool = False,
+    explain: int = 0,
+    horizons: Sequence[float] = (),
+) -> None:
+    model = load_model(model_file)
+    if model.needs_z_scores and not (standardize or reference):
+        account.warn(
+            "This model was trained on several cohorts, each standardised on its own. Unless "
+            "these values are such z-scores too, give a whole cohort with --standardize, or a "
+            "--reference."
+        )
+    X = read_new_expression(model, data, account)
+    samples = read_new_covariates(model, data, X, account)
+    matrices = {name: read_new_matrix(model, name, data, X, account) for name in data.matrices}
+    identifiers = read_identifiers(data.identifiers, account=account) if data.identifiers else None
+    for name, matrix in {EXPRESSION: X, **matrices}.items():
+        model = with_names_of(model, name, matrix, identifiers, account)
+    if reference:
+        X = on_training_scale(model, X, data, reference, identifiers, account)
+    table = model.score_table(
+        X, samples=samples, matrices=matrices, standardize=standardize, allow_missing=allow_missing
+    )
+    table = _with_risks(model.response, table, horizons, account)
+    if explain:
+        table["top_contributions"] = _top_contributions(model, X, table, standardize, explain)
+    write_table(table.reset_index(), output)
+    flagged = (table["flags"] != "").sum()
+    account.note(
+        f"Scored {len(table):,} sample(s) into {output}, {flagged or 'none'} of them with a flag. "
+        f"Missing genes carry {table['weight_missing'].mean():.1%} of the model's weight."
+    )
+
+
+def _with_risks(
+    response: Response, table: pd.DataFrame, horizons: Sequence[float], account: Account
+) -> pd.DataFrame:
+    """Add the risks by further times, and say why any risk is missing or of no use."""
+    limits = response.limits(horizons)
+    for limit in limits:
+        account.warn(f"About this model: {limit}")
+    if horizons:
+        risks = response.risk_by(table[["decision"]].to_numpy(), horizons)
+        return table.assign(**dict(zip(map(risk_column, horizons), risks.T, strict=True)))
+    endpoint = response.follow_up
+    if endpoint and not endpoint.horizons and not limits:
+        account.note(f"For the risk by a time, add --horizon TIME, in {endpoint.time_unit}.")
+    return table
+
+
+def _top_contributions(
+    model: Model, X: pd.DataFrame, scores: pd.DataFrame, standardize: bool, count: int
+) -> list[str]:
+    """Give each sample's largest contributions to the decision for its predicted class."""
+    decisions = scores.filter(like="decision:").to_numpy()
+    outputs = predicted_class(decisions) if decisions.size else np.zeros(len(X), dtype=int)
+    parts = model.contributions(X, standardize=standardize)[np.arange(len(X)), outputs]
+    return [_largest(model.genes, row, count) for row in parts]
+
+
+def _largest(genes: list[str], contributions: np.ndarray, count: int) -> str:
+    order = np.argsort(-np.abs(contributions), kind="stable")[:count]
+    return "; ".join(f"{genes[gene]} {contributions[gene]:+.3g}" for gene in order)

@@ -1,0 +1,221 @@
+"""The whole analysis from Python: the workflow's own tasks, on tables in memory."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from netsvm.account import Account
+from netsvm.config.inputs import CohortSpec
+from netsvm.config.run import Config, parse_config
+from netsvm.data.dataset import Dataset
+from netsvm.errors import NetsvmError, NetsvmWarning
+from netsvm.graph.network import GeneNetwork
+from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.study.analysis import FullAnalysis
+from netsvm.study.cohorts import build_cohort, select_samples
+from netsvm.study.frames import as_kernel, as_matrix, as_sample_table, rows_of
+from netsvm.study.networks import prepare_network
+from netsvm.study.plan import Plan
+from netsvm.study.preparation import fetch_inputs, once
+from netsvm.study.steps.cohort import ReadCohort
+from netsvm.study.steps.network import ReadNetwork
+from netsvm.study.store import Store
+from netsvm.study.task import Task, with_needs
+
+Frames: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
+Given = dict[str, Any]
+"""The user's tables and networks, under the names that stand for their files in the config."""
+_COHORT_KEYS = CohortSpec.model_fields.keys() - {"expression", "samples", "probes"}
+_FOR_FILES = {"output", "small_jobs"}
+
+
+def evaluate(
+    X: Frames,
+    samples: Frames,
+    network: GeneNetwork | Mapping[str, GeneNetwork] | None = None,
+    *,
+    scale: str | Mapping[str, str] | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> FullAnalysis:
+    """Run the analysis of ``netsvm run`` on DataFrames. It writes no file, and uses one core.
+
+    Parameters
+    ----------
+    X : DataFrame of shape (n_samples, n_genes), or a dict of them by cohort
+        Expression on a log scale, with the sample names as the index.
+    samples : DataFrame, or a dict of them by cohort
+        The outcome and any covariates, indexed by sample name, in any order.
+    network : GeneNetwork, or a dict of them by name, optional
+        A single cohort is called "cohort" in the tables, and a single network "network".
+    scale : {"standardize", "unit_length"}, or a dict of them by matrix, optional
+        The scale of X, which a dict calls "expression". By default X is standardised, unless
+        `read_expression` counted it from mutations, sequences or graphs.
+    progress : bool
+        Whether to show a progress bar.
+    **settings
+        The config's sections, such as ``models``, ``validation``, ``controls`` and ``seed``. A key
+        of a cohort, such as ``outcome`` or ``group``, holds for all of them; ``cohorts`` and
+        ``networks`` give keys to one, as in ``cohorts={"b": {"role": "test"}}``. ``matrices`` and
+        ``kernels`` hold DataFrames. Gene sets and identifiers are paths, as in the config.
+
+    Returns
+    -------
+    Analysis
+        With the tables that ``netsvm run`` gives for the same data, settings and seed.
+    """
+    config, given = _configure(X, samples, network, scale, settings)
+    plan = _PlanInMemory(config, given)
+    store = Store()
+    tasks = with_needs([plan.check, plan.summary])
+    # The blocks of K_G are large, so each result goes once the last task that reads it is done.
+    last_reader = {need: task for task in tasks for need in task.needs}
+    layout = "{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}"
+    total = sum(map(_weight, tasks))
+    bar = tqdm(total=total, disable=not progress, bar_format=layout, leave=False)
+    with bar, threadpool_limits(1, "blas"):  # BLAS rounds differently on more threads.
+        for task in tasks:
+            bar.set_postfix_str(task.label)
+            store.get(task)
+            if task is plan.check:
+                _heed_checks(plan, store)
+            for need in task.needs:
+                if last_reader[need] is task and need not in plan.fits:
+                    store.forget(need)
+            bar.update(_weight(task))
+    models: dict[Any, Any] = {tuple(fit.names.values()): store.get(fit).model for fit in plan.fits}
+    return FullAnalysis(store.get(plan.summary), models)
+
+
+def _weight(task: Task[Any]) -> int:
+    return round(task.passes) + 1
+
+
+def _heed_checks(plan: Plan, store: Store) -> None:
+    findings = store.get(plan.check)
+    findings.require_memory()
+    for text in findings.warnings:
+        warnings.warn(text, NetsvmWarning, stacklevel=3)
+
+
+def _configure(
+    X: Frames, samples: Frames, network: Any, scale: Any, settings: dict[str, Any]
+) -> tuple[Config, Given]:
+    for key in _FOR_FILES & settings.keys():
+        raise NetsvmError(f"evaluate writes no file and takes no {key}. Its result has save().")
+    matrices = _by_name(X, "cohort", pd.DataFrame, "X")
+    sheets = _by_name(samples, "cohort", pd.DataFrame, "samples")
+    graphs = {} if network is None else _by_name(network, "network", GeneNetwork, "network")
+    if matrices.keys() != sheets.keys():
+        raise NetsvmError(f"X has the cohorts {list(matrices)}, and samples has {list(sheets)}.")
+    given: Given = {}
+
+    def stand_in(value: object, label: str) -> str:
+        given[f"<{label}>"] = value
+        return f"<{label}>"
+
+    shared = {key: value for key, value in settings.items() if key in _COHORT_KEYS}
+    own = _options(settings, "cohorts", matrices, _COHORT_KEYS)
+    cohorts = {}
+    for name, matrix in matrices.items():
+        cohort = shared | own.get(name, {})
+        cohort["expression"] = stand_in(matrix, f"X of {name}")
+        cohort["samples"] = stand_in(sheets[name], f"samples of {name}")
+        for kind in cohort.keys() & {"matrices", "kernels"}:
+            tables = _by_name(cohort[kind], kind, pd.DataFrame, kind)
+            cohort[kind] = {
+                key: stand_in(t, f"{kind} {key} of {name}") for key, t in tables.items()
+            }
+        cohorts[name] = _with_scales(cohort, scale)
+    own = _options(settings, "networks", graphs, {"largest_component", "keep_outside_genes"})
+    networks = {n: own.get(n, {}) | {"path": stand_in(graph, n)} for n, graph in graphs.items()}
+    sections = {key: value for key, value in settings.items() if key not in _COHORT_KEYS}
+    sections |= {"cohorts": cohorts, "networks": networks}
+    return parse_config(sections, "The call of evaluate"), given
+
+
+def _with_scales(cohort: dict[str, Any], scale: str | Mapping[str, str] | None) -> dict[str, Any]:
+    scales = {EXPRESSION: scale} if isinstance(scale, str) else dict(scale or {})
+    paths = cohort.get("matrices", {}) | {EXPRESSION: cohort[EXPRESSION]}
+    for name in scales.keys() - paths.keys():
+        raise NetsvmError(f"scale: {name!r} is not among the matrices: {list(paths)}.")
+    files = {name: {"path": path, "scale": scales.get(name)} for name, path in paths.items()}
+    return cohort | {EXPRESSION: files.pop(EXPRESSION), "matrices": files}
+
+
+def _by_name(value: Any, default: str, kind: type, argument: str) -> dict[str, Any]:
+    named = dict(value) if isinstance(value, Mapping) else {default: value}
+    for part in named.values():
+        if not isinstance(part, kind):
+            raise NetsvmError(
+                f"{argument} must be a {kind.__name__} or a dict of them, "
+                f"not {type(part).__name__}."
+            )
+    return named
+
+
+def _options(
+    settings: dict[str, Any], section: str, named: dict[str, Any], allowed: set[str]
+) -> dict[str, dict[str, Any]]:
+    """Give the keys of single cohorts or networks, and refuse those that only a file could use."""
+    options = settings.get(section, {})
+    for name, keys in options.items():
+        if name not in named:
+            raise NetsvmError(f"{section}: {name!r} is not among those given: {list(named)}.")
+        if not isinstance(keys, dict) or keys.keys() - allowed:
+            raise NetsvmError(f"{section}: {name!r} takes only the keys {sorted(allowed)} here.")
+    return dict(options)
+
+
+class _GivenCohort(ReadCohort):
+    given: Given
+
+    def read(self, account: Account) -> Dataset:
+        spec = self.spec
+        assert spec.samples is not None
+        expression = as_matrix(self.given[spec.expression.path], spec.expression.path, account)
+        sheet = as_sample_table(self.given[spec.samples.path], spec.samples.path)
+        expression, sheet = select_samples(spec, expression, sheet, account)
+        tables = {EXPRESSION: expression, CLINICAL: sheet}
+        for name, file in spec.matrices.items():
+            matrix = as_matrix(self.given[file.path], file.path, account, check_scale=False)
+            tables[name] = rows_of(matrix, sheet.index)
+        for name, kernel in spec.kernels.items():
+            tables[name] = as_kernel(self.given[kernel.path], kernel.path, sheet.index)
+        return build_cohort(self.names["cohort"], spec, tables, account)
+
+    @property
+    def step(self) -> str:
+        return "cohort"
+
+
+class _GivenNetwork(ReadNetwork):
+    graph: GeneNetwork
+
+    def read(self, account: Account) -> GeneNetwork:
+        return prepare_network(self.spec, self.graph, account)
+
+    @property
+    def step(self) -> str:
+        return "network"
+
+
+class _PlanInMemory(Plan):
+    def __init__(self, config: Config, given: Given) -> None:
+        super().__init__(config, fetch_inputs(config, without=given))
+        self.given = given
+
+    @once
+    def cohort(self, name: str) -> ReadCohort:
+        spec = self.config.cohorts[name]
+        return _GivenCohort(names={"cohort": name}, spec=spec, files={}, given=self.given)
+
+    @once
+    def network(self, name: str) -> ReadNetwork:
+        spec = self.config.networks[name]
+        graph = self.given[spec.path]
+        return _GivenNetwork(names={"network": name}, spec=spec, files={}, graph=graph)

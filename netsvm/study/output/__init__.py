@@ -1,0 +1,1 @@
+"""A run's `output` folder: which files go there, and how they are put in place."""

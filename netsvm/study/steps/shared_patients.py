@@ -1,0 +1,76 @@
+"""List the patients who occur twice, within a cohort or in two."""
+
+from itertools import combinations
+
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.data.dataset import Dataset
+from netsvm.data.shared_patients import (
+    COLUMNS,
+    UNSEARCHED,
+    can_compare,
+    matching_samples,
+    replicates,
+)
+from netsvm.errors import examples
+from netsvm.io.names.identifiers import IdentifierMap, match_names
+from netsvm.study.steps.cohort import ReadCohort
+from netsvm.study.steps.identifiers import ReadIdentifiers, identifier_map
+from netsvm.study.store import Store
+from netsvm.study.task import Result, Task
+
+
+class FindSharedPatients(Task[Result]):
+    heading = "Shared patients"
+    cohorts: dict[str, ReadCohort]
+    identifiers: ReadIdentifiers | None
+
+    def run(self, store: Store) -> Result:
+        datasets = {name: store.get(task).data for name, task in self.cohorts.items()}
+        return find_shared(datasets, identifier_map(store, self.identifiers))
+
+
+def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) -> Result:
+    account = Account()
+    found = []
+    unsearched = []
+    distinct = {}
+    for name, data in cohorts.items():
+        pairs = _within(name, data, account)
+        found.append(pairs.assign(cohort=name, other_cohort=name))
+        # A replicate would be its sibling's runner-up, and hide a match in another cohort.
+        distinct[name] = data.expression.drop(pairs["other_sample"])
+    for first, second in combinations(cohorts, 2):
+        names = match_names(distinct[second].columns, distinct[first].columns, identifiers)
+        other = distinct[second].rename(columns=names)
+        other = other.loc[:, ~other.columns.duplicated()]
+        if not can_compare(distinct[first], other):
+            account.warn(f"{first} and {second} {UNSEARCHED}")
+            unsearched.append((first, second))
+            continue
+        pairs = matching_samples(distinct[first], other)
+        found.append(pairs.assign(cohort=first, other_cohort=second))
+        if len(pairs):
+            account.warn(
+                f"{first} and {second} share at least {len(pairs)} patients. Unless "
+                "keep_shared_patients is set, they are left out of external figures."
+            )
+    columns = ["cohort", "sample", "other_cohort", "other_sample", "correlation", "runner_up"]
+    table = pd.concat([part for part in found if len(part)] or found[:1])[columns]
+    skipped = pd.DataFrame(unsearched, columns=["cohort", "other_cohort"])
+    return Result(tables={"shared_patients": table, "unsearched": skipped}, account=account)
+
+
+def _within(name: str, data: Dataset, account: Account) -> pd.DataFrame:
+    if not can_compare(data.expression, data.expression):
+        return pd.DataFrame(columns=COLUMNS)
+    pairs, patient = replicates(data.expression), data.samples["patient"]
+    apart = pairs[patient[pairs["sample"]].to_numpy() != patient[pairs["other_sample"]].to_numpy()]
+    if len(apart):
+        account.warn(
+            f"In {name}, {len(apart)} pair(s) of samples look like one patient each: "
+            f"{examples(apart['sample'] + ' = ' + apart['other_sample'], 3)}. Cross-validation is "
+            "too optimistic unless a group column keeps them together."
+        )
+    return pairs

@@ -1,0 +1,124 @@
+"""Apply one training cohort's final models to every other cohort."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from netsvm.account import Account
+from netsvm.arrays import Ints
+from netsvm.data.dataset import Dataset
+from netsvm.data.pooling import independent_rows
+from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, Scaler
+from netsvm.data.sample_checks import flags
+from netsvm.errors import NetsvmError
+from netsvm.evaluation.external import Judge, Role, unscored
+from netsvm.evaluation.hazards import Covariates
+from netsvm.evaluation.nested import Tables, concatenate
+from netsvm.learning.model import MOST_MISSING, Model
+from netsvm.study.progress import Progress
+from netsvm.study.steps.fit import Fit
+from netsvm.study.steps.pool import Cohorts
+from netsvm.study.store import Store
+from netsvm.study.task import Result, Task
+
+
+class Transfer(Task[Result]):
+    heading = "Models of {train} on {network}, in other cohorts"
+    trained_on: list[str]
+    fits: dict[str, Fit]
+    tests: Cohorts
+    roles: dict[str, Role]
+    covariates: dict[str, Covariates]
+    seed: int
+
+    def run(self, store: Store) -> Result:
+        models = {name: store.get(fit).model for name, fit in self.fits.items()}
+        pairs = self.tests.shared_pairs(store)
+        account = Account()
+        results = []
+        advance = Progress(len(self.tests.members), "cohorts")
+        for name, task in self.tests.members.items():
+            data = store.peek(task).data
+            rows = independent_rows(data, name, self.trained_on, pairs)
+            lost = data.samples.index[np.setdiff1d(data.outcome_rows, rows)]
+            account.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
+            doubts = defaultdict(list)
+            for key, tables in self._validate(models, data, rows, self.covariates[name]).items():
+                texts = _doubts(models[key], data, tables) + _flag(models[key], data, tables)
+                results.append({k: t.assign(cohort=name, model=key) for k, t in tables.items()})
+                for text in texts:
+                    doubts[text].append(key)
+            for text, keys in doubts.items():
+                account.warn(f"Applying {', '.join(keys)} to {name}. {text}")
+            advance()
+        return Result(tables=concatenate(results), account=account)
+
+    def _validate(
+        self, models: dict[str, Model], data: Dataset, rows: Ints, covariates: Covariates
+    ) -> dict[str, Tables]:
+        """Give each model's tables. All samples standardise the cohort, and `rows` count."""
+        results = {}
+        predictions = {}
+        for key, model in models.items():
+            try:
+                predictions[key] = _predict(model, data, rows)
+            except NetsvmError as reason:
+                results[key] = {"transfer": unscored(data.outcome, str(reason))}
+        if predictions:
+            judge = Judge(data.take(rows), self.seed, covariates)
+            results |= judge.in_other_cohort(
+                {
+                    key: judge.forecast(table.iloc[rows], self.roles[key])
+                    for key, table in predictions.items()
+                }
+            )
+        for key, table in predictions.items():
+            results[key]["external_predictions"] = table
+            missing = models[key].weight_missing(data.tables).mean()
+            results[key]["transfer"]["weight_covered"] = 1 - missing
+        return {key: results[key] for key in models}
+
+
+def _predict(model: Model, data: Dataset, rows: Ints) -> pd.DataFrame:
+    """Give every sample's prediction, or raise the reason that there is none."""
+    if len(data) < FEWEST_TO_STANDARDIZE:
+        raise NetsvmError(f"{len(data)} samples are too few to standardise the cohort")
+    if not len(rows):
+        raise NetsvmError("no patient with an outcome is left who was not trained on")
+    if len(model.classes) > 2 and model.classes != data.classes:
+        raise NetsvmError(f"the cohort needs the model's classes, spelt {model.classes}")
+    for name, component in model.components.items():
+        if component.supplied_kernel:
+            raise NetsvmError(f"the supplied kernel {name} does not reach other cohorts")
+        if name not in data.tables:
+            raise NetsvmError(f"the cohort has no matrix {name}")
+        scale = component.encoder.scale if isinstance(component.encoder, Scaler) else None
+        if scale and (obstacle := scale.obstacle(data.scale(name))):
+            raise NetsvmError(f"the cohort's {name} is unlike the model's: {obstacle}")
+    table = model.response.table(model.evaluate(model.harmonize(data.tables)))
+    counted = np.isin(np.arange(len(data)), rows)
+    table = table.rename(columns={"class": "predicted"})
+    return table.assign(sample=data.samples.index, counted=counted)
+
+
+def _flag(model: Model, data: Dataset, tables: Tables) -> list[str]:
+    """Flag the predictions of faulty samples, and give the warnings."""
+    if "external_predictions" not in tables:
+        return []
+    doubts = model.sample_doubts(data.tables, standardize=True)
+    tables["external_predictions"]["flags"] = flags(doubts, len(data))
+    return [doubt.text for doubt in doubts]
+
+
+def _doubts(model: Model, data: Dataset, tables: Tables) -> list[str]:
+    measures = tables["transfer"]
+    if "external_predictions" not in tables:
+        return [f"Not scored: {measures['note'].iloc[0]}"]
+    found = []
+    if measures["weight_covered"].iloc[0] < MOST_MISSING:
+        found.append("The measured genes carry under half of the model's weight.")
+    rankings = measures[measures["metric"].isin(["auc", "c_index"])]
+    if "high" in rankings and (rankings["high"] < 0.5).any():
+        found.append("The result is clearly worse than chance. Are the classes flipped?")
+    return found
