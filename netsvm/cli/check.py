@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from netsvm.account import Account
-from netsvm.cli.common import ConfigFile, account_lines
+from netsvm.cli.common import ConfigFile, logbook_lines
+from netsvm.logbook import Logbook
 
 
 def check(config: ConfigFile) -> None:
@@ -20,18 +20,18 @@ def check(config: ConfigFile) -> None:
     preparation = Preparation(settings, files)
     store = Store()
     for task in preparation.prepared:
-        _show(task.title, store.get(task).account)
+        _show(task.title, store.get(task).logbook)
     shown = {task.title for task in preparation.prepared}
     findings = store.get(preparation.check)
-    for title, account in findings.accounts.items():
+    for title, logbook in findings.logbooks.items():
         if title not in shown:
-            _show(title, account)
+            _show(title, logbook)
     if not settings.small_jobs:
         findings.require_memory()
     print(f"Models: {', '.join(settings.variants())}\nThe config is ready to run.")
 
 
-def _show(title: str, account: Account) -> None:
-    if account.notes or account.warnings:
+def _show(title: str, logbook: Logbook) -> None:
+    if logbook.notes or logbook.warnings:
         print(title)
-        print(*(f"  {line}" for line in account_lines(account)), sep="\n")
+        print(*(f"  {line}" for line in logbook_lines(logbook)), sep="\n")

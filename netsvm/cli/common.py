@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from netsvm.account import Account
+from netsvm.logbook import Logbook
 
 ConfigFile = Annotated[Path, Argument(help="The YAML config; its paths start from here.")]
 
@@ -16,5 +16,5 @@ def bundled(name: str) -> Path:
     return package / "bundled" / name if (package / "bundled").is_dir() else package.parent / name
 
 
-def account_lines(account: Account) -> list[str]:
-    return account.notes + [f"Warning: {text}" for text in account.warnings]
+def logbook_lines(logbook: Logbook) -> list[str]:
+    return logbook.notes + [f"Warning: {text}" for text in logbook.warnings]

@@ -8,9 +8,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from netsvm.account import Account
-from netsvm.cli.common import account_lines
+from netsvm.cli.common import logbook_lines
 from netsvm.errors import NetsvmError, NetsvmWarning
+from netsvm.logbook import Logbook
 
 _FLAGS = "transform|probes|identifiers|genes_in|gene_column|sample_column|sheet|format|encoding"
 _FLAGS += "|value_column|file_table|sequenced"
@@ -104,7 +104,7 @@ def predict(
         file_table=file_table,
         sequenced=sequenced,
     )
-    account = Account()
+    logbook = Logbook()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", NetsvmWarning)
         try:
@@ -112,7 +112,7 @@ def predict(
                 model,
                 data,
                 output,
-                account,
+                logbook,
                 standardize=standardize,
                 reference=reference,
                 allow_missing=allow_missing,
@@ -121,8 +121,8 @@ def predict(
             )
         except NetsvmError as error:
             raise NetsvmError(_as_flags(str(error))) from None
-    account.warnings += [str(warning.message) for warning in caught]
-    print(*map(_as_flags, account_lines(account)), sep="\n", file=sys.stderr)
+    logbook.warnings += [str(warning.message) for warning in caught]
+    print(*map(_as_flags, logbook_lines(logbook)), sep="\n", file=sys.stderr)
 
 
 def _as_flags(text: str) -> str:

@@ -13,7 +13,7 @@ LARGEST_FOLLOW_UP_RATIO = 5
 """Follow-up differs up to fourfold between public cohorts; months for years makes it twelvefold."""
 
 
-def endpoint_doubts(cohorts: Mapping[str, Dataset]) -> list[str]:
+def endpoint_warnings(cohorts: Mapping[str, Dataset]) -> list[str]:
     """Say where risks that were learned in one cohort may be judged against something else.
 
     Horizons are compared with those of the first cohort that has any.

@@ -55,8 +55,8 @@ def on_common_genes(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None)
 def _shared_scale(cohorts: Mapping[str, Dataset], matrix: str) -> Scale:
     scales = {name: data.scale(matrix) for name, data in cohorts.items()}
     for (first, scale), (second, other) in combinations(scales.items(), 2):
-        if obstacle := scale.obstacle(other):
-            raise NetsvmError(f"The {matrix} of {second} is unlike that of {first}: {obstacle}.")
+        if reason := scale.why_incompatible(other):
+            raise NetsvmError(f"The {matrix} of {second} is unlike that of {first}: {reason}.")
     return Scale.shared(list(scales.values()))
 
 
@@ -71,10 +71,8 @@ def pool(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> Dataset
     parts = on_common_genes(cohorts, shared)
     first = parts[0].outcome
     for name, part in zip(cohorts, parts, strict=True):
-        if obstacle := first.obstacle(part.outcome):
-            raise NetsvmError(
-                f"The cohorts need the same classes to be pooled. {name}: {obstacle}."
-            )
+        if reason := first.why_incompatible(part.outcome):
+            raise NetsvmError(f"The cohorts need the same classes to be pooled. {name}: {reason}.")
     outcome, members = first.pooled([(part.outcome, part.samples) for part in parts])
     samples = pd.concat(members)
     index = pd.Index(samples["origin"] + "/" + samples.index, name="sample")

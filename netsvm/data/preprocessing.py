@@ -109,7 +109,7 @@ class CovariateEncoder:
         values = _expand(table, self.features, self.levels).to_numpy(dtype=float)
         return np.nan_to_num(ratio(values - self.mean, self.sd))
 
-    def doubts(self, table: pd.DataFrame) -> list[str]:
+    def warnings_about(self, table: pd.DataFrame) -> list[str]:
         """Say where other patients' covariates are unlike the training ones."""
         found, encoded = [], self(table)
         owners = _expand(table, self.features, self.levels).columns

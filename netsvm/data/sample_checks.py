@@ -23,7 +23,7 @@ _WEIGHTY = 0.05
 _RESCALE = "Apply the training data's transform, or standardise the cohort (--standardize)."
 
 
-class Doubt(NamedTuple):
+class Fault(NamedTuple):
     """A finding: its flag in the output, the samples that get the flag, and its warning."""
 
     flag: str
@@ -42,16 +42,16 @@ class NewSamples(NamedTuple):
     def values(self) -> Floats:
         return self.table.to_numpy(dtype=float)
 
-    def doubt(self, flag: str, samples: np.ndarray, fault: str) -> Iterator[Doubt]:
+    def fault_in(self, flag: str, samples: np.ndarray, text: str) -> Iterator[Fault]:
         if samples.any():
             names = examples(self.table.index[samples], 3)
-            yield Doubt(flag, samples, f"In {samples.sum():,} sample(s) ({names}), {fault}")
+            yield Fault(flag, samples, f"In {samples.sum():,} sample(s) ({names}), {text}")
 
-    def doubt_all(self, flag: str, text: str, flagged: bool = True) -> Doubt:
-        return Doubt(flag, np.full(len(self.table), flagged), text)
+    def fault_in_all(self, flag: str, text: str, flagged: bool = True) -> Fault:
+        return Fault(flag, np.full(len(self.table), flagged), text)
 
 
-def against_training(new: NewSamples, training: Reference, mean: Floats, sd: Floats) -> list[Doubt]:
+def against_training(new: NewSamples, training: Reference, mean: Floats, sd: Floats) -> list[Fault]:
     """Check samples that are scored on the training scale, which has this `mean` and `sd`."""
     zeros = [*_zeros(new, training), *_constant_genes(new, training)]
     scale = _on_another_scale(new, mean, sd)
@@ -63,7 +63,7 @@ def against_training(new: NewSamples, training: Reference, mean: Floats, sd: Flo
     return [*scale, *_extreme_values(new, training), *zeros, *shifts]
 
 
-def against_own_cohort(new: NewSamples, training: Reference) -> list[Doubt]:
+def against_own_cohort(new: NewSamples, training: Reference) -> list[Fault]:
     """Check a cohort that is standardised on its own, and so may be on any scale."""
     measured = new.table.notna().any().to_numpy()
     if not measured.any():
@@ -73,23 +73,23 @@ def against_own_cohort(new: NewSamples, training: Reference) -> list[Doubt]:
         own = NewSamples(new.name, new.table.loc[:, measured], new.weight[measured])
     reference = Reference.of(own.values)
     checks = _extreme_values, _zeros, _far_samples
-    doubts = [doubt for check in checks for doubt in check(own, reference)]
-    return [*doubts, *_constant_genes(new, training)]
+    faults = [fault for check in checks for fault in check(own, reference)]
+    return [*faults, *_constant_genes(new, training)]
 
 
-def without_features(new: NewSamples) -> list[Doubt]:
+def without_features(new: NewSamples) -> list[Fault]:
     """Check counts of mutations, k-mers or subtrees, among which zeros and rarities are usual."""
-    fault = f"the {new.name} has none of the model's features, so the score says nothing of it."
-    return list(new.doubt("no_features", np.count_nonzero(new.values, axis=1) == 0, fault))
+    text = f"the {new.name} has none of the model's features, so the score says nothing of it."
+    return list(new.fault_in("no_features", np.count_nonzero(new.values, axis=1) == 0, text))
 
 
-def flags(doubts: list[Doubt], count: int) -> list[str]:
+def flags(faults: list[Fault], count: int) -> list[str]:
     """Give each sample's flags, joined by commas."""
-    found = ([doubt.flag for doubt in doubts if doubt.samples[row]] for row in range(count))
+    found = ([fault.flag for fault in faults if fault.samples[row]] for row in range(count))
     return [",".join(dict.fromkeys(names)) for names in found]
 
 
-def _extreme_values(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
+def _extreme_values(new: NewSamples, reference: Reference) -> Iterator[Fault]:
     """Find values that are far from their own gene's, and from those of every other gene too."""
     values = new.values
     margin = (reference.highest - reference.lowest) / 2
@@ -98,7 +98,7 @@ def _extreme_values(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
         return
     z = np.where(outside, np.abs(reference.z_scores(values)), 0)
     row, column = np.unravel_index(z.argmax(), z.shape)
-    yield from new.doubt(
+    yield from new.fault_in(
         "extreme_value",
         z.max(axis=1) > 8,
         f"the {new.name} has values far outside the usual {reference.lowest:.3g} to "
@@ -108,7 +108,7 @@ def _extreme_values(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
     )
 
 
-def _zeros(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
+def _zeros(new: NewSamples, reference: Reference) -> Iterator[Fault]:
     """Count zeros only in the genes that rarely have one, so that sparse counts pass."""
     values = new.values
     zeros = values == 0
@@ -122,7 +122,7 @@ def _zeros(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
     most = 1 + 3 * expected + slack * known[:, rare].sum(axis=1)
     is_empty = (zeros == known).all(axis=1)
     should_have_values = known @ (1 - reference.zero_share) >= _FEWEST_EXPECTED_FEATURES
-    yield from new.doubt(
+    yield from new.fault_in(
         "zeros",
         (zeros[:, rare].sum(axis=1) > most) | (is_empty & should_have_values),
         f"the {new.name} is 0 for many genes that rarely are. If these were not measured, write "
@@ -130,9 +130,9 @@ def _zeros(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
     )
 
 
-def _far_samples(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
+def _far_samples(new: NewSamples, reference: Reference) -> Iterator[Fault]:
     distances, levels = reference.deviations(new.values)
-    yield from new.doubt(
+    yield from new.fault_in(
         "unusual_sample",
         (distances > max(2, 2 * reference.distance)) | (levels > max(1, 2 * reference.level)),
         f"the {new.name} as a whole is far from that of usual samples, so the score extrapolates. "
@@ -140,7 +140,7 @@ def _far_samples(new: NewSamples, reference: Reference) -> Iterator[Doubt]:
     )
 
 
-def _constant_genes(new: NewSamples, training: Reference) -> Iterator[Doubt]:
+def _constant_genes(new: NewSamples, training: Reference) -> Iterator[Fault]:
     """Find genes with one value in all samples, where training makes that most unlikely."""
     values = new.values
     count = (~np.isnan(values)).sum(axis=0)
@@ -149,7 +149,7 @@ def _constant_genes(new: NewSamples, training: Reference) -> Iterator[Doubt]:
     constant = is_constant & unlikely & (training.sd > 0)
     if constant.any():
         share = new.weight[constant].sum()
-        yield new.doubt_all(
+        yield new.fault_in_all(
             "constant_genes",
             f"{constant.sum():,} genes of the {new.name} that varied in training have one value in "
             f"all these samples ({_heaviest(new, constant)}). They carry {share:.1%} of the "
@@ -158,24 +158,24 @@ def _constant_genes(new: NewSamples, training: Reference) -> Iterator[Doubt]:
         )
 
 
-def _shifted_cohort(new: NewSamples, training: Reference) -> Iterator[Doubt]:
+def _shifted_cohort(new: NewSamples, training: Reference) -> Iterator[Fault]:
     shifts = _shifts(new, training)
     if np.isnan(shifts).all():
         return
     typical = np.nanmedian(shifts)
     if typical > 0.4 + 1.5 / math.sqrt(len(new.table)):
-        yield new.doubt_all(
+        yield new.fault_in_all(
             "shifted_cohort",
             f"The typical gene of the {new.name} has its mean {typical:.2g} standard deviations "
             f"from the training mean, which moves all the scores. {_RESCALE}",
         )
 
 
-def _shifted_genes(new: NewSamples, training: Reference) -> Iterator[Doubt]:
+def _shifted_genes(new: NewSamples, training: Reference) -> Iterator[Fault]:
     moved = _shifts(new, training) > 3 + 3 / math.sqrt(len(new.table))
     if moved.any():
         share = new.weight[moved].sum()
-        yield new.doubt_all(
+        yield new.fault_in_all(
             "shifted_genes",
             f"{moved.sum():,} genes of the {new.name} have their means over 3 standard deviations "
             f"from the training means ({_heaviest(new, moved)}). They carry {share:.1%} of the "
@@ -191,7 +191,7 @@ def _shifts(new: NewSamples, training: Reference) -> Floats:
     return np.where(can_tell, np.abs(training.shifts(values)), np.nan)
 
 
-def _on_another_scale(new: NewSamples, mean: Floats, sd: Floats) -> list[Doubt]:
+def _on_another_scale(new: NewSamples, mean: Floats, sd: Floats) -> list[Fault]:
     """Check the root mean square of the z-scores of the median gene, which is 1 in training."""
     values = new.values
     known = ~np.isnan(values) & (sd > 0)
@@ -207,7 +207,7 @@ def _on_another_scale(new: NewSamples, mean: Floats, sd: Floats) -> list[Doubt]:
         f"The {new.name} values lie {distance:.2g} times as far from the training means as the "
         f"training values did, so the scores may mean little. {_RESCALE}"
     )
-    return [new.doubt_all("other_scale", text)]
+    return [new.fault_in_all("other_scale", text)]
 
 
 def _heaviest(new: NewSamples, genes: Mask) -> str:

@@ -63,7 +63,7 @@ class Scale:
             return table
         return table.reindex(columns=features, fill_value=0.0 if self.counting else np.nan)
 
-    def obstacle(self, other: Scale) -> str:
+    def why_incompatible(self, other: Scale) -> str:
         """Say why a model of values on this scale cannot take values on the other."""
         are_counted_alike = self.counting == other.counting or not (
             self.counting and other.counting

@@ -88,8 +88,10 @@ class NetworkCox(KernelMachine):
         values = self._fit_input(X)
         target = follow_up_array(y, len(values))
         outcome = FollowUp()
-        if lack := outcome.lack(pd.DataFrame({"time": target[:, 0], "event": target[:, 1]})):
-            raise NetsvmError(f"y has {lack}, so there is nothing for a Cox model to learn.")
+        if missing := outcome.what_is_missing(
+            pd.DataFrame({"time": target[:, 0], "event": target[:, 1]})
+        ):
+            raise NetsvmError(f"y has {missing}, so there is nothing for a Cox model to learn.")
         fit = self._solve(values, target, self._loss())
         fit = fit.rescaled(np.ones(1), -np.median(fit.decisions(), axis=0))
         self._keep(values, fit, outcome.response(fit.decisions()[:, 0], target))

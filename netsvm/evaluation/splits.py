@@ -50,16 +50,16 @@ def _by_batch(data: Dataset) -> list[Split]:
     splits: list[Split] = []
     for number, name in enumerate(names):
         test = np.flatnonzero(batch == number)
-        if lack := data.outcome.lack(data.samples.iloc[test]):
+        if missing := data.outcome.what_is_missing(data.samples.iloc[test]):
             raise NetsvmError(
-                f"the batch {name!r} has {lack}, so it cannot be a fold. Merge it with another "
+                f"the batch {name!r} has {missing}, so it cannot be a fold. Merge it with another "
                 "batch, filter it out, or use ordinary folds."
             )
         splits.append((np.flatnonzero(~np.isin(patient, patient[test])), test))
     for name, (train, _) in zip(names, splits, strict=True):
-        if lack := data.outcome.lack(data.samples.iloc[train]):
+        if missing := data.outcome.what_is_missing(data.samples.iloc[train]):
             raise NetsvmError(
-                f"without the patients of the batch {name!r}, the other batches have {lack} to "
+                f"without the patients of the batch {name!r}, the other batches have {missing} to "
                 "train on. Patients have samples in several batches: use ordinary folds."
             )
     return splits

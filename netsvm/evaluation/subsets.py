@@ -123,8 +123,8 @@ def check_subsets(data: Dataset, views: Iterable[Outcome], perturbation: str, se
     """Refuse a cohort whose subsets would lack what one of the selectors' `views` needs."""
     labelled = data.without_tables().labelled()
     for view in views:
-        if lack := view.lack(labelled.viewed_as(view).labelled().samples):
-            raise NetsvmError(f"the outcome has {lack}, so no gene can be chosen by it.")
+        if missing := view.what_is_missing(labelled.viewed_as(view).labelled().samples):
+            raise NetsvmError(f"the outcome has {missing}, so no gene can be chosen by it.")
         if perturbation != BETWEEN:
             folds = FOLDS[perturbation]
             fold = assign_folds(labelled, folds, stream(seed, perturbation, 1))

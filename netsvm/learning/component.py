@@ -10,7 +10,7 @@ import pandas as pd
 from netsvm.data import sample_checks
 from netsvm.data.preprocessing import CovariateEncoder, Scaler
 from netsvm.data.reference import Reference
-from netsvm.data.sample_checks import Doubt, NewSamples
+from netsvm.data.sample_checks import Fault, NewSamples
 from netsvm.learning.terms import KernelTerm, Term
 
 Encoder = Scaler | CovariateEncoder
@@ -66,7 +66,7 @@ class Component:
             return table.T.groupby(level=0, sort=False).mean().T
         return table
 
-    def doubts(self, new: NewSamples, standardize: bool) -> list[Doubt]:
+    def faults(self, new: NewSamples, standardize: bool) -> list[Fault]:
         """Check new samples, which with `standardize` are moved to the training scale."""
         scaler = self.encoder
         if not isinstance(scaler, Scaler) or new.table.empty:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from netsvm.arrays import Floats, ratio
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, Scaler
-from netsvm.data.sample_checks import Doubt, NewSamples, flags
+from netsvm.data.sample_checks import Fault, NewSamples, flags
 from netsvm.errors import NetsvmError, NetsvmWarning, examples
 from netsvm.graph.matching import as_pandas, with_gene_names
 from netsvm.learning.component import Component
@@ -119,14 +119,14 @@ class Model:
         ``flags`` is empty, or names what is unlike the training data in a sample's values.
         """
         X = as_pandas(X)
-        decision, tables, doubts = self._checked(X, **options)
+        decision, tables, faults = self._checked(X, **options)
         table = self.response.table(decision)
         table.index = X.index.rename("sample")
         table.insert(3, "weight_missing", self.weight_missing(tables))
         if endpoint := self.response.follow_up:
             table["endpoint"] = endpoint.name
             table["time_unit"] = endpoint.time_unit
-        return table.assign(flags=flags(doubts, len(table)))
+        return table.assign(flags=flags(faults, len(table)))
 
     def weight_missing(self, tables: Mapping[str, pd.DataFrame]) -> Floats:
         """Give each sample's share of Σ|weight| on missing genes, and on other matrices' gaps."""
@@ -135,12 +135,12 @@ class Model:
             missing += new.table.isna().to_numpy() @ new.weight
         return missing
 
-    def sample_doubts(self, tables: Mapping[str, pd.DataFrame], standardize: bool) -> list[Doubt]:
+    def sample_faults(self, tables: Mapping[str, pd.DataFrame], standardize: bool) -> list[Fault]:
         """Check each sample and each gene of the matrices against the training data."""
         return [
-            doubt
+            fault
             for new in self._matrices(tables)
-            for doubt in self.components[new.name].doubts(new, standardize)
+            for fault in self.components[new.name].faults(new, standardize)
         ]
 
     def trained_on(self, tables: Mapping[str, pd.DataFrame], aliases: Mapping[str, str]) -> Model:
@@ -151,9 +151,13 @@ class Model:
         }
         return replace(self, components=components)
 
-    def covariate_doubts(self, tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    def covariate_warnings(self, tables: Mapping[str, pd.DataFrame]) -> list[str]:
         encoder = self.components[CLINICAL].encoder if CLINICAL in self.components else None
-        return encoder.doubts(tables[CLINICAL]) if isinstance(encoder, CovariateEncoder) else []
+        return (
+            encoder.warnings_about(tables[CLINICAL])
+            if isinstance(encoder, CovariateEncoder)
+            else []
+        )
 
     def contributions(self, X: pd.DataFrame, *, standardize: bool = False) -> Floats:
         """Give weight × (value - training mean), of shape (samples, outputs, genes)."""
@@ -194,16 +198,16 @@ class Model:
         matrices: Mapping[str, pd.DataFrame] | None = None,
         standardize: bool = False,
         allow_missing: bool = False,
-    ) -> tuple[Floats, dict[str, pd.DataFrame], list[Doubt]]:
-        """Give the decisions, the tables that they rest on, and the doubts that were warned of."""
+    ) -> tuple[Floats, dict[str, pd.DataFrame], list[Fault]]:
+        """Give the decisions, the tables that they rest on, and the faults that were warned of."""
         tables = self._tables(X, samples, matrices or {})
-        texts = self.covariate_doubts(tables) + self._missing_genes(tables, allow_missing)
+        texts = self.covariate_warnings(tables) + self._missing_genes(tables, allow_missing)
         if standardize:
             self._require_cohort(tables)
-        doubts = self.sample_doubts(tables, standardize)
-        for text in texts + [doubt.text for doubt in doubts]:
+        faults = self.sample_faults(tables, standardize)
+        for text in texts + [fault.text for fault in faults]:
             warnings.warn(text, NetsvmWarning, stacklevel=3)
-        return self.evaluate(self.harmonize(tables) if standardize else tables), tables, doubts
+        return self.evaluate(self.harmonize(tables) if standardize else tables), tables, faults
 
     def _matrices(self, tables: Mapping[str, pd.DataFrame]) -> list[NewSamples]:
         """Give each matrix on the model's features, with their shares of Σ|weight|."""

@@ -15,8 +15,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.arrays import Floats, Ints, Mask
+from netsvm.logbook import Logbook
 from netsvm.outcomes.metrics import Metric
 from netsvm.outcomes.responses import Endpoint, Response
 
@@ -155,7 +155,7 @@ class Outcome(ABC):
         """Refuse folds that could not be fitted or scored."""
 
     @abstractmethod
-    def lack(self, samples: pd.DataFrame) -> str | None:
+    def what_is_missing(self, samples: pd.DataFrame) -> str | None:
         """Say what keeps these samples from being fitted or scored, as in "only one outcome"."""
 
     # Learning
@@ -206,18 +206,18 @@ class Outcome(ABC):
     # Wording, and other cohorts
 
     @abstractmethod
-    def record(self, samples: pd.DataFrame, account: Account) -> None:
+    def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         """Note what the cohort's outcome looks like, and warn of what may mislead."""
 
     @abstractmethod
     def batch_p_value(self, samples: pd.DataFrame) -> float:
         """Test whether the outcome differs between batches."""
 
-    def obstacle(self, other: Outcome) -> str | None:
+    def why_incompatible(self, other: Outcome) -> str | None:
         """Say why models of this outcome cannot be judged on, or pooled with, another cohort's."""
         return None
 
-    def doubts(self, other: Outcome) -> list[str]:
+    def warnings_about(self, other: Outcome) -> list[str]:
         """Say where another cohort's outcome may not mean the same."""
         return []
 

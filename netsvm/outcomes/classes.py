@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError, examples
+from netsvm.logbook import Logbook
 from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet
 from netsvm.outcomes.calibration import calibrate, common_scale
@@ -52,7 +52,7 @@ class Classes(Outcome):
                     f"each of {folds} folds. Use fewer folds, or a cohort with more of this class."
                 )
 
-    def lack(self, samples: pd.DataFrame) -> str | None:
+    def what_is_missing(self, samples: pd.DataFrame) -> str | None:
         present = set(samples["label"].dropna())
         absent = [name for number, name in enumerate(self.classes) if number not in present]
         return f"no sample of the class {absent[0]!r}" if absent else None
@@ -82,9 +82,9 @@ class Classes(Outcome):
         columns = one_against_rest(y, len(self.classes)).T
         return np.array([welch_t(values, positive) for positive in columns])
 
-    def record(self, samples: pd.DataFrame, account: Account) -> None:
+    def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         label = samples["label"]
-        account.note(f"Used: {label.count():,} labelled samples ({self._counts(label)}).")
+        logbook.note(f"Used: {label.count():,} labelled samples ({self._counts(label)}).")
 
     def _counts(self, label: pd.Series) -> str:
         counts = (
@@ -127,7 +127,7 @@ class TwoClasses(Classes):
     def _counts(self, label: pd.Series) -> str:
         return f"{super()._counts(label)} as the positive class"
 
-    def doubts(self, other: Outcome) -> list[str]:
+    def warnings_about(self, other: Outcome) -> list[str]:
         ours = [name.casefold() for name in self.classes]
         theirs = [name.casefold() for name in other.classes]
         if len(theirs) == 2 and (ours[0] == theirs[1] or ours[1] == theirs[0]):
@@ -152,7 +152,7 @@ class SeveralClasses(Classes):
         label = text.map({name: number for number, name in enumerate(classes)})
         return replace(self, classes=tuple(classes)), {"label": label}
 
-    def obstacle(self, other: Outcome) -> str | None:
+    def why_incompatible(self, other: Outcome) -> str | None:
         if self.classes == other.classes:
             return None
         return f"its classes are {list(other.classes)}, not {list(self.classes)}"

@@ -13,9 +13,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.arrays import Floats, Ints, Mask, ratio, spread
 from netsvm.errors import NetsvmError
+from netsvm.logbook import Logbook
 from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet, Score, Scorer
 from netsvm.outcomes.classes import TwoClasses
@@ -100,7 +100,7 @@ class FollowUp(Outcome):
                 f"each of {folds} folds. Use fewer folds, or a cohort with more events."
             )
 
-    def lack(self, samples: pd.DataFrame) -> str | None:
+    def what_is_missing(self, samples: pd.DataFrame) -> str | None:
         time = samples["time"].to_numpy(dtype=float)
         event = samples["event"].to_numpy(dtype=float)
         if not event.any():
@@ -192,15 +192,15 @@ class FollowUp(Outcome):
 
         return scores
 
-    def record(self, samples: pd.DataFrame, account: Account) -> None:
+    def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         time = samples["time"]
-        account.note(
+        logbook.note(
             f"Follow-up: {len(samples):,} samples with {samples['event'].sum():,.0f} events, up to "
             f"{time.max():g} ({self.endpoint.time_unit}). Cox models learn from all of them."
         )
         for horizon in self.endpoint.horizons:
             if horizon > time.max():
-                account.warn(
+                logbook.warn(
                     f"The horizon {horizon:g} is beyond the longest follow-up, {time.max():g}, so "
                     "its figures are empty. Is it in the unit of the time column?"
                 )
@@ -262,20 +262,20 @@ class EventByHorizon(TwoClasses):
 
         return scores
 
-    def record(self, samples: pd.DataFrame, account: Account) -> None:
+    def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         label = samples["label"]
         reason = "censored before the horizon, so used for the survival measures only"
-        account.leave_out("sample", label.index[label.isna()], reason)
+        logbook.leave_out("sample", label.index[label.isna()], reason)
         if label.isna().mean() > MOST_CENSORED:
             corrected = self.weights(samples) @ label.fillna(0) / len(samples)
-            account.warn(
+            logbook.warn(
                 f"{label.isna().mean():.0%} of the patients were censored before the horizon. The "
                 f"event rate among the rest is {label.mean():.2f}, against a Kaplan-Meier "
                 f"{corrected:.2f}. Metrics and probabilities are weighted for this; prefer the "
                 "C-index, and `estimator: cox`, which learns from them too."
             )
-        super().record(samples, account)
-        self._whole.record(samples, account)
+        super().record(samples, logbook)
+        self._whole.record(samples, logbook)
 
     def pooled(
         self, parts: Sequence[tuple[Outcome, pd.DataFrame]]

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.arrays import Floats, Ints, ratio
 from netsvm.errors import NetsvmError
+from netsvm.logbook import Logbook
 from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet
 from netsvm.outcomes.gene_statistics import slope_t
@@ -37,7 +37,7 @@ class Number(Outcome):
                 f"{len(samples)} samples are too few for three in each of {folds} folds."
             )
 
-    def lack(self, samples: pd.DataFrame) -> str | None:
+    def what_is_missing(self, samples: pd.DataFrame) -> str | None:
         return "only one outcome" if samples["label"].nunique() < 2 else None
 
     def training_target(self, y: np.ndarray) -> np.ndarray:
@@ -52,10 +52,10 @@ class Number(Outcome):
     def gene_statistic(self, values: Floats, y: np.ndarray) -> Floats:
         return slope_t(values, y)[None]
 
-    def record(self, samples: pd.DataFrame, account: Account) -> None:
+    def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         label = samples["label"]
         span = f"from {label.min():g} to {label.max():g}"
-        account.note(f"Used: {label.count():,} labelled samples ({span}).")
+        logbook.note(f"Used: {label.count():,} labelled samples ({span}).")
 
     def batch_p_value(self, samples: pd.DataFrame) -> float:
         from scipy import stats

@@ -6,13 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.data.preprocessing import Scaler
 from netsvm.errors import NetsvmError
 from netsvm.io.expression.formats import FORMATS, detect_format
 from netsvm.io.expression.probes import probes_to_genes
 from netsvm.io.expression.reader import read_expression
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.folders import is_collection
 from netsvm.io.names.identifiers import IdentifierMap, match_names, surest_names
 from netsvm.io.samples.reader import join_samples, read_samples
@@ -20,6 +19,7 @@ from netsvm.io.samples.selection import recode_samples
 from netsvm.io.text.files import choose, existing
 from netsvm.io.text.tables import name_key
 from netsvm.learning.model import Model
+from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL, EXPRESSION
 
 FEWEST_FOR_CPM = 0.9
@@ -46,7 +46,7 @@ class NewData:
     sequenced: Path | None = None
 
 
-def read_new_expression(model: Model, data: NewData, account: Account) -> pd.DataFrame:
+def read_new_expression(model: Model, data: NewData, logbook: Logbook) -> pd.DataFrame:
     given = {
         "transform": data.transform,
         "format": data.format,
@@ -60,21 +60,21 @@ def read_new_expression(model: Model, data: NewData, account: Account) -> pd.Dat
     given = {key: value for key, value in given.items() if value is not None}
     options = _as_in_training(model, EXPRESSION, data, given)
     if options["transform"] != "none" and not data.transform:
-        account.note(
+        logbook.note(
             f"Applying {options['transform']}, as in training; --transform none turns that off."
         )
-    X = read_expression(data.expression, account=account, **options)
+    X = read_expression(data.expression, logbook=logbook, **options)
     if data.probes:
         collapse = (_training_cohort(model).get("probes") or {}).get("collapse", "mean")
         X = probes_to_genes(
-            X, data.probes, gene_column=data.gene_column, collapse=collapse, account=account
+            X, data.probes, gene_column=data.gene_column, collapse=collapse, logbook=logbook
         )
-    _check_library(model, EXPRESSION, X, options["transform"], account)
+    _check_library(model, EXPRESSION, X, options["transform"], logbook)
     return X
 
 
 def read_new_matrix(
-    model: Model, name: str, data: NewData, X: pd.DataFrame, account: Account
+    model: Model, name: str, data: NewData, X: pd.DataFrame, logbook: Logbook
 ) -> pd.DataFrame:
     """Read one of the model's other matrices, on the samples of the expression."""
     if name not in model.components.keys() - {EXPRESSION, CLINICAL}:
@@ -82,14 +82,14 @@ def read_new_matrix(
     path = data.matrices[name]
     options = _as_in_training(model, name, data, {"encoding": data.encoding})
     table = read_expression(
-        path, sample_names=list(X.index), check_scale=False, account=account, **options
+        path, sample_names=list(X.index), check_scale=False, logbook=logbook, **options
     )
-    _check_library(model, name, table, options["transform"], account)
-    return join_samples(X, table, account=Account())[1]
+    _check_library(model, name, table, options["transform"], logbook)
+    return join_samples(X, table, logbook=Logbook())[1]
 
 
 def read_new_covariates(
-    model: Model, data: NewData, X: pd.DataFrame, account: Account
+    model: Model, data: NewData, X: pd.DataFrame, logbook: Logbook
 ) -> pd.DataFrame | None:
     if data.samples is None:
         return None
@@ -100,13 +100,13 @@ def read_new_covariates(
         sample_names=list(X.index),
         columns_in_use=covariates,
         encoding=data.encoding,
-        account=account,
+        logbook=logbook,
     )
     needed = set(map(name_key, covariates)) & set(map(name_key, sheet.columns))
     recodings = _training_cohort(model).get("recode", {})
     recodings = {name: values for name, values in recodings.items() if name_key(name) in needed}
-    sheet = recode_samples(sheet, recodings, must_occur=False, account=account)
-    return join_samples(X, sheet, account=Account())[1]
+    sheet = recode_samples(sheet, recodings, must_occur=False, logbook=logbook)
+    return join_samples(X, sheet, logbook=Logbook())[1]
 
 
 def with_names_of(
@@ -114,7 +114,7 @@ def with_names_of(
     name: str,
     table: pd.DataFrame,
     identifiers: IdentifierMap | None,
-    account: Account,
+    logbook: Logbook,
 ) -> Model:
     """Give the model that knows its features under the names that a new matrix has for them."""
     component = model.components.get(name)
@@ -126,7 +126,7 @@ def with_names_of(
         return model
     trained = match_names(table.columns.difference(features), component.aliases)
     recalled = {own: component.aliases[alias] for own, alias in trained.items()}
-    account.rename("gene", recalled, "as in training")
+    logbook.rename("gene", recalled, "as in training")
     names = [recalled.get(own, own) for own in table.columns]
     if scale.counting:
         # Most of a model's genes are mutated in none of a few patients, so any overlap is fine.
@@ -134,7 +134,7 @@ def with_names_of(
     else:
         target = "the model" if name == EXPRESSION else f"the model's {name}"
         source = table.attrs.get("source", f"The {name}")
-        found = surest_names(names, features, identifiers, source, target, account).used
+        found = surest_names(names, features, identifiers, source, target, logbook).used
     pairs = zip(table.columns, names, strict=True)
     aliases = {own: found[known] for own, known in pairs if known in found}
     return replace(model, components=model.components | {name: replace(component, aliases=aliases)})
@@ -169,9 +169,9 @@ def _as_in_training(
 
 
 def _new_format(path: Path, given: dict[str, Any], trained: dict[str, Any]) -> str:
-    request = Request(
+    request = ExpressionRequest(
         path if is_collection(path) else existing(path),
-        Account(),
+        Logbook(),
         given["encoding"],
         given.get("sheet"),
         file_table=given.get("file_table"),
@@ -182,7 +182,7 @@ def _new_format(path: Path, given: dict[str, Any], trained: dict[str, Any]) -> s
 
 
 def _check_library(
-    model: Model, name: str, table: pd.DataFrame, transform: str, account: Account
+    model: Model, name: str, table: pd.DataFrame, transform: str, logbook: Logbook
 ) -> None:
     """Warn where a sample's values depend on all its rows, and the rows are not training's."""
     trained = model.provenance.get("features", {}).get(name, 0)
@@ -194,13 +194,13 @@ def _check_library(
     if is_counted or not trained:
         return
     if transform == "log_cpm" and rows < FEWEST_FOR_CPM * trained:
-        account.warn(
+        logbook.warn(
             f"Counts per million were taken over {rows:,} rows of the {name}, and in training over "
             f"{trained:,}. If the missing rows held counts, all scores are off: give the whole "
             "table."
         )
     elif has_length and min(rows, trained) < FEWEST_FOR_CPM * max(rows, trained):
-        account.warn(
+        logbook.warn(
             f"A sample's length was taken over {rows:,} rows of the {name}, and in training over "
             f"{trained:,}. Unless the other rows are zeros, all scores are off: give the same rows."
         )

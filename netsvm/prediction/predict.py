@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.io.model_file import load_model
 from netsvm.io.names.identifiers import read_identifiers
 from netsvm.io.results import write_table
 from netsvm.learning.model import Model
+from netsvm.logbook import Logbook
 from netsvm.names import EXPRESSION
 from netsvm.outcomes.metrics import predicted_class
 from netsvm.outcomes.responses import Response, risk_column
@@ -28,7 +28,7 @@ def predict(
     model_file: Path,
     data: NewData,
     output: Path,
-    account: Account,
+    logbook: Logbook,
     *,
     standardize: bool = False,
     reference: Path | None = None,
@@ -38,46 +38,46 @@ def predict(
 ) -> None:
     model = load_model(model_file)
     if model.needs_z_scores and not (standardize or reference):
-        account.warn(
+        logbook.warn(
             "This model was trained on several cohorts, each standardised on its own. Unless "
             "these values are such z-scores too, give a whole cohort with --standardize, or a "
             "--reference."
         )
-    X = read_new_expression(model, data, account)
-    samples = read_new_covariates(model, data, X, account)
-    matrices = {name: read_new_matrix(model, name, data, X, account) for name in data.matrices}
-    identifiers = read_identifiers(data.identifiers, account=account) if data.identifiers else None
+    X = read_new_expression(model, data, logbook)
+    samples = read_new_covariates(model, data, X, logbook)
+    matrices = {name: read_new_matrix(model, name, data, X, logbook) for name in data.matrices}
+    identifiers = read_identifiers(data.identifiers, logbook=logbook) if data.identifiers else None
     for name, matrix in {EXPRESSION: X, **matrices}.items():
-        model = with_names_of(model, name, matrix, identifiers, account)
+        model = with_names_of(model, name, matrix, identifiers, logbook)
     if reference:
-        X = on_training_scale(model, X, data, reference, identifiers, account)
+        X = on_training_scale(model, X, data, reference, identifiers, logbook)
     table = model.score_table(
         X, samples=samples, matrices=matrices, standardize=standardize, allow_missing=allow_missing
     )
-    table = _with_risks(model.response, table, horizons, account)
+    table = _with_risks(model.response, table, horizons, logbook)
     if explain:
         table["top_contributions"] = _top_contributions(model, X, table, standardize, explain)
     write_table(table.reset_index(), output)
     flagged = (table["flags"] != "").sum()
-    account.note(
+    logbook.note(
         f"Scored {len(table):,} sample(s) into {output}, {flagged or 'none'} of them with a flag. "
         f"Missing genes carry {table['weight_missing'].mean():.1%} of the model's weight."
     )
 
 
 def _with_risks(
-    response: Response, table: pd.DataFrame, horizons: Sequence[float], account: Account
+    response: Response, table: pd.DataFrame, horizons: Sequence[float], logbook: Logbook
 ) -> pd.DataFrame:
     """Add the risks by further times, and say why any risk is missing or of no use."""
     limits = response.limits(horizons)
     for limit in limits:
-        account.warn(f"About this model: {limit}")
+        logbook.warn(f"About this model: {limit}")
     if horizons:
         risks = response.risk_by(table[["decision"]].to_numpy(), horizons)
         return table.assign(**dict(zip(map(risk_column, horizons), risks.T, strict=True)))
     endpoint = response.follow_up
     if endpoint and not endpoint.horizons and not limits:
-        account.note(f"For the risk by a time, add --horizon TIME, in {endpoint.time_unit}.")
+        logbook.note(f"For the risk by a time, add --horizon TIME, in {endpoint.time_unit}.")
     return table
 
 

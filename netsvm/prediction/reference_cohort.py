@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, Scaler
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.identifiers import IdentifierMap
 from netsvm.learning.model import Model
+from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.prediction.new_samples import NewData, read_new_expression, with_names_of
 
@@ -20,7 +20,7 @@ def on_training_scale(
     data: NewData,
     reference: Path,
     identifiers: IdentifierMap | None,
-    account: Account,
+    logbook: Logbook,
 ) -> pd.DataFrame:
     """Give each of the model's genes, in training, the z-score that it has in the reference.
 
@@ -33,29 +33,29 @@ def on_training_scale(
     scaler = component.encoder
     if scaler.scale.unit_length:
         raise NetsvmError("The model scales each sample by its own length. Leave --reference out.")
-    cohort = _read(model, replace(data, expression=reference), identifiers, account)
+    cohort = _read(model, replace(data, expression=reference), identifiers, logbook)
     own = Scaler.fit(cohort)
     new = scaler.select(component.as_in_training(X))
     # A gene that does not vary in the reference has no scale, and so is missing.
     unscaled = new.columns[(own.sd == 0) & new.notna().any() & (scaler.sd > 0)]
     if len(unscaled):
-        account.warn(
+        logbook.warn(
             f"{len(unscaled):,} of the model's genes are absent or constant in {reference.name}, "
             f"and count as missing: {examples(unscaled)}."
         )
     z_scores = (new - own.mean) / pd.Series(own.sd, new.columns).where(own.sd > 0)
     moved = scaler.mean + scaler.sd * z_scores
-    account.note(f"The expression is standardised by {len(cohort):,} samples of {reference.name}.")
+    logbook.note(f"The expression is standardised by {len(cohort):,} samples of {reference.name}.")
     if others := sorted(model.components.keys() - {EXPRESSION, CLINICAL}):
-        account.warn(f"--reference is for expression; {examples(others)} must be as in training.")
+        logbook.warn(f"--reference is for expression; {examples(others)} must be as in training.")
     return moved.clip(lower=0) if component.on_raw_values else moved
 
 
 def _read(
-    model: Model, data: NewData, identifiers: IdentifierMap | None, account: Account
+    model: Model, data: NewData, identifiers: IdentifierMap | None, logbook: Logbook
 ) -> pd.DataFrame:
     """Give the reference cohort on the model's genes."""
-    remarks = Account()
+    remarks = Logbook()
     table = read_new_expression(model, data, remarks).dropna(how="all")
     if len(table) < FEWEST_TO_STANDARDIZE:
         raise NetsvmError(
@@ -63,6 +63,6 @@ def _read(
             f"this has {len(table)}."
         )
     named = with_names_of(model, EXPRESSION, table, identifiers, remarks).components[EXPRESSION]
-    account.warnings += [f"The reference: {text}" for text in remarks.warnings]
+    logbook.warnings += [f"The reference: {text}" for text in remarks.warnings]
     assert isinstance(named.encoder, Scaler)
     return named.encoder.select(named.as_in_training(table))

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.config.run import Config
 from netsvm.data.dataset import Dataset
 from netsvm.data.scale import Scale
 from netsvm.graph.network import GeneNetwork
+from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL
 from netsvm.report.chapters.network import CONNECTORS, EXPORTED, PICTURED
 from netsvm.report.characteristics import characteristics, flow
@@ -52,12 +52,12 @@ def assemble(
     cohorts: Mapping[str, CohortDescription],
     networks: Mapping[str, GeneNetwork],
     genes: Mapping[tuple[str, str], Sequence[str]],
-    accounts: Mapping[str, Account],
+    logbooks: Mapping[str, Logbook],
     provenance: dict[str, Any],
 ) -> Results:
     """Lay out the published tables, and add those that describe the inputs.
 
-    `genes` has the analysed genes of each cohort and network, and `accounts` is keyed by a heading.
+    `genes` has the analysed genes of each cohort and network, and `logbooks` is keyed by a heading.
     """
     published = {name: laid_out(name, tables.get(name, pd.DataFrame())) for name in COLUMNS}
     samples = _joined([cohort.samples for cohort in cohorts.values()])
@@ -83,8 +83,8 @@ def assemble(
         scales={name: cohort.scales for name, cohort in cohorts.items()},
         unsearched=list(zip(unsearched["cohort"], unsearched["other_cohort"], strict=True)),
         inputs={
-            heading: Remarks(notes=account.notes, warnings=account.warnings)
-            for heading, account in accounts.items()
+            heading: Remarks(notes=logbook.notes, warnings=logbook.warnings)
+            for heading, logbook in logbooks.items()
         },
     )
     return Results(config, published, facts, provenance)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.config.inputs import CohortSpec, ExpressionFile, SampleFile
 from netsvm.data.cautions import caution
 from netsvm.data.dataset import Dataset
@@ -23,64 +22,65 @@ from netsvm.io.samples.reader import join_samples, read_samples
 from netsvm.io.samples.selection import filter_samples, recode_samples
 from netsvm.io.samples.sheet import Sheet
 from netsvm.learning.alignment import check_kernel
+from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL, EXPRESSION
 
 
-def read_cohort(name: str, spec: CohortSpec, files: dict[str, Path], account: Account) -> Dataset:
-    expression, sheet = _read(spec, files, account)
-    expression, sheet = select_samples(spec, expression, sheet, account)
-    others = _others(spec, files, sheet.index, account)
-    return build_cohort(name, spec, {EXPRESSION: expression, CLINICAL: sheet, **others}, account)
+def read_cohort(name: str, spec: CohortSpec, files: dict[str, Path], logbook: Logbook) -> Dataset:
+    expression, sheet = _read(spec, files, logbook)
+    expression, sheet = select_samples(spec, expression, sheet, logbook)
+    others = _others(spec, files, sheet.index, logbook)
+    return build_cohort(name, spec, {EXPRESSION: expression, CLINICAL: sheet, **others}, logbook)
 
 
 def select_samples(
-    spec: CohortSpec, expression: pd.DataFrame, sheet: pd.DataFrame, account: Account
+    spec: CohortSpec, expression: pd.DataFrame, sheet: pd.DataFrame, logbook: Logbook
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Join the two tables by sample, recode and filter them, and drop what has no values."""
     empty = expression.isna().all(axis=1)
-    account.leave_out("sample", expression.index[empty], "no expression values")
-    expression, sheet = join_samples(expression[~empty], sheet, account=account)
-    sheet = recode_samples(sheet, spec.recode, account=account)
-    sheet = filter_samples(sheet, spec.filter, account=account)
+    logbook.leave_out("sample", expression.index[empty], "no expression values")
+    expression, sheet = join_samples(expression[~empty], sheet, logbook=logbook)
+    sheet = recode_samples(sheet, spec.recode, logbook=logbook)
+    sheet = filter_samples(sheet, spec.filter, logbook=logbook)
     if spec.outcome.time:
-        sheet = tcga.without_normals(sheet, account)
+        sheet = tcga.without_normals(sheet, logbook)
     elif spec.outcome.column:
-        tcga.warn_of_normals(sheet, column(sheet, spec.outcome.column), account)
-    tcga.warn_of_repeats(sheet.index, column(sheet, spec.group) if spec.group else None, account)
+        tcga.warn_of_normals(sheet, column(sheet, spec.outcome.column), logbook)
+    tcga.warn_of_repeats(sheet.index, column(sheet, spec.group) if spec.group else None, logbook)
     expression = expression.loc[sheet.index]
     unmeasured = expression.isna().all()
-    account.leave_out("gene", expression.columns[unmeasured], "no value in any sample")
+    logbook.leave_out("gene", expression.columns[unmeasured], "no value in any sample")
     return expression.loc[:, ~unmeasured], sheet
 
 
 def build_cohort(
-    name: str, spec: CohortSpec, tables: dict[str, pd.DataFrame], account: Account
+    name: str, spec: CohortSpec, tables: dict[str, pd.DataFrame], logbook: Logbook
 ) -> Dataset:
     """Add the outcome to tables that have the same samples. This reads no file."""
     sheet = tables[CLINICAL]
-    outcome, columns = spec.outcome.declared.read(spec.outcome.given, Sheet(sheet, account))
+    outcome, columns = spec.outcome.declared.read(spec.outcome.given, Sheet(sheet, logbook))
     for role, key in {"patient": spec.group, "batch": spec.batch}.items():
         if key:
             columns[role] = _complete(sheet, key, _sheet_of(spec).path)
-    scales = _scales(spec, tables, account)
+    scales = _scales(spec, tables, logbook)
     scaled = {key: scale.rows(tables[key]) for key, scale in scales.items()}
     data = replace(Dataset.build(tables | scaled, outcome, origin=name, **columns), scales=scales)
     unknown = data.samples.index.delete(data.outcome_rows)
-    account.leave_out("sample", unknown, "the outcome is missing")
-    caution(data.with_outcome(), account)
+    logbook.leave_out("sample", unknown, "the outcome is missing")
+    caution(data.with_outcome(), logbook)
     return data
 
 
 def _scales(
-    spec: CohortSpec, tables: dict[str, pd.DataFrame], account: Account
+    spec: CohortSpec, tables: dict[str, pd.DataFrame], logbook: Logbook
 ) -> dict[str, Scale]:
     scales = {}
     for name, file in {EXPRESSION: spec.expression, **spec.matrices}.items():
         scale = scales[name] = Scale.named(file.scale, tables[name])
         if scale.unit_length:
-            account.note(f"Each sample's {name} is scaled to length 1, and is not standardised.")
+            logbook.note(f"Each sample's {name} is scaled to length 1, and is not standardised.")
         elif file.scale is None and _is_like_mutations(tables[name].to_numpy()):
-            account.warn(
+            logbook.warn(
                 f"The {name} is 0 or 1, and mostly 0, as mutations are. Standardising gives rare "
                 "ones too much say: set `scale: unit_length`, or `scale: standardize` to keep it."
             )
@@ -102,22 +102,22 @@ def _sheet_of(spec: CohortSpec) -> SampleFile:
 
 
 def _read(
-    spec: CohortSpec, files: dict[str, Path], account: Account
+    spec: CohortSpec, files: dict[str, Path], logbook: Logbook
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     try:
-        names = list(_read_sheet(spec, files, None, Account()).index)
+        names = list(_read_sheet(spec, files, None, Logbook()).index)
     except NetsvmError:
         names = None  # A CLS file has none, and any real fault comes up again below.
-    expression = _read_matrix(spec.expression, files, account, sample_names=names)
-    sheet = _read_sheet(spec, files, list(expression.index), account)
+    expression = _read_matrix(spec.expression, files, logbook, sample_names=names)
+    sheet = _read_sheet(spec, files, list(expression.index), logbook)
     if spec.probes:
         path = spec.probes.located(files)
-        expression = probes_to_genes(expression, path, account=account, **spec.probes.options())
+        expression = probes_to_genes(expression, path, logbook=logbook, **spec.probes.options())
     return expression, sheet
 
 
 def _read_sheet(
-    spec: CohortSpec, files: dict[str, Path], names: list[str] | None, account: Account
+    spec: CohortSpec, files: dict[str, Path], names: list[str] | None, logbook: Logbook
 ) -> pd.DataFrame:
     file = _sheet_of(spec)
     outcome = spec.outcome
@@ -127,26 +127,26 @@ def _read_sheet(
         file.located(files),
         sample_names=names,
         columns_in_use=[name for name in columns if name],
-        account=account,
+        logbook=logbook,
         **file.options(),
     )
 
 
 def _read_matrix(
-    file: ExpressionFile, files: dict[str, Path], account: Account, **options: Any
+    file: ExpressionFile, files: dict[str, Path], logbook: Logbook, **options: Any
 ) -> pd.DataFrame:
     options |= file.options("scale")
     for key, other in {"file_table": file.file_table, "sequenced": file.sequenced}.items():
         options[key] = other.located(files) if other else None
-    return read_expression(file.located(files), account=account, **options)
+    return read_expression(file.located(files), logbook=logbook, **options)
 
 
 def _others(
-    spec: CohortSpec, files: dict[str, Path], samples: pd.Index, account: Account
+    spec: CohortSpec, files: dict[str, Path], samples: pd.Index, logbook: Logbook
 ) -> dict[str, pd.DataFrame]:
     tables = {}
     for name, file in spec.matrices.items():
-        table = _read_matrix(file, files, account, sample_names=list(samples), check_scale=False)
+        table = _read_matrix(file, files, logbook, sample_names=list(samples), check_scale=False)
         pairs = match_samples(list(table.index), list(samples)).pairs
         table = table.loc[list(pairs)].rename(index=pairs)
         _require_samples(table, samples, file.path)

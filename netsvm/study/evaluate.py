@@ -8,12 +8,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from netsvm.account import Account
 from netsvm.config.inputs import CohortSpec
 from netsvm.config.run import Config, parse_config
 from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError, NetsvmWarning
 from netsvm.graph.network import GeneNetwork
+from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.study.analysis import FullAnalysis
 from netsvm.study.cohorts import build_cohort, select_samples
@@ -174,19 +174,19 @@ def _options(
 class _GivenCohort(ReadCohort):
     given: Given
 
-    def read(self, account: Account) -> Dataset:
+    def read(self, logbook: Logbook) -> Dataset:
         spec = self.spec
         assert spec.samples is not None
-        expression = as_matrix(self.given[spec.expression.path], spec.expression.path, account)
+        expression = as_matrix(self.given[spec.expression.path], spec.expression.path, logbook)
         sheet = as_sample_table(self.given[spec.samples.path], spec.samples.path)
-        expression, sheet = select_samples(spec, expression, sheet, account)
+        expression, sheet = select_samples(spec, expression, sheet, logbook)
         tables = {EXPRESSION: expression, CLINICAL: sheet}
         for name, file in spec.matrices.items():
-            matrix = as_matrix(self.given[file.path], file.path, account, check_scale=False)
+            matrix = as_matrix(self.given[file.path], file.path, logbook, check_scale=False)
             tables[name] = rows_of(matrix, sheet.index)
         for name, kernel in spec.kernels.items():
             tables[name] = as_kernel(self.given[kernel.path], kernel.path, sheet.index)
-        return build_cohort(self.names["cohort"], spec, tables, account)
+        return build_cohort(self.names["cohort"], spec, tables, logbook)
 
     @property
     def step(self) -> str:
@@ -196,8 +196,8 @@ class _GivenCohort(ReadCohort):
 class _GivenNetwork(ReadNetwork):
     graph: GeneNetwork
 
-    def read(self, account: Account) -> GeneNetwork:
-        return prepare_network(self.spec, self.graph, account)
+    def read(self, logbook: Logbook) -> GeneNetwork:
+        return prepare_network(self.spec, self.graph, logbook)
 
     @property
     def step(self) -> str:

@@ -5,18 +5,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.expression.reader import tidy_expression
 from netsvm.io.samples.column_values import as_text, typed
 from netsvm.io.text.matrices import labels
 from netsvm.learning.alignment import check_kernel
+from netsvm.logbook import Logbook
 
 
 def as_matrix(
-    frame: pd.DataFrame, source: str, account: Account, *, check_scale: bool = True
+    frame: pd.DataFrame, source: str, logbook: Logbook, *, check_scale: bool = True
 ) -> pd.DataFrame:
-    return tidy_expression(_numbers(frame, source), Path(source), account, check_scale=check_scale)
+    return tidy_expression(_numbers(frame, source), Path(source), logbook, check_scale=check_scale)
 
 
 def as_sample_table(frame: pd.DataFrame, source: str) -> pd.DataFrame:

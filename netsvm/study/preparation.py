@@ -165,7 +165,7 @@ class Preparation:
 
     @cached_property
     def prepared(self) -> list[Task[Result]]:
-        """The tasks that give an account of the inputs, in the order in which it is told."""
+        """The tasks that keep a logbook of the inputs, in the order in which it is told."""
         config = self.config
         tasks: list[Task[Result]] = [self.cohort(name) for name in config.cohorts]
         tasks += [self.network(name) for name in config.networks]

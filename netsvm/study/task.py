@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, dataclass_tra
 import pandas as pd
 from pydantic import BaseModel
 
-from netsvm.account import Account
+from netsvm.logbook import Logbook
 from netsvm.study.engine.software import software
 from netsvm.study.inputs import Input
 from netsvm.study.tables import require_table
@@ -35,7 +35,7 @@ class Result:
     """
 
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    account: Account = field(default_factory=Account)
+    logbook: Logbook = field(default_factory=Logbook)
 
     def __post_init__(self) -> None:
         for name in self.tables:
@@ -66,7 +66,7 @@ class Task(_Fields, Generic[R]):
     names: dict[str, str]
 
     heading: ClassVar[str] = ""
-    """The title of the result's account, with `names` in braces."""
+    """The title of the result's logbook, with `names` in braces."""
     libraries: ClassVar[tuple[str, ...]] = ()
     """Slow imports that `run` makes. They are made once, before the workers start."""
     presents: ClassVar[bool] = False

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from netsvm.data.dataset import Dataset
-from netsvm.data.endpoints import endpoint_doubts
+from netsvm.data.endpoints import endpoint_warnings
 from netsvm.outcomes.follow_up import FollowUp
 from netsvm.outcomes.responses import Endpoint
 
@@ -31,5 +31,5 @@ def cohort(unit, longest, horizons, name="relapse"):
     ],
 )
 def test_cohorts_that_ask_different_questions_get_one_warning(other, expected):
-    found = pd.Series(endpoint_doubts({"a": cohort("years", 15, (5,)), "b": other}), dtype=str)
+    found = pd.Series(endpoint_warnings({"a": cohort("years", 15, (5,)), "b": other}), dtype=str)
     assert found.str.contains(expected or "").tolist() == ([True] if expected else [])

@@ -1,6 +1,6 @@
 import pytest
 
-from netsvm.account import Account
+from netsvm.logbook import Logbook
 
 
 @pytest.fixture
@@ -16,5 +16,5 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def account():
-    return Account()
+def logbook():
+    return Logbook()

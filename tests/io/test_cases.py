@@ -23,19 +23,19 @@ FRACTIONAL_COUNTS = [3.5, 103.5, 203.5, 303.5, 403.5, 503.5]
 
 
 @pytest.fixture
-def cohort(monkeypatch, account):
+def cohort(monkeypatch, logbook):
     def read(case, **changes):
         monkeypatch.chdir(CASES / case)
         keys = yaml.safe_load(Path("config.yaml").read_text())["cohorts"]["c"]
         keys["outcome"] |= changes.pop("outcome", {})
         spec = CohortSpec(**keys | changes)
-        return read_cohort("c", spec, {source: Path(source) for source in sources(spec)}, account)
+        return read_cohort("c", spec, {source: Path(source) for source in sources(spec)}, logbook)
 
     return read
 
 
-def used(account):
-    return next(note for note in account.notes if note.startswith("Used: "))
+def used(logbook):
+    return next(note for note in logbook.notes if note.startswith("Used: "))
 
 
 @pytest.mark.parametrize(
@@ -52,8 +52,8 @@ def used(account):
         ),
     ],
 )
-def test_one_sample(account, file, sample, values):
-    frame = read_expression(CASES / file, transform="log_cpm", account=account)
+def test_one_sample(logbook, file, sample, values):
+    frame = read_expression(CASES / file, transform="log_cpm", logbook=logbook)
     assert list(frame.index) == [sample]
     np.testing.assert_allclose(frame.iloc[0], np.log2(1e6 * np.divide(values, sum(values)) + 1))
 
@@ -84,8 +84,8 @@ def test_one_sample(account, file, sample, values):
         ),
     ],
 )
-def test_three_samples(account, file, samples, gene, values):
-    frame = read_expression(CASES / file, account=account)
+def test_three_samples(logbook, file, samples, gene, values):
+    frame = read_expression(CASES / file, logbook=logbook)
     assert frame[gene].to_dict() == dict(zip(samples, values, strict=True))
 
 
@@ -105,10 +105,10 @@ def test_refusals_name_the_cause(read, file, message):
     assert "again" not in str(refusal.value)
 
 
-def test_estimated_counts_are_counts(account):
+def test_estimated_counts_are_counts(logbook):
     file = CASES / "salmon-fractional-counts-advice/merged.gene_counts.tsv"
-    read_expression(file, account=account)
-    assert "transform: log_cpm" in account.warnings[0]
+    read_expression(file, logbook=logbook)
+    assert "transform: log_cpm" in logbook.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -129,35 +129,35 @@ def test_networks(file, chain, weights):
     assert edges == {frozenset(chain[i : i + 2]): weight for i, weight in enumerate(weights)}
 
 
-def test_rows_that_repeat_a_patient(cohort, account):
+def test_rows_that_repeat_a_patient(cohort, logbook):
     assert len(cohort("gdc-clinical-repeated-rows")) == 24
-    assert "12 'Alive', 12 'Dead'" in used(account)
+    assert "12 'Alive', 12 'Dead'" in used(logbook)
     with pytest.raises(NetsvmError, match="differ in 'treatment_type'"):
         cohort("gdc-clinical-repeated-rows", filter={"treatment_type": "drug"})
 
 
-def test_packed_characteristics(cohort, account):
+def test_packed_characteristics(cohort, logbook):
     assert len(cohort("geo-packed-characteristics")) == 40
-    assert "20 'good', 20 'poor'" in used(account)
+    assert "20 'good', 20 'poor'" in used(logbook)
 
 
-def test_recoding_comes_before_the_filter_and_the_outcome(cohort, account):
+def test_recoding_comes_before_the_filter_and_the_outcome(cohort, logbook):
     changes = {"recode": {"response": {"poor": "PD", "good": "CR"}}, "filter": {"age": "< 50"}}
     cohort("geo-packed-characteristics", outcome={"positive": "PD"}, **changes)
-    assert "5 'CR', 5 'PD'" in used(account)
+    assert "5 'CR', 5 'PD'" in used(logbook)
 
 
-def test_normal_tissue_has_no_follow_up(cohort, account):
+def test_normal_tissue_has_no_follow_up(cohort, logbook):
     data = cohort("tcga-normals-in-sample-sheet")
     assert [name[-3:] for name in data.expression.index] == ["01A"] * 24
-    assert any(note.startswith("12 samples left out: normal tissue") for note in account.notes)
-    assert not any("several samples" in warning for warning in account.warnings)
+    assert any(note.startswith("12 samples left out: normal tissue") for note in logbook.notes)
+    assert not any("several samples" in warning for warning in logbook.warnings)
 
 
 @pytest.mark.parametrize(("group", "warned"), [("patient", False), ("sample", True), (None, True)])
-def test_repeated_patients_need_a_group(cohort, account, group, warned):
+def test_repeated_patients_need_a_group(cohort, logbook, group, warned):
     cohort("tcga-repeat-warning-despite-group", group=group)
-    assert any("By their barcodes" in warning for warning in account.warnings) == warned
+    assert any("By their barcodes" in warning for warning in logbook.warnings) == warned
 
 
 def test_time_in_one_of_two_columns(cohort):
@@ -165,17 +165,17 @@ def test_time_in_one_of_two_columns(cohort):
         cohort("time-in-two-columns")
 
 
-def test_time_in_two_columns(cohort, account):
+def test_time_in_two_columns(cohort, logbook):
     cohort("time-in-two-columns", outcome={"time": ["days_to_death", "days_to_last_follow_up"]})
-    assert "45 'event-free', 15 'event'" in used(account)
+    assert "45 'event-free', 15 'event'" in used(logbook)
 
 
-def test_new_patients_in_rows(tmp_path, account):
+def test_new_patients_in_rows(tmp_path, logbook):
     case = CASES / "predict-samples-in-rows"
     pd.read_csv(case / "new.csv", index_col=0).T.to_csv(tmp_path / "turned.csv")
     scores = []
     for file in case / "new.csv", tmp_path / "turned.csv":
-        predict(case / "model.netsvm", NewData(file), tmp_path / "scores.tsv", account)
+        predict(case / "model.netsvm", NewData(file), tmp_path / "scores.tsv", logbook)
         scores.append(pd.read_csv(tmp_path / "scores.tsv", sep="\t", index_col=0))
     assert list(scores[0].index) == PATIENTS
     pd.testing.assert_frame_equal(*scores)

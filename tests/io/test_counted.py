@@ -21,8 +21,8 @@ TTN\t2\t3'UTR\ts3
 MUTATED = {"s1": {"TP53": 1}, "s2": {"PTEN": 1}, "s3": {}}
 
 
-def features(path, account, **options):
-    frame = read_expression(path, account=account, **options)
+def features(path, logbook, **options):
+    frame = read_expression(path, logbook=logbook, **options)
     assert frame.notna().all(axis=None)
     return {sample: row[row != 0].to_dict() for sample, row in frame.iterrows()}
 
@@ -36,40 +36,40 @@ def features(path, account, **options):
         ("s1\tTP53\ns2\tPTEN\ns3\t\n", {"format": "mutation_list"}),
     ],
 )
-def test_mutations(write, account, text, options):
-    assert features(write(text), account, **options) == MUTATED
+def test_mutations(write, logbook, text, options):
+    assert features(write(text), logbook, **options) == MUTATED
 
 
-def test_other_classes_of_variant(write, account):
+def test_other_classes_of_variant(write, logbook):
     path = write(MAF)
-    assert features(path, account, variants="all")["s3"] == {"TTN": 1}
-    chosen = features(path, account, variants=["silent", "Splice_Site"])
+    assert features(path, logbook, variants="all")["s3"] == {"TTN": 1}
+    chosen = features(path, logbook, variants=["silent", "Splice_Site"])
     assert chosen == {"s1": {"TTN": 1}, "s2": {}, "s3": {}}
-    assert "'Splice_Site'" in account.warnings[0]
+    assert "'Splice_Site'" in logbook.warnings[0]
 
 
 @pytest.mark.parametrize("listed", ["s4\nS1\n", "sample\ns4\ns1\n", "age,id\n50,s4\n60,s1\n", None])
-def test_sequenced_samples_without_a_row_have_zeros(write, account, listed):
+def test_sequenced_samples_without_a_row_have_zeros(write, logbook, listed):
     path = write(MAF if listed else f"#sequenced_samples: s1 s4\n{MAF}")
     sequenced = listed and write(listed, "sequenced.txt")
-    assert features(path, account, sequenced=sequenced) == MUTATED | {"s4": {}}
+    assert features(path, logbook, sequenced=sequenced) == MUTATED | {"s4": {}}
 
 
-def test_hypermutated_samples(write, account):
+def test_hypermutated_samples(write, logbook):
     rows = [f"{sample},G{i}" for sample, n in {"a": 5, "b": 6, "c": 61}.items() for i in range(n)]
-    read_expression(write("\n".join(["sample,gene", *rows[:-1]])), account=account)
-    assert not account.warnings
-    read_expression(write("\n".join(["sample,gene", *rows])), account=account)
-    assert "up to 61 mutated genes against a median of 6 ('c')" in account.warnings[0]
+    read_expression(write("\n".join(["sample,gene", *rows[:-1]])), logbook=logbook)
+    assert not logbook.warnings
+    read_expression(write("\n".join(["sample,gene", *rows])), logbook=logbook)
+    assert "up to 61 mutated genes against a median of 6 ('c')" in logbook.warnings[0]
 
 
-def test_fasta(write, account):
+def test_fasta(write, logbook):
     path = write(">s1 first\r\nGAt\r\nA-T\r\n\r\n>s2\r\nUUNUUC\r\n")
-    assert features(path, account, k=2) == {
+    assert features(path, logbook, k=2) == {
         "s1": {"GA": 1, "AT": 2, "TA": 1},
         "s2": {"TT": 2, "TC": 1},
     }
-    assert features(path, account, k=2, reverse_complement=True)["s2"] == {"AA": 2, "GA": 1}
+    assert features(path, logbook, k=2, reverse_complement=True)["s2"] == {"AA": 2, "GA": 1}
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_refusals(write, monkeypatch, text, name, options, message):
         read_expression(write(text, name), **options)
 
 
-def test_both_formats_of_graphs_agree(tmp_path, write, account):
+def test_both_formats_of_graphs_agree(tmp_path, write, logbook):
     (tmp_path / "set").mkdir()
     write("1\n1\n1\n2\n2\n", "set/X_graph_indicator.txt")
     write("C\nO\nC\nC\nO\n", "set/X_node_labels.txt")
@@ -106,10 +106,10 @@ def test_both_formats_of_graphs_agree(tmp_path, write, account):
         graph = nx.path_graph(len(atoms))
         nx.set_node_attributes(graph, dict(enumerate(atoms)), "atom")
         nx.write_graphml(graph, tmp_path / f"{name}.graphml")
-    counts = read_expression(tmp_path / "set", rounds=1, account=account)
+    counts = read_expression(tmp_path / "set", rounds=1, logbook=logbook)
     # Both have C and O, and a C beside one O. Their O has two neighbours, or one.
     np.testing.assert_array_equal(counts @ counts.T, [[10, 5], [5, 4]])
-    assert counts.equals(read_expression(tmp_path, rounds=1, node_label="atom", account=account))
+    assert counts.equals(read_expression(tmp_path, rounds=1, node_label="atom", logbook=logbook))
     assert read_samples(classes)["class"].to_dict() == {"1": 1, "2": -1}
     with pytest.raises(NetsvmError, match=r"Set `node_label`.*'atom'"):
         read_expression(tmp_path)

@@ -58,11 +58,11 @@ def test_single_patient(write, header):
     np.testing.assert_array_equal(frame, [[np.nan, 2.5, 3]])
 
 
-def test_guesses_and_losses_are_accounted(write, account):
-    read_expression(write("x,a,b\nG,1,2\nG,1,2\n,5,6\n__no_feature,7,8"), account=account)
-    assert [change.name for change in account.changes] == ["__no_feature", "number 3"]
-    assert "genes_in: columns" in account.notes[0]
-    assert "averaged" in account.notes[-1]
+def test_guesses_and_losses_are_accounted(write, logbook):
+    read_expression(write("x,a,b\nG,1,2\nG,1,2\n,5,6\n__no_feature,7,8"), logbook=logbook)
+    assert [change.name for change in logbook.changes] == ["__no_feature", "number 3"]
+    assert "genes_in: columns" in logbook.notes[0]
+    assert "averaged" in logbook.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -112,9 +112,9 @@ def test_doubtful_scales(write, values, transform, warning):
         read_expression(write(f"gene,a,b\nG,{values}"), transform=transform)
 
 
-def test_scale_check_can_be_switched_off(write, account):
-    read_expression(write("gene,a,b\nG,500,20"), check_scale=False, account=account)
-    assert account.warnings == []
+def test_scale_check_can_be_switched_off(write, logbook):
+    read_expression(write("gene,a,b\nG,500,20"), check_scale=False, logbook=logbook)
+    assert logbook.warnings == []
 
 
 @pytest.mark.parametrize(
@@ -162,13 +162,13 @@ def test_damaged_binary_files(write, name):
 
 
 @pytest.mark.parametrize(("how", "expected"), [("mean", [3, 5]), ("median", [2, 5])])
-def test_probes_collapse(write, account, how, expected):
+def test_probes_collapse(write, logbook, how, expected):
     table = "ID\tGene Symbol\n1\tG\n2\tG /// G\n3\tG\n4\tG /// H\n5\t---\n6\tNA\n7\tG\n7\tH\n"
     values = [[1, 2, 6, 9, 9, 7, 9, 9], [4, np.nan, 6, 9, 9, 8, 9, 9]]
     expression = pd.DataFrame(values, columns=list("12345678"))
-    genes = collapse_probes(expression, read_probes(write(table)), how=how, account=account)
+    genes = collapse_probes(expression, read_probes(write(table)), how=how, logbook=logbook)
     assert genes.to_dict("list") == {"G": expected, "NA": [7, 8]}
-    assert {change.name: change.reason for change in account.changes} == {
+    assert {change.name: change.reason for change in logbook.changes} == {
         "4": "several genes",
         "7": "several genes",
         "5": "no gene",

@@ -54,30 +54,30 @@ def test_letter_case_does_not_choose_between_two_genes():
     assert match_names(["abc", "Abc"], ["ABC", "Abc"]) == {"Abc": "Abc"}
 
 
-def test_an_ambiguous_date_is_reported_unless_its_rival_is_present(account):
-    aligned = align_genes(frame("1-Mar", "A"), ["MARCHF1", "A"], account=account)
+def test_an_ambiguous_date_is_reported_unless_its_rival_is_present(logbook):
+    aligned = align_genes(frame("1-Mar", "A"), ["MARCHF1", "A"], logbook=logbook)
     assert list(aligned.columns) == ["1-Mar", "A"]
-    assert "'1-Mar'" in account.warnings[0]
+    assert "'1-Mar'" in logbook.warnings[0]
     assert match_names(["1-Mar", "MARC1"], ["MARCHF1"]) == {"1-Mar": "MARCHF1"}
 
 
-def test_the_surest_column_wins_and_equals_are_averaged(table, account):
+def test_the_surest_column_wins_and_equals_are_averaged(table, logbook):
     expression = frame("OLD", "ALPHA", "22", "ENSG00000000022", "ELSE")
-    aligned = align_genes(expression, ["ALPHA", "BETA"], table, account=account)
+    aligned = align_genes(expression, ["ALPHA", "BETA"], table, logbook=logbook)
     assert aligned.iloc[0].to_dict() == {"ALPHA": 1, "BETA": 2.5, "ELSE": 4}
-    changes = {change.name: change.new_name for change in account.changes}
+    changes = {change.name: change.new_name for change in logbook.changes}
     assert changes == {"OLD": "", "22": "BETA", "ENSG00000000022": "BETA"}
 
 
-def test_poor_overlap_shows_both_sides(account):
+def test_poor_overlap_shows_both_sides(logbook):
     probes, genes = [f"{i}_at" for i in range(9)], [f"G{i}" for i in range(9)]
     sides = r"microarray probes \('0_at'.*the model gene symbols \('G"
     with pytest.raises(NetsvmError, match=f"no genes in common.*{sides}"):
         align_genes(frame(*probes), genes, target="the model")
-    align_genes(frame(*probes, "G0"), genes, account=account)
-    assert "Only 1 of the 10" in account.warnings[0]
-    align_genes(frame(*(f"H{i}" for i in range(9)), "G0"), genes, account=account)
-    assert ["`probes`" in text for text in account.warnings] == [True, False]
+    align_genes(frame(*probes, "G0"), genes, logbook=logbook)
+    assert "Only 1 of the 10" in logbook.warnings[0]
+    align_genes(frame(*(f"H{i}" for i in range(9)), "G0"), genes, logbook=logbook)
+    assert ["`probes`" in text for text in logbook.warnings] == [True, False]
 
 
 def test_other_tables_are_refused(write):

@@ -34,8 +34,8 @@ FIREHOSE = "Hybridization REF,s1,s1,s2,s2\ngene_id,count,scaled,count,scaled\nA,
         (",A,B\ns1,1,3\ns2,2,4", {"gene_names": ["a", "b", "c"]}),
     ],
 )
-def test_layouts(write, account, text, options):
-    assert read_expression(write(text), account=account, **options).to_dict() == MATRIX
+def test_layouts(write, logbook, text, options):
+    assert read_expression(write(text), logbook=logbook, **options).to_dict() == MATRIX
 
 
 @pytest.mark.parametrize(
@@ -65,14 +65,14 @@ def test_refusals(write, text, message):
         (",WT (1),WT (2),KO (1)\nx,1,2,3", ["WT (1)", "WT (2)", "KO (1)"]),
     ],
 )
-def test_lookalikes_are_read(write, account, text, samples):
-    assert list(read_expression(write(text), account=account).index) == samples
+def test_lookalikes_are_read(write, logbook, text, samples):
+    assert list(read_expression(write(text), logbook=logbook).index) == samples
 
 
 @pytest.mark.parametrize("text", [",gene,s1\n3,A,1\n1,B,2\n2,C,3", "s2,gene,s1\n412,A,1\n95,B,2"])
-def test_rows_named_by_other_numbers_are_doubted(write, account, text):
-    read_expression(write(text), account=account)
-    assert "gene_column: gene" in account.warnings[0]
+def test_rows_named_by_other_numbers_are_doubted(write, logbook, text):
+    read_expression(write(text), logbook=logbook)
+    assert "gene_column: gene" in logbook.warnings[0]
 
 
 def test_an_option_of_another_format(write):
@@ -80,12 +80,12 @@ def test_an_option_of_another_format(write):
         read_expression(write("#1.2\n1\t1\nName\tDescription\ts\nA\ta\t1"), gene_column="Name")
 
 
-def test_probes_keyword(write, account):
+def test_probes_keyword(write, logbook):
     matrix = write("probe,s1\np1,1\np2,2\np3,9", "matrix.csv")
     probes = write("probe,symbol\np1,A\np2,A\np3,A", "probes.csv")
-    assert read_expression(matrix, probes=probes, account=account).at["s1", "A"] == 4
+    assert read_expression(matrix, probes=probes, logbook=logbook).at["s1", "A"] == 4
     median = {"path": probes, "collapse": "median"}
-    assert read_expression(matrix, probes=median, account=account).at["s1", "A"] == 2
+    assert read_expression(matrix, probes=median, logbook=logbook).at["s1", "A"] == 2
 
 
 @pytest.mark.parametrize("name", ["ENSG00000141510.17|TP53", "TP53_ENSG00000141510"])
@@ -104,31 +104,31 @@ def test_names_of_two_halves(name, gene):
         (read_network, "source\ttarget\r\nA\tZoé\r\n", lambda network: network.genes),
     ],
 )
-def test_encoding(write, account, encoding, read, text, names):
+def test_encoding(write, logbook, encoding, read, text, names):
     path = write(text.encode(encoding))
-    assert names(read(path, encoding=encoding, account=account))[-1] == "Zoé"
+    assert names(read(path, encoding=encoding, logbook=logbook))[-1] == "Zoé"
     with pytest.raises(NetsvmError, match=f"`encoding`.*{encoding}"):
         read(path)
     with pytest.raises(NetsvmError, match="'utf-99', which is not known"):
         read(path, encoding="utf-99")
 
 
-def test_free_text_of_geo(write, account):
+def test_free_text_of_geo(write, logbook):
     path = write(
         b'!Series_summary\t"5 \xb5g,\rthen more"\n!Sample_geo_accession\t"s1"\t"s2"\n'
         b'!Sample_description\t"one\rtwo"\t"\xb5"\n'
         b'!Sample_characteristics_ch1\t"age: 40, er: pos"\t"age: 41, er: neg"\n'
         b"!series_matrix_table_begin\nID_REF\ts1\ts2\nA\t1\t2\nB\t3\t4\n!series_matrix_table_end\n"
     )
-    assert read_expression(path, account=account).to_dict() == MATRIX
-    samples = read_samples(path, account=account)
+    assert read_expression(path, logbook=logbook).to_dict() == MATRIX
+    samples = read_samples(path, logbook=logbook)
     assert samples.loc["s1"].to_dict() == {"description": "one two", "age": 40, "er": "pos"}
-    assert "`encoding: latin-1`" in account.notes[-1]
+    assert "`encoding: latin-1`" in logbook.notes[-1]
 
 
-def test_an_empty_gene_set(write, account):
-    assert read_gene_sets(write("a\tna\nb\tna\tTP53\nc\n"), account=account) == {"b": ["TP53"]}
-    assert "'a', 'c'" in account.notes[0]
+def test_an_empty_gene_set(write, logbook):
+    assert read_gene_sets(write("a\tna\nb\tna\tTP53\nc\n"), logbook=logbook) == {"b": ["TP53"]}
+    assert "'a', 'c'" in logbook.notes[0]
 
 
 def test_first_filled_time_counts():
@@ -166,17 +166,17 @@ def test_normal_tissue_however_it_is_spelt(form):
         assert list(tcga.is_normal(sheet)) == [False, True, False, True]
 
 
-def test_normal_tissue_may_be_a_class(account):
+def test_normal_tissue_may_be_a_class(logbook):
     sheet = pd.DataFrame(index=["TCGA-A1-A0SD-01", "TCGA-A1-A0SD-11"])
-    tcga.warn_of_normals(sheet, pd.Series(["tumour", "normal"], sheet.index), account)
-    assert not account.warnings
-    tcga.warn_of_normals(sheet, pd.Series(["dead", "dead"], sheet.index), account)
-    assert "TCGA-A1-A0SD-11" in account.warnings[0]
+    tcga.warn_of_normals(sheet, pd.Series(["tumour", "normal"], sheet.index), logbook)
+    assert not logbook.warnings
+    tcga.warn_of_normals(sheet, pd.Series(["dead", "dead"], sheet.index), logbook)
+    assert "TCGA-A1-A0SD-11" in logbook.warnings[0]
 
 
-def test_a_column_that_differs_between_repeats_cannot_be_used(write, account):
+def test_a_column_that_differs_between_repeats_cannot_be_used(write, logbook):
     path = write("sample,dead,drug\na,1,x\nb,0,x\na,1,y")
-    samples = read_samples(path, columns_in_use=["dead"], account=account)
+    samples = read_samples(path, columns_in_use=["dead"], logbook=logbook)
     assert samples["dead"].to_dict() == {"a": 1, "b": 0}
     assert "drug" not in samples
 
@@ -191,18 +191,18 @@ def test_a_column_that_differs_between_repeats_cannot_be_used(write, account):
         ({"class": ["<= 2"]}, "ab"),
     ],
 )
-def test_ranges(account, conditions, kept):
+def test_ranges(logbook, conditions, kept):
     columns = {"size": [1, 2, 3, 5, nan], "class": ["<=2", "<=2", ">2", ">2", nan]}
     sheet = pd.DataFrame(columns, index=list("abcde"))
-    assert "".join(filter_samples(sheet, conditions, account=account).index) == kept
+    assert "".join(filter_samples(sheet, conditions, logbook=logbook).index) == kept
     with pytest.raises(NetsvmError, match="write '> 1 and < 5'"):
         filter_samples(sheet, {"size": ["> 1", "< 5"]})
 
 
-def test_recoding_is_simultaneous(account):
+def test_recoding_is_simultaneous(logbook):
     sheet = pd.DataFrame({"status": [1.0, 2.0, 9.0], "er": ["Y", "no", "N"]})
     recodings = {"Status": {1: 2, "2": 1, 9: None}, "er": {True: "pos", "false": "neg"}}
-    recoded = recode_samples(sheet, recodings, account=account)
+    recoded = recode_samples(sheet, recodings, logbook=logbook)
     np.testing.assert_array_equal(recoded["status"], [2, 1, nan])
     assert list(recoded["er"]) == ["pos", "neg", "neg"]
     with pytest.raises(NetsvmError, match="value 3 that `recode` names"):

@@ -40,11 +40,11 @@ def test_genes_that_look_like_a_header_or_like_numbers(write):
     assert edges(write("1,2,3\n2,3,1")) == {("1", "2"): 3, ("2", "3"): 1}
 
 
-def test_direction_repeats_and_loops(write, account):
+def test_direction_repeats_and_loops(write, logbook):
     path = write("A B 0.2\nB A 0.9\nA B 0.5\nC C 1\nA C 0")
-    assert edges(path, account=account) == {("A", "B"): 0.9}
+    assert edges(path, logbook=logbook) == {("A", "B"): 0.9}
     for fact in "1 self loops", "2 repeats", "1 edges of weight 0":
-        assert fact in " ".join(account.notes)
+        assert fact in " ".join(logbook.notes)
 
 
 def test_weight_columns(write):
@@ -56,10 +56,10 @@ def test_weight_columns(write):
 
 
 @pytest.mark.parametrize("min_score", [700, 0.7])
-def test_string(write, account, min_score):
-    options = {"info": write(INFO, "info.txt"), "min_score": min_score, "account": account}
+def test_string(write, logbook, min_score):
+    options = {"info": write(INFO, "info.txt"), "min_score": min_score, "logbook": logbook}
     assert edges(write(LINKS), **options) == {("A", "NA"): 0.7}
-    assert [change.name for change in account.changes] == ["C"]
+    assert [change.name for change in logbook.changes] == ["C"]
 
 
 def test_string_without_its_names(write):

@@ -61,32 +61,32 @@ def same(frame, expected):
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_folder_and_pattern(tmp_path, account, program):
+def test_folder_and_pattern(tmp_path, logbook, program):
     save(tmp_path, program)
     pattern = tmp_path / PROGRAMS[program][0].format("s*")
     for path in tmp_path, pattern:
-        same(read_expression(path, account=account), COUNTS)
+        same(read_expression(path, logbook=logbook), COUNTS)
         assert len(list(sources(ExpressionFile(path=str(path))))) == 3
 
 
-def test_other_columns(tmp_path, account):
+def test_other_columns(tmp_path, logbook):
     options = {"gene_column": "gene_name", "value_column": "tpm_unstranded"}
-    frame = read_expression(save(tmp_path, "gdc"), account=account, **options)
+    frame = read_expression(save(tmp_path, "gdc"), logbook=logbook, **options)
     assert list(frame.columns) == [f"name of {gene}" for gene in COUNTS]
     np.testing.assert_array_equal(frame, 1.5)
 
 
 @pytest.mark.parametrize("column", [4, "stranded_second"])
-def test_strand_of_star(tmp_path, account, column):
-    frame = read_expression(save(tmp_path, "star"), value_column=column, account=account)
+def test_strand_of_star(tmp_path, logbook, column):
+    frame = read_expression(save(tmp_path, "star"), value_column=column, logbook=logbook)
     np.testing.assert_array_equal(frame, np.full((3, 3), 2))
 
 
-def test_compressed_files_keep_their_names(tmp_path, account):
+def test_compressed_files_keep_their_names(tmp_path, logbook):
     for path in save(tmp_path, "rsem").glob("s*"):
         path.with_name(f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes()))
         path.unlink()
-    same(read_expression(tmp_path, account=account), COUNTS)
+    same(read_expression(tmp_path, logbook=logbook), COUNTS)
 
 
 @pytest.mark.parametrize(
@@ -96,10 +96,10 @@ def test_compressed_files_keep_their_names(tmp_path, account):
         "patient,path\nc,./s3/quant.genes.sf\na,s1\\quant.genes.sf\nd,s9/quant.genes.sf\n",
     ],
 )
-def test_file_table(tmp_path, account, write, text):
-    frame = read_expression(save(tmp_path, "salmon"), file_table=write(text), account=account)
+def test_file_table(tmp_path, logbook, write, text):
+    frame = read_expression(save(tmp_path, "salmon"), file_table=write(text), logbook=logbook)
     same(frame, COUNTS.loc[["s3", "s1"]].set_axis(["c", "a"]))
-    assert [change.name for change in account.changes] == ["d", str(tmp_path / "s2/quant.genes.sf")]
+    assert [change.name for change in logbook.changes] == ["d", str(tmp_path / "s2/quant.genes.sf")]
 
 
 @pytest.mark.parametrize(

@@ -46,8 +46,8 @@ def folder(real_data):
         ("xena_denseDataOnlyDownload.tsv", 2, (568, 33)),
     ],
 )
-def test_every_value(folder, account, name, first_value, shape):
-    frame = read_expression(folder / name, account=account)
+def test_every_value(folder, logbook, name, first_value, shape):
+    frame = read_expression(folder / name, logbook=logbook)
     assert frame.shape == shape
     frame = frame if name.startswith("xena") else frame.T
     header, *body = (row for row in rows(folder / name) if len(row) > 2 and row[0][0] not in "!#")
@@ -57,8 +57,8 @@ def test_every_value(folder, account, name, first_value, shape):
     np.testing.assert_array_equal(frame, values)
 
 
-def test_leukemia_classes(folder, account):
-    expression = read_expression(folder / "Leukemia_hgu95av2.gct", account=account)
+def test_leukemia_classes(folder, logbook):
+    expression = read_expression(folder / "Leukemia_hgu95av2.gct", logbook=logbook)
     classes = read_samples(folder / "Leukemia.cls", sample_names=expression.index)["class"]
     assert Counter(classes) == {"ALL": 24, "AML": 24}
     assert all(sample.startswith(label) for sample, label in classes.items())
@@ -74,13 +74,13 @@ def test_metabric(folder):
     assert follow_up["time"].sum() == pytest.approx(sum(float(row[1] or 0) for row in body))
 
 
-def test_tcga_workbook_joins_cbioportal_barcodes(folder, account):
+def test_tcga_workbook_joins_cbioportal_barcodes(folder, logbook):
     expression = read_expression(folder / "cbioportal_data_expression_median.txt")
     samples = read_samples(folder / "TCGA-CDR-SupplementalTableS1.xlsx", sheet="TCGA-CDR")
     assert len(samples) == 11160
     assert samples.loc["TCGA-OR-A5J1", ["type", "OS", "OS.time"]].tolist() == ["ACC", 1, 1355]
     patients = Counter(name[:12] for name in expression.index)
-    _, joined = join_samples(expression, samples, account=account)
+    _, joined = join_samples(expression, samples, logbook=logbook)
     assert len(joined) == sum(n == 1 and name in samples.index for name, n in patients.items())
     assert set(joined["type"]) == {"BRCA"}
 
@@ -113,14 +113,14 @@ def test_platforms(folder, name, position):
         ("pathwaycommons_tca_cycle.sif", "\t", 0, 2, None, 24),
     ],
 )
-def test_every_edge(real_data, account, name, separator, start, target, scale, count):
+def test_every_edge(real_data, logbook, name, separator, start, target, scale, count):
     path = real_data / "formats/networks" / name
     expected = {
         frozenset((row[0], other)): float(row[-1]) / scale if scale else 1
         for row in rows(path, separator)[start:]
         for other in filter(None, row[target : target + 1 if scale else None])
     }
-    assert pairs(read_network(path, account=account)) == expected
+    assert pairs(read_network(path, logbook=logbook)) == expected
     assert len(expected) == count
 
 
@@ -173,8 +173,8 @@ def test_hallmarks(real_data):
     assert read_gene_sets(path) == {row[0]: row[2:] for row in rows(path)}
 
 
-def test_gdc_follow_up_in_two_columns(folder, account):
-    samples = read_samples(folder / "gdc_clinical_lusc.tsv", account=account)
+def test_gdc_follow_up_in_two_columns(folder, logbook):
+    samples = read_samples(folder / "gdc_clinical_lusc.tsv", logbook=logbook)
     times = ["days_to_death", "days_to_last_follow_up"]
     labels = horizon_labels(survival_outcome(samples, times, "vital_status"), 1095)
     assert labels.value_counts().to_dict() == {1: 159, 0: 149}
@@ -196,7 +196,7 @@ def test_pathway_formats(real_data, name, edge):
     assert edge in map(set, pairs(read_network(real_data / "formats/networks" / name)))
 
 
-def test_maf(real_data, account):
-    frame = read_expression(real_data / "other/maf_tcga_laml/tcga_laml.maf.gz", account=account)
+def test_maf(real_data, logbook):
+    frame = read_expression(real_data / "other/maf_tcga_laml/tcga_laml.maf.gz", logbook=logbook)
     assert len(frame) == 193
     assert frame.sum().nlargest(3).to_dict() == {"FLT3": 52, "DNMT3A": 48, "NPM1": 33}

@@ -24,10 +24,10 @@ def sheet(write):
     return read
 
 
-def join(measured, described, account):
+def join(measured, described, logbook):
     expression = pd.DataFrame({"G": 1.0}, index=measured)
     samples = pd.DataFrame({"row": described}, index=described)
-    expression, samples = join_samples(expression, samples, account=account)
+    expression, samples = join_samples(expression, samples, logbook=logbook)
     assert list(expression.index) == list(samples.index)
     return samples["row"].to_dict()
 
@@ -119,9 +119,9 @@ def test_bad_cls(write, labels, names, message):
         read_samples(write(f"3 2 1\n# ALL AML\n{labels}", "a.cls"), sample_names=names)
 
 
-def test_join_keeps_the_expressions_order_and_accounts_for_the_rest(account):
-    assert list(join(["c", "x", "a"], ["a", "y", "c"], account)) == ["c", "a"]
-    assert [change.name for change in account.changes] == ["x", "y"]
+def test_join_keeps_the_expressions_order_and_accounts_for_the_rest(logbook):
+    assert list(join(["c", "x", "a"], ["a", "y", "c"], logbook)) == ["c", "a"]
+    assert [change.name for change in logbook.changes] == ["x", "y"]
 
 
 @pytest.mark.parametrize(
@@ -137,48 +137,48 @@ def test_join_keeps_the_expressions_order_and_accounts_for_the_rest(account):
         ("TCGA-A1-A0SD", "TCGA-A1-A0SD-01"),
     ],
 )
-def test_other_names_of_one_sample(account, measured, described):
-    assert join([measured], [described], account) == {measured: described}
-    assert [change[1:3] for change in account.changes] == [(described, measured)]
+def test_other_names_of_one_sample(logbook, measured, described):
+    assert join([measured], [described], logbook) == {measured: described}
+    assert [change[1:3] for change in logbook.changes] == [(described, measured)]
 
 
-def test_a_patients_row_goes_to_one_tumour_only(account):
+def test_a_patients_row_goes_to_one_tumour_only(logbook):
     one, two = "TCGA-A1-0001", "TCGA-A1-0002"
     measured = [f"{one}-01", f"{one}-11", f"{two}-01", f"{two}-06"]
-    assert join(measured, [one, two], account) == {f"{one}-01": one}
-    lost = {change.name for change in account.changes if not change.new_name}
+    assert join(measured, [one, two], logbook) == {f"{one}-01": one}
+    lost = {change.name for change in logbook.changes if not change.new_name}
     assert lost == {*measured[1:], two}
-    assert f"{two}-06" in account.warnings[0]
+    assert f"{two}-06" in logbook.warnings[0]
 
 
 @pytest.mark.parametrize(
     ("measured", "described"),
     [(["a"], ["b"]), (["a-1", "a 1"], ["a.1"]), (["TCGA-A1-0001-01"], ["TCGA-A1-0001-06"])],
 )
-def test_nothing_in_common(account, measured, described):
+def test_nothing_in_common(logbook, measured, described):
     with pytest.raises(NetsvmError, match=f"no sample in common.*{described[0]}.*{measured[0]}"):
-        join(measured, described, account)
+        join(measured, described, logbook)
 
 
-def test_filter(sheet, account):
+def test_filter(sheet, logbook):
     samples = sheet(er=[1, 1, 0, "NA", 1], chemo=["Yes", "no", "yes", "yes", "YES "])
-    kept = filter_samples(samples, {"ER": ["1"], "chemo": [True]}, account=account)
+    kept = filter_samples(samples, {"ER": ["1"], "chemo": [True]}, logbook=logbook)
     assert list(kept.index) == ["s0", "s4"]
-    assert sorted(change.name for change in account.changes) == ["s1", "s2", "s3"]
+    assert sorted(change.name for change in logbook.changes) == ["s1", "s2", "s3"]
     with pytest.raises(NetsvmError, match=r"sheet\.tsv.*value 'pos'.*'1', '0'"):
         filter_samples(samples, {"er": [1, "pos"]})
     with pytest.raises(NetsvmError, match="no sample meets"):
         filter_samples(samples, {"er": [0], "chemo": [False]})
 
 
-def test_classes(sheet, account):
+def test_classes(sheet, logbook):
     samples = sheet(subtype=["Lum A", "Basal", "luma", "Lum A", "NA", "Her2"])
     classes = class_outcome(samples, "subtype")
     assert classes.fillna("").tolist() == ["Lum A", "Basal", "Lum A", "Lum A", "", "Her2"]
-    labels, names = binary_outcome(samples, "subtype", ["basal"], account=account)
+    labels, names = binary_outcome(samples, "subtype", ["basal"], logbook=logbook)
     assert_array_equal(labels, [0, 1, 0, 0, nan, 0])
     assert names == ("other", "Basal")
-    assert "'Her2', 'Lum A'" in account.warnings[0]
+    assert "'Her2', 'Lum A'" in logbook.warnings[0]
     assert binary_outcome(sheet(y=[0, 1]), "y", [1])[1] == ("0", "1")
     with pytest.raises(NetsvmError, match="one class only"):
         binary_outcome(sheet(y=[1, 1, "NA"]), "y", [1])

@@ -139,7 +139,7 @@ def test_missing_file_and_unknown_format(write, tmp_path, read):
 
 
 @pytest.mark.parametrize("read", READERS)
-def test_no_mangled_file_gives_a_traceback(write, account, read):
+def test_no_mangled_file_gives_a_traceback(write, logbook, read):
     random, outcomes = np.random.default_rng(0), set()
     pieces = ["\t", "\n", '"', ",", ";", " ", "#", "", "NA", "1", "\t\t", "x"]
     for text, *_ in [*TABLES.values()] * 40:
@@ -147,7 +147,7 @@ def test_no_mangled_file_gives_a_traceback(write, account, read):
         for position in random.integers(len(letters), size=random.integers(1, 12)):
             letters[position] = random.choice(pieces)
         try:
-            outcomes.add(len(read(write("".join(letters)), account=account)) > 0)
+            outcomes.add(len(read(write("".join(letters)), logbook=logbook)) > 0)
         except NetsvmError as error:
             outcomes.add("input.txt" in str(error))
     assert outcomes == {True}

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from netsvm import NetsvmWarning, load_model
-from netsvm.account import Account
 from netsvm.data.reference import Reference
 from netsvm.data.sample_checks import NewSamples, against_own_cohort, against_training, flags
+from netsvm.logbook import Logbook
 from netsvm.prediction.new_samples import NewData
 from netsvm.prediction.predict import predict
 from tests.project import WORLD, jobs_of, run_jobs, small_config, write_cohort
@@ -70,12 +70,12 @@ def test_the_training_names_are_kept(study, model, tmp_path):
     both = pd.concat([old[["OLD0"]] + 5, X], axis=1)
     np.testing.assert_allclose(model.decision_function(both), expected)
     old.rename(columns=str.lower).to_csv(tmp_path / "new.csv")
-    account = Account()
+    logbook = Logbook()
     file = study[0] / "results/models/a/net/smooth.netsvm"
-    predict(file, NewData(tmp_path / "new.csv"), tmp_path / "scores.tsv", account)
+    predict(file, NewData(tmp_path / "new.csv"), tmp_path / "scores.tsv", logbook)
     scores = pd.read_csv(tmp_path / "scores.tsv", sep="\t")
     np.testing.assert_allclose(scores["decision"], expected, rtol=1e-5)
-    assert not account.warnings
+    assert not logbook.warnings
     assert not scores["weight_missing"].any()
 
 
@@ -99,7 +99,7 @@ def test_a_new_file_is_read_as_the_training_files_were(tmp_path):
     file = tmp_path / "results/models/a/net/m.netsvm"
     (tmp_path / "new.csv").write_text("sample,er\n1,N\n")
     new = NewData(tmp_path / "quant/1.csv", samples=tmp_path / "new.csv")
-    predict(file, new, tmp_path / "scores.tsv", Account())
+    predict(file, new, tmp_path / "scores.tsv", Logbook())
     expected = load_model(file).decision_function(
         np.log2(2 ** X.iloc[[1]] + 1), samples=sheet.assign(er="negative")
     )
@@ -159,9 +159,9 @@ def test_shifted_genes_are_named(any_model):
     assert all(gene in text for gene in genes)
 
 
-def accounts(config):
+def logbooks(config):
     jobs = jobs_of(config)
-    return [jobs.store.get(task).account for task in jobs.tasks if task.step == "transfer"]
+    return [jobs.store.get(task).logbook for task in jobs.tasks if task.step == "transfer"]
 
 
 def test_a_test_cohort_is_checked(study):
@@ -171,7 +171,7 @@ def test_a_test_cohort_is_checked(study):
     assert "zeros" in found[0]
     assert "extreme_value" in found[1]
     assert all(names == {"constant_genes"} for names in found[2:])
-    warned = [text for account in accounts(config) for text in account.warnings]
+    warned = [text for logbook in logbooks(config) for text in logbook.warnings]
     assert any("to b. In 1 sample(s)" in text and "-999" in text for text in warned)
 
 
@@ -184,9 +184,9 @@ def test_honest_zeros_of_sparse_counts_pass():
     new = NewSamples("expression", pd.DataFrame(values[100:]), np.full(1000, 0.001))
     training = Reference.of(values[:100])
     moments = values[:100].mean(axis=0), values[:100].std(axis=0)
-    for doubts in against_training(new, training, *moments), against_own_cohort(new, training):
-        assert flags(doubts, 100) == ["zeros"] + [""] * 99
-        assert len(doubts) == 1
+    for faults in against_training(new, training, *moments), against_own_cohort(new, training):
+        assert flags(faults, 100) == ["zeros"] + [""] * 99
+        assert len(faults) == 1
 
 
 def test_an_empty_sample_among_z_scores_needs_only_the_moments():
@@ -194,5 +194,5 @@ def test_an_empty_sample_among_z_scores_needs_only_the_moments():
     values[0] = 0
     mean, sd = np.linspace(-1e-9, 1e-9, 30), np.ones(30)
     new = NewSamples("expression", pd.DataFrame(values), np.full(30, 1 / 30))
-    doubts = against_training(new, Reference.from_moments(mean, sd), mean, sd)
-    assert flags(doubts, 20) == ["zeros"] + [""] * 19
+    faults = against_training(new, Reference.from_moments(mean, sd), mean, sd)
+    assert flags(faults, 20) == ["zeros"] + [""] * 19

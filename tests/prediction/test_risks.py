@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from netsvm import NetsvmError, load_model, save_model
-from netsvm.account import Account
+from netsvm.logbook import Logbook
 from netsvm.prediction.new_samples import NewData
 from netsvm.prediction.predict import predict
 from netsvm.report.chapters.patients import characteristics_exhibits
@@ -31,10 +31,10 @@ def uneven_study(folder):
 
 
 def scores(model, config, folder, **options):
-    account = Account()
+    logbook = Logbook()
     data = NewData(config["cohorts"]["a"]["expression"])
-    predict(model, data, folder / "scores.tsv", account, **options)
-    return pd.read_csv(folder / "scores.tsv", sep="\t", index_col=0), account
+    predict(model, data, folder / "scores.tsv", logbook, **options)
+    return pd.read_csv(folder / "scores.tsv", sep="\t", index_col=0), logbook
 
 
 def test_patients_with_more_samples_do_not_raise_everyones_risk(tmp_path):
@@ -71,23 +71,23 @@ def study(tmp_path_factory):
 
 def test_a_cox_model_gives_the_risk_by_any_time_that_it_knows(study, tmp_path):
     config, models = study
-    table, account = scores(models / "cox.netsvm", config, tmp_path, horizons=[2.5, 900])
+    table, logbook = scores(models / "cox.netsvm", config, tmp_path, horizons=[2.5, 900])
     model = load_model(models / "cox.netsvm")
     expression = pd.read_csv(config["cohorts"]["a"]["expression"], sep="\t", index_col=0).T
     expected = np.asarray(model.predict_risk(expression, [2.5]))[:, 0]
     assert table["risk:2.5"].to_numpy() == pytest.approx(expected, abs=1e-5)
     assert table[["risk:500", "risk:900"]].isna().all(axis=None)
-    assert all(f"no risk by {time}:" in " ".join(account.warnings) for time in (500, 900))
+    assert all(f"no risk by {time}:" in " ".join(logbook.warnings) for time in (500, 900))
     assert "the risk of relapse by 5 years\n" in model_card(model)
 
 
 def test_a_classifier_knows_only_its_own_horizon(study, tmp_path):
     config, models = study
-    table, account = scores(models / "svm.netsvm", config, tmp_path, horizons=[5, 7])
+    table, logbook = scores(models / "svm.netsvm", config, tmp_path, horizons=[5, 7])
     assert table["risk:5"].equals(table["probability"])
     assert table["risk:7"].isna().all()
-    assert len(account.warnings) == 1
-    assert "no risk by 7" in account.warnings[0]
+    assert len(logbook.warnings) == 1
+    assert "no risk by 7" in logbook.warnings[0]
 
 
 def test_a_model_that_gives_everyone_one_risk_says_so(study, tmp_path):
@@ -96,9 +96,9 @@ def test_a_model_that_gives_everyone_one_risk_says_so(study, tmp_path):
     assert "the same risk" not in model_card(model)
     flat = replace(model, response=replace(model.response, slope=0.0))
     save_model(flat, tmp_path / "flat.netsvm")
-    table, account = scores(tmp_path / "flat.netsvm", config, tmp_path)
+    table, logbook = scores(tmp_path / "flat.netsvm", config, tmp_path)
     assert table["risk:5"].nunique() == 1
-    assert "the same risk" in " ".join(account.warnings)
+    assert "the same risk" in " ".join(logbook.warnings)
     assert "the same risk" in model_card(flat)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from netsvm.data.features import NO_LABEL, LabelledGraph, count_subtrees
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.counted.matrix import counted_matrix, naming
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.expression.sample_files import sample_files
 from netsvm.io.folders import SAMPLE_FILES, existing_members
 from netsvm.io.text.files import InputFile, existing, extension, open_bytes, reading_as
@@ -23,7 +23,7 @@ def are_graphs(files: list[Path]) -> bool:
     return any(extension(file) == ".graphml" or file.name.endswith(_INDICATOR) for file in files)
 
 
-def read_subtrees(request: Request) -> Matrix:
+def read_subtrees(request: ExpressionRequest) -> Matrix:
     rounds = _USUAL_ROUNDS if request.rounds is None else request.rounds
     files = existing_members(request.path, SAMPLE_FILES)
     indicators = [file for file in files if file.name.endswith(_INDICATOR)]
@@ -44,7 +44,7 @@ def read_subtrees(request: Request) -> Matrix:
     return counted_matrix(request, list(graphs), counts, "subtrees", options, "Lower `rounds`.")
 
 
-def _read_graphml(path: Path, request: Request) -> LabelledGraph:
+def _read_graphml(path: Path, request: ExpressionRequest) -> LabelledGraph:
     import networkx as nx
 
     with reading_as(path, "GraphML"), open_bytes(path) as stream:
@@ -56,7 +56,7 @@ def _read_graphml(path: Path, request: Request) -> LabelledGraph:
     return LabelledGraph.from_networkx(graph, attribute, str(path))
 
 
-def _read_dortmund(indicator: Request) -> dict[str, LabelledGraph]:
+def _read_dortmund(indicator: ExpressionRequest) -> dict[str, LabelledGraph]:
     """Read the files that list each node's graph, each node's label, and all the edges."""
     owners = [line.strip() for _, line in indicator.lines()]
     labels = _dortmund_labels(indicator, len(owners))
@@ -83,10 +83,10 @@ def _read_dortmund(indicator: Request) -> dict[str, LabelledGraph]:
     }
 
 
-def _dortmund_labels(indicator: Request, count: int) -> list[str]:
+def _dortmund_labels(indicator: ExpressionRequest, count: int) -> list[str]:
     file = _beside(indicator, "_node_labels.txt")
     if indicator.node_label == _UNLABELLED or not file.path.exists():
-        indicator.account.note("The nodes have no labels, so only the graphs' shapes count.")
+        indicator.logbook.note("The nodes have no labels, so only the graphs' shapes count.")
         return [NO_LABEL] * count
     labels = [line.strip() for _, line in file.lines()]
     if len(labels) != count:

@@ -6,13 +6,18 @@ from pathlib import Path
 
 from netsvm.data.features import Counts
 from netsvm.errors import NetsvmError
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.text.limits import LIMITS, check_limit
 from netsvm.io.text.matrices import Matrix
 
 
 def counted_matrix(
-    request: Request, samples: list[str], counts: Counts, kind: str, options: dict, remedy: str
+    request: ExpressionRequest,
+    samples: list[str],
+    counts: Counts,
+    kind: str,
+    options: dict,
+    remedy: str,
 ) -> Matrix:
     """Fill in the zeros, and record how the features were counted, to do the same for new samples.
 
@@ -26,7 +31,7 @@ def counted_matrix(
             f"{path} gives {width:,} {kind} in {len(samples):,} samples. A table of more than "
             f"{LIMITS['counts']:,} counts would not fit in memory. {remedy}"
         )
-    request.account.note(f"{path.name} gives {width:,} {kind} in {len(samples):,} samples.")
+    request.logbook.note(f"{path.name} gives {width:,} {kind} in {len(samples):,} samples.")
     values = counts.matrix.toarray()
     counting = {"kind": kind, **options}
     return Matrix(values, samples, counts.features, genes_in="columns", counting=counting)

@@ -7,18 +7,18 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.data.features import tabulate
 from netsvm.data.scale import MUTATED_GENES
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.counted.matrix import counted_matrix
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.names.samples import match_samples
 from netsvm.io.samples.reader import read_samples
 from netsvm.io.text.cells import MISSING, is_number
 from netsvm.io.text.files import InputFile, existing, extension
 from netsvm.io.text.matrices import Matrix
 from netsvm.io.text.tables import WORKBOOKS, Table, name_key, open_table
+from netsvm.logbook import Logbook
 
 _MAF_SAMPLE = "Tumor_Sample_Barcode"
 _MAF_CLASS = "Variant_Classification"
@@ -47,7 +47,7 @@ def is_mutation_list(table: Table) -> bool:
     return None not in columns and not has_values
 
 
-def read_maf(request: Request) -> Matrix:
+def read_maf(request: ExpressionRequest) -> Matrix:
     table = open_table(request)
     sample = table.require(_MAF_SAMPLE)
     gene = table.position(request.gene_column or "Hugo_Symbol")
@@ -59,7 +59,7 @@ def read_maf(request: Request) -> Matrix:
     return _mutation_matrix(cells[sample], cells[gene].where(counted), request)
 
 
-def read_mutation_list(request: Request) -> Matrix:
+def read_mutation_list(request: ExpressionRequest) -> Matrix:
     """Read rows of a sample and a gene. A sample without a mutation has a row with no gene."""
     table = open_table(request)
     sample = table.find(*_SAMPLE_COLUMNS)
@@ -67,7 +67,7 @@ def read_mutation_list(request: Request) -> Matrix:
         table.position(request.gene_column) if request.gene_column else table.find(*_GENE_COLUMNS)
     )
     if sample is None and table.find(*_GENE_COLUMNS) is None and len(table.header) == 2:
-        request.account.note(f"{table.path.name} has no header: its first row is a mutation.")
+        request.logbook.note(f"{table.path.name} has no header: its first row is a mutation.")
         table.drop_header()
         gene = 1 if gene is None else gene
         sample = 1 - gene
@@ -90,7 +90,7 @@ def _require_filled(table: Table, cells: pd.DataFrame, position: int) -> None:
         )
 
 
-def _chosen_classes(classes: pd.Series, request: Request) -> list[str]:
+def _chosen_classes(classes: pd.Series, request: ExpressionRequest) -> list[str]:
     seen = Counter(classes)
     asked = list(map(name_key, request.variants or []))
     if asked == [_ALL_CLASSES]:
@@ -102,22 +102,22 @@ def _chosen_classes(classes: pd.Series, request: Request) -> list[str]:
     tallies = {name: f"{count:,} {name}" for name, count in seen.most_common()}
     kept = ", ".join(tally for name, tally in tallies.items() if name in chosen)
     lost = ", ".join(tally for name, tally in tallies.items() if name not in chosen)
-    request.account.note(
+    request.logbook.note(
         f"{request.path.name}: the variants that count are {kept or 'none'}. Left out: "
         f"{lost or 'none'}. `variants` chooses other classes."
     )
     absent = [name for name in request.variants or [] if name_key(name) not in map(name_key, seen)]
     if absent and asked != [_ALL_CLASSES]:
-        request.account.warn(f"{request.path.name} has no variant of the class {examples(absent)}.")
+        request.logbook.warn(f"{request.path.name} has no variant of the class {examples(absent)}.")
     return chosen
 
 
-def _mutation_matrix(samples: pd.Series, genes: pd.Series, request: Request) -> Matrix:
+def _mutation_matrix(samples: pd.Series, genes: pd.Series, request: ExpressionRequest) -> Matrix:
     """Mark each sample's genes. A row whose gene is NaN only shows that a sample was sequenced."""
     mutations = pd.DataFrame({"sample": samples, "gene": genes}).dropna()
     unnamed = np.array([gene.casefold() in MISSING for gene in mutations["gene"]], dtype=bool)
     if unnamed.any():
-        request.account.note(f"{request.path.name}: {unnamed.sum():,} variants name no gene.")
+        request.logbook.note(f"{request.path.name}: {unnamed.sum():,} variants name no gene.")
     mutated: dict[str, dict[str, int]] = {sample: {} for sample in samples}
     for sample, gene in mutations[~unnamed].to_numpy():
         mutated[sample][gene] = 1
@@ -131,14 +131,14 @@ def _mutation_matrix(samples: pd.Series, genes: pd.Series, request: Request) -> 
     return counted_matrix(request, list(mutated), counts, MUTATED_GENES, options, remedy)
 
 
-def _unlisted_samples(listed: list[str], request: Request) -> list[str]:
+def _unlisted_samples(listed: list[str], request: ExpressionRequest) -> list[str]:
     """Give the samples that were sequenced and have no row."""
     if request.sequenced:
-        sequenced = _names_in(InputFile(existing(request.sequenced), Account()), listed)
+        sequenced = _names_in(InputFile(existing(request.sequenced), Logbook()), listed)
     else:
         sequenced = _names_in_comments(request)
     if not sequenced:
-        request.account.note(
+        request.logbook.note(
             f"A sample that {request.path.name} does not list counts as not sequenced. If some "
             "had no mutation, name all the sequenced samples under `sequenced`."
         )
@@ -157,14 +157,14 @@ def _names_in(file: InputFile, listed: list[str]) -> list[str]:
     """Read a sample table, or a list with a name on each line."""
     table = open_table(file)
     if len(table.header) > 1:
-        samples = read_samples(file.path, sample_names=listed, columns_in_use=[], account=Account())
+        samples = read_samples(file.path, sample_names=listed, columns_in_use=[], logbook=Logbook())
         return list(samples.index)
     if table.find(*_SAMPLE_COLUMNS) is None:
         table.drop_header()
     return list(table.frame([0])[0])
 
 
-def _names_in_comments(request: Request) -> list[str]:
+def _names_in_comments(request: ExpressionRequest) -> list[str]:
     """cBioPortal lists the sequenced samples above the header."""
     if extension(request.path) in WORKBOOKS:
         return []
@@ -173,11 +173,11 @@ def _names_in_comments(request: Request) -> list[str]:
     return " ".join(lists).split()
 
 
-def _describe_burden(burden: dict[str, int], request: Request) -> None:
+def _describe_burden(burden: dict[str, int], request: ExpressionRequest) -> None:
     name = request.path.name
     clean = [sample for sample, genes in burden.items() if not genes]
     if clean:
-        request.account.note(
+        request.logbook.note(
             f"{len(clean):,} sequenced samples of {name} have no mutation that counts, and are all "
             f"zeros ({examples(clean, 3)})."
         )
@@ -185,7 +185,7 @@ def _describe_burden(burden: dict[str, int], request: Request) -> None:
     most = max(_HYPERMUTATED * median, _FEWEST_HYPERMUTATED)
     high = [sample for sample in sorted(burden, key=burden.__getitem__) if burden[sample] > most]
     if high:
-        request.account.warn(
+        request.logbook.warn(
             f"{len(high):,} samples of {name} are hypermutated, with up to {burden[high[-1]]:,} "
             f"mutated genes against a median of {median:g} ({examples(high[::-1], 3)}). A model "
             "may learn the number of mutations and not the genes: compare a run without them."

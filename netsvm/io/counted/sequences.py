@@ -5,7 +5,7 @@ import re
 from netsvm.data.features import count_kmers
 from netsvm.errors import NetsvmError
 from netsvm.io.counted.matrix import counted_matrix, naming
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.text.files import InputFile
 from netsvm.io.text.matrices import Matrix
 
@@ -17,7 +17,7 @@ def is_fasta(lines: list[str]) -> bool:
     return any(line.startswith(">") for line in lines[:1])
 
 
-def read_spectrum(request: Request) -> Matrix:
+def read_spectrum(request: ExpressionRequest) -> Matrix:
     if request.k is None:
         raise NetsvmError(
             f"{request.path} holds sequences, whose runs of k letters are counted. Set `k`: 6 is "

@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.counted import graphs, mutations, sequences
 from netsvm.io.expression.measures import has_measure_row, read_one_measure
 from netsvm.io.expression.per_sample import is_one_sample, read_per_sample
 from netsvm.io.expression.plain_tables import is_annotation, table_matrix
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.folders import SAMPLE_FILES, is_collection, members
 from netsvm.io.text import geo
 from netsvm.io.text.files import choose, existing, extension, reading_as
@@ -31,17 +30,18 @@ from netsvm.io.text.tables import (
     open_table,
     text_table,
 )
+from netsvm.logbook import Logbook
 
 
-def _read_table(request: Request) -> Matrix:
+def _read_table(request: ExpressionRequest) -> Matrix:
     return _any_table(open_table(request), request)
 
 
-def _read_workbook(request: Request) -> Matrix:
+def _read_workbook(request: ExpressionRequest) -> Matrix:
     return _any_table(open_sheet(request), request)
 
 
-def _any_table(table: Table, request: Request) -> Matrix:
+def _any_table(table: Table, request: ExpressionRequest) -> Matrix:
     if has_measure_row(table):
         return read_one_measure(table, request.value_column)
     if request.value_column is not None or is_one_sample(table):
@@ -49,20 +49,20 @@ def _any_table(table: Table, request: Request) -> Matrix:
     return table_matrix(table, request)
 
 
-def _read_genes_in_rows(request: Request) -> Matrix:
+def _read_genes_in_rows(request: ExpressionRequest) -> Matrix:
     matrix = _read_table(request)
     matrix.genes_in = "rows"
     return matrix
 
 
-def _read_xena(request: Request) -> Matrix:
+def _read_xena(request: ExpressionRequest) -> Matrix:
     """Xena's hubs put genes in rows under the corner 'sample'; its browser puts samples there."""
     matrix = _read_table(request)
     matrix.genes_in = matrix.genes_in or "rows"
     return matrix
 
 
-def _read_gct(request: Request) -> Matrix:
+def _read_gct(request: ExpressionRequest) -> Matrix:
     path = request.path
     lines = request.lines()
     top = [re.findall(r'[^\s,;"]+', line) for _, line in islice(lines, 2)]
@@ -75,7 +75,7 @@ def _read_gct(request: Request) -> Matrix:
     check_limit(path, "genes or probes", genes)
     check_limit(path, "samples", samples)
     kept = (line for position, line in enumerate(lines) if not 0 < position <= above)
-    table = text_table(path, kept, request.account)
+    table = text_table(path, kept, request.logbook)
     matrix = read_matrix(table, skip=range(1, min(side, len(table.header)) + 1))
     if matrix.values.shape != (genes, samples):
         raise NetsvmError(
@@ -87,7 +87,7 @@ def _read_gct(request: Request) -> Matrix:
     return matrix
 
 
-def _read_parquet(request: Request) -> Matrix:
+def _read_parquet(request: ExpressionRequest) -> Matrix:
     from pyarrow import parquet
 
     path = request.path
@@ -99,7 +99,7 @@ def _read_parquet(request: Request) -> Matrix:
             frame = frame.set_index(_label_column(path, frame))
     described = [name for name in frame if is_annotation(name)]
     if described:
-        request.account.note(
+        request.logbook.note(
             f"{path.name}: these columns were not read as values: {examples(described)}."
         )
         frame = frame.drop(columns=described)
@@ -129,7 +129,7 @@ def _label_column(path: Path, frame: pd.DataFrame) -> str:
     return texts[0]
 
 
-def _read_h5ad(request: Request) -> Matrix:
+def _read_h5ad(request: ExpressionRequest) -> Matrix:
     path = request.path
     try:
         import anndata
@@ -156,7 +156,7 @@ def _names(index: pd.Index) -> list[str]:
 class Format(NamedTuple):
     """How to read a format, the suffixes or first lines that give it away, and its own options."""
 
-    read: Callable[[Request], Matrix]
+    read: Callable[[ExpressionRequest], Matrix]
     suffixes: tuple[str, ...] = ()
     starts: Callable[[list[str]], bool] = lambda lines: False
     options: tuple[str, ...] = ()
@@ -190,7 +190,7 @@ FORMATS = {
 }
 
 
-def read_format(name: str | None, request: Request) -> Matrix:
+def read_format(name: str | None, request: ExpressionRequest) -> Matrix:
     """Read a file in the named format, or else in the one that it seems to have."""
     name = name or detect_format(request)
     entry = choose("format", name, FORMATS)
@@ -206,7 +206,7 @@ def read_format(name: str | None, request: Request) -> Matrix:
     return entry.read(request)
 
 
-def detect_format(request: Request) -> str:
+def detect_format(request: ExpressionRequest) -> str:
     """Name a file's format, by its suffix and else by its first lines."""
     if graphs.are_graphs(members(request.path, SAMPLE_FILES)):
         return "graphs"
@@ -224,9 +224,9 @@ def detect_format(request: Request) -> str:
     return next(known, None) or _table_format(request) or "text"
 
 
-def _table_format(request: Request) -> str | None:
+def _table_format(request: ExpressionRequest) -> str | None:
     """Tell a table of mutations, or of one sample, by its header."""
-    table = open_table(replace(request, account=Account()))
+    table = open_table(replace(request, logbook=Logbook()))
     if mutations.is_maf(table):
         return "maf"
     if is_one_sample(table):

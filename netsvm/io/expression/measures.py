@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.text.matrices import Matrix, read_matrix
 from netsvm.io.text.tables import Table, find_column, name_key
+from netsvm.logbook import Logbook
 
 _TALLY = re.compile(
     r"X?_{0,2}(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)|"
@@ -34,19 +34,19 @@ def is_tally(name: str) -> bool:
     return bool(_TALLY.fullmatch(name))
 
 
-def without_tallies(frame: pd.DataFrame, account: Account) -> pd.DataFrame:
+def without_tallies(frame: pd.DataFrame, logbook: Logbook) -> pd.DataFrame:
     tallies = list(filter(is_tally, frame.columns))
-    account.leave_out("gene", tallies, "a total or a tally of reads, not a gene")
+    logbook.leave_out("gene", tallies, "a total or a tally of reads, not a gene")
     return frame.drop(columns=tallies) if tallies else frame
 
 
-def bead_signals(matrix: Matrix, path: Path, account: Account) -> Matrix:
+def bead_signals(matrix: Matrix, path: Path, logbook: Logbook) -> Matrix:
     """Keep each sample's signal, of the several columns that Illumina's software gives it."""
     signals = [i for i, title in enumerate(matrix.columns) if not _BEAD_MEASURE.search(title)]
     if not 0 < 2 * len(signals) <= len(matrix.columns):
         return matrix
     others = filter(_BEAD_MEASURE.search, matrix.columns)
-    account.note(
+    logbook.note(
         f"{path.name}: {len(matrix.columns) - len(signals):,} columns of detection p-values or "
         f"bead statistics were not read as samples ({examples(others, 2)})."
     )
@@ -54,7 +54,7 @@ def bead_signals(matrix: Matrix, path: Path, account: Account) -> Matrix:
     return replace(matrix, values=matrix.values[:, signals], columns=samples, genes_in="rows")
 
 
-def without_measures(frame: pd.DataFrame, path: Path, account: Account) -> pd.DataFrame:
+def without_measures(frame: pd.DataFrame, path: Path, logbook: Logbook) -> pd.DataFrame:
     """Leave out the 'samples' that are a test's statistics, or the measures of a single sample."""
     measures: list[str] = []
     for name in frame.index:
@@ -66,7 +66,7 @@ def without_measures(frame: pd.DataFrame, path: Path, account: Account) -> pd.Da
             "DESeq2 write them, or measures of one sample. Give the matrix that was analysed or, "
             "for a file of one sample, set `value_column`."
         )
-    account.leave_out("sample", measures, "a statistic or a measure, not a sample")
+    logbook.leave_out("sample", measures, "a statistic or a measure, not a sample")
     return frame.drop(index=measures) if measures else frame
 
 
@@ -86,6 +86,6 @@ def read_one_measure(table: Table, value_column: str | int | None) -> Matrix:
             f"{examples(kinds, 12)}."
         )
     position = 0 if value_column is None else find_column(kinds, str(value_column), str(table.path))
-    table.account.note(f"{table.path.name}: the values are each sample's {kinds[position]!r}.")
+    table.logbook.note(f"{table.path.name}: the values are each sample's {kinds[position]!r}.")
     others = [i for i, measure in enumerate(measures) if measure != kinds[position]]
     return replace(read_matrix(table, skip=others), genes_in="rows")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from netsvm.account import Account
 from netsvm.io.names.genes import spellings_of
 from netsvm.io.names.samples import match_samples
 from netsvm.io.text.matrices import Axis, Matrix
 from netsvm.io.text.tables import name_key
+from netsvm.logbook import Logbook
 
 _SAMPLE_CORNER = re.compile(r"sample|patient|subject|case|barcode|specimen|tumou?r|donor")
 _GENE_CORNER = re.compile(r"gene|probe|symbol|entrez|ensembl|hugo|idref|feature|spot|transcript")
@@ -22,17 +22,17 @@ def find_genes(
     sample_names: Sequence[str],
     gene_names: Sequence[str],
     path: Path,
-    account: Account,
+    logbook: Logbook,
 ) -> Axis:
     """Weigh the names that are expected on each side, then the kinds of name, then the corner."""
     axis, reason = _evidence(matrix, list(sample_names), gene_names)
     if axis is None:
-        account.note(
+        logbook.note(
             f"Nothing in {path.name} tells genes from samples, so its {len(matrix.rows):,} rows "
             "were taken as genes. If they are samples, set `genes_in: columns`."
         )
     else:
-        account.note(f"{path.name} has genes in {axis}, to judge by {reason}.")
+        logbook.note(f"{path.name} has genes in {axis}, to judge by {reason}.")
     return axis or "rows"
 
 

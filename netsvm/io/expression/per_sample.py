@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from netsvm.account import Account
 from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.expression.plain_tables import is_annotation, lacks_header, require_row_names
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.expression.sample_files import sample_files
 from netsvm.io.text.cells import is_number
 from netsvm.io.text.limits import check_limit
 from netsvm.io.text.matrices import Matrix, labels, read_matrix
 from netsvm.io.text.tables import Table, open_table
+from netsvm.logbook import Logbook
 
 # The read counts of the GDC and STAR, Salmon, kallisto and RSEM.
 _COUNTS = ("unstranded", "NumReads", "est_counts", "expected_count")
@@ -28,7 +28,7 @@ def is_one_sample(table: Table) -> bool:
     return len(table.header) == 2 and lacks_header(table)
 
 
-def read_per_sample(request: Request) -> Matrix:
+def read_per_sample(request: ExpressionRequest) -> Matrix:
     """Read one column from each file. All files must list the same genes."""
     files = sample_files(request)
     (_, first_path), *others = files.items()
@@ -37,10 +37,10 @@ def read_per_sample(request: Request) -> Matrix:
     columns = [first.values[:, 0]]
     for _, path in others:
         # The first file's notes stand for all.
-        matrix = _read_file(replace(request, path=path, account=Account()))
+        matrix = _read_file(replace(request, path=path, logbook=Logbook()))
         _require_same_measure(matrix, path, first, first_path)
         columns.append(_in_order(matrix, path, first, first_path))
-    request.account.note(
+    request.logbook.note(
         f"{len(files):,} sample(s) were read from a file each, such as {first_path}: genes from "
         f"column {first.corner!r} and values from {first.columns[0]!r}. `gene_column` and "
         "`value_column` choose others."
@@ -52,7 +52,7 @@ def _is_from_star(table: Table) -> bool:
     return table.header[0] == "N_unmapped" and len(table.header) == len(_STAR_COLUMNS)
 
 
-def _read_file(request: Request) -> Matrix:
+def _read_file(request: ExpressionRequest) -> Matrix:
     table = open_table(request)
     if _is_from_star(table):
         table.drop_header()
@@ -66,7 +66,7 @@ def _read_file(request: Request) -> Matrix:
     return read_matrix(table, [gene, 0], [i for i in range(len(table.header)) if i != value])
 
 
-def _value_column(table: Table, gene: int, request: Request) -> int:
+def _value_column(table: Table, gene: int, request: ExpressionRequest) -> int:
     if request.value_column is not None:
         return table.position(request.value_column)
     counts = table.find(*_COUNTS)

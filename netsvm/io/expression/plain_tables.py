@@ -4,7 +4,7 @@ import re
 
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.expression.measures import is_tally
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.text.cells import MISSING, is_fraction, is_number
 from netsvm.io.text.headers import counts_rows
 from netsvm.io.text.matrices import Matrix, read_matrix
@@ -34,7 +34,7 @@ def is_annotation(title: str) -> bool:
     return any(form.fullmatch(name_key(title)) for form in forms)
 
 
-def table_matrix(table: Table, request: Request) -> Matrix:
+def table_matrix(table: Table, request: ExpressionRequest) -> Matrix:
     """Read a plain table, or one from cBioPortal, Xena or featureCounts, known by its header."""
     _require_header(table)
     _refuse_long_table(table)
@@ -152,7 +152,7 @@ def _describing_columns(table: Table, names: int) -> list[int]:
         described = sorted({0, *described})
     titles = [table.header[i] for i in described if table.header[i]]
     if titles:
-        table.account.note(
+        table.logbook.note(
             f"{table.path.name}: rows are named by column {names + 1}. These columns describe "
             f"them and were not read as values: {examples(titles)}."
         )
@@ -177,7 +177,7 @@ def _doubt_row_names(table: Table, position: int, names: list[str]) -> None:
     rivals = [other for other in table.header if _GENE_NAME.fullmatch(name_key(other))]
     has_other_title = bool(key) and not _HEADING.search(key)
     if rivals and all(map(str.isdecimal, names)) and (has_other_title or _are_row_numbers(names)):
-        table.account.warn(
+        table.logbook.warn(
             f"The rows of {table.path.name} are named by the numbers in column {position + 1}. If "
             f"these are no identifiers of genes or probes, set `gene_column: {rivals[0]}`."
         )

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.text import geo
-from netsvm.io.text.files import InputFile, accounting, choose, existing, extension
+from netsvm.io.text.files import InputFile, choose, existing, extension, keeping_log
 from netsvm.io.text.headers import counts_rows
 from netsvm.io.text.limits import check_limit
 from netsvm.io.text.matrices import combine_columns, labels
 from netsvm.io.text.tables import WORKBOOKS, Table, name_key, open_table
+from netsvm.logbook import Logbook
 
 # The first group of which the table has a column decides.
 _GENE_COLUMNS = (
@@ -35,13 +35,13 @@ def probes_to_genes(
     probe_column: str | None = None,
     collapse: str = "mean",
     encoding: str = "utf-8",
-    account: Account,
+    logbook: Logbook,
 ) -> pd.DataFrame:
     """Read a probe table, and collapse the expression's probes by it."""
     probes = read_probes(
-        path, gene_column=gene_column, probe_column=probe_column, encoding=encoding, account=account
+        path, gene_column=gene_column, probe_column=probe_column, encoding=encoding, logbook=logbook
     )
-    return collapse_probes(expression, probes, how=collapse, account=account)
+    return collapse_probes(expression, probes, how=collapse, logbook=logbook)
 
 
 def read_probes(
@@ -50,7 +50,7 @@ def read_probes(
     gene_column: str | None = None,
     probe_column: str | None = None,
     encoding: str = "utf-8",
-    account: Account | None = None,
+    logbook: Logbook | None = None,
 ) -> pd.Series:
     """Read which gene each probe measures, from a plain table or GEO's SOFT or .annot file.
 
@@ -60,13 +60,13 @@ def read_probes(
         Indexed by probe: the gene, several genes joined by `` /// ``, or NaN for none.
     """
     file = existing(path)
-    with accounting(account) as account:
-        source = InputFile(file, account, encoding)
+    with keeping_log(logbook) as logbook:
+        source = InputFile(file, logbook, encoding)
         soft = extension(file) not in WORKBOOKS and geo.is_soft(source.first_lines())
         table = geo.platform_table(source) if soft else open_table(source)
         gene = _gene_column(table) if gene_column is None else table.require(gene_column)
         probe = _probe_column(table, gene) if probe_column is None else table.require(probe_column)
-        account.note(
+        logbook.note(
             f"{file.name} maps the probes in column {table.header[probe]!r} to the genes in "
             f"{table.header[gene]!r}."
         )
@@ -112,7 +112,7 @@ def _read_genes(table: Table, probe: int, gene: int) -> dict[str, list[str]]:
     genes.pop("", None)
     called_na = [name for name, names in genes.items() if names == ["NA"]]
     if len(called_na) > _MOST_PROBES_OF_A_GENE_CALLED_NA:
-        table.account.note(
+        table.logbook.note(
             f"{table.path.name} gives 'NA' for {len(called_na):,} probes: too many for one gene, "
             "so they have none."
         )
@@ -138,7 +138,7 @@ def collapse_probes(
     probes: pd.Series,
     *,
     how: str = "mean",
-    account: Account | None = None,
+    logbook: Logbook | None = None,
 ) -> pd.DataFrame:
     """Give each gene the mean or median of its probes' values that are not missing.
 
@@ -157,13 +157,13 @@ def collapse_probes(
         )
     kept = expression.loc[:, counts == 1]
     collapsed = combine_columns(kept, [genes[name][0] for name in kept.columns], how)
-    with accounting(account) as account:
-        account.leave_out("probe", expression.columns[~listed], "not in the probe table")
-        account.leave_out("probe", expression.columns[listed & (counts == 0)], "no gene")
-        account.leave_out("probe", expression.columns[counts > 1], "several genes")
-        account.note(f"{kept.shape[1]:,} probes give {collapsed.shape[1]:,} genes, by their {how}.")
+    with keeping_log(logbook) as logbook:
+        logbook.leave_out("probe", expression.columns[~listed], "not in the probe table")
+        logbook.leave_out("probe", expression.columns[listed & (counts == 0)], "no gene")
+        logbook.leave_out("probe", expression.columns[counts > 1], "several genes")
+        logbook.note(f"{kept.shape[1]:,} probes give {collapsed.shape[1]:,} genes, by their {how}.")
         if listed.mean() < 0.5:
-            account.warn(
+            logbook.warn(
                 f"The probe table lists only {listed.sum():,} of the {len(listed):,} measured "
                 "probes. It may belong to another platform."
             )

@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.expression.formats import FORMATS, read_format
 from netsvm.io.expression.measures import bead_signals, without_measures, without_tallies
 from netsvm.io.expression.orientation import find_genes
 from netsvm.io.expression.probes import probes_to_genes
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.expression.scales import TRANSFORMS, warn_if_linear
 from netsvm.io.folders import is_collection
-from netsvm.io.text.files import accounting, choose, existing
+from netsvm.io.text.files import choose, existing, keeping_log
 from netsvm.io.text.limits import check_limit, refuse_huge
 from netsvm.io.text.matrices import Axis, Matrix, combine_columns, labels
+from netsvm.logbook import Logbook
 
 __all__ = ["FORMATS", "read_expression"]
 
@@ -45,7 +45,7 @@ def read_expression(
     sample_names: Sequence[str] | None = None,
     gene_names: Sequence[str] | None = None,
     check_scale: bool = True,
-    account: Account | None = None,
+    logbook: Logbook | None = None,
 ) -> pd.DataFrame:
     """Read an expression matrix, or count a matrix from mutations, sequences or graphs.
 
@@ -88,7 +88,7 @@ def read_expression(
         Names that are expected, used only to tell rows from columns.
     check_scale : bool
         Whether to warn when untransformed values look like counts or linear intensities.
-    account : Account, optional
+    logbook : Logbook, optional
         Receives notes, warnings and the names left out. Without one, warnings are Python's.
 
     Returns
@@ -107,10 +107,10 @@ def read_expression(
     axis = None if genes_in is None else choose("genes_in", genes_in, _AXES)
     samples = [] if sample_names is None else list(map(str, sample_names))
     genes = [] if gene_names is None else list(map(str, gene_names))
-    with accounting(account) as account:
-        request = Request(
+    with keeping_log(logbook) as logbook:
+        request = ExpressionRequest(
             file,
-            account,
+            logbook,
             encoding,
             sheet,
             gene_column=gene_column,
@@ -128,30 +128,30 @@ def read_expression(
             frame = _oriented(matrix, "columns")
             frame.attrs["counting"] = matrix.counting
         else:
-            matrix = matrix if axis == "columns" else bead_signals(matrix, file, account)
-            axis = axis or matrix.genes_in or find_genes(matrix, samples, genes, file, account)
-            frame = without_measures(_oriented(matrix, axis), file, account)
-        frame = tidy_expression(frame, file, account, transform, check_scale=check_scale)
+            matrix = matrix if axis == "columns" else bead_signals(matrix, file, logbook)
+            axis = axis or matrix.genes_in or find_genes(matrix, samples, genes, file, logbook)
+            frame = without_measures(_oriented(matrix, axis), file, logbook)
+        frame = tidy_expression(frame, file, logbook, transform, check_scale=check_scale)
         if probes is None:
             return frame
         options = probes if isinstance(probes, Mapping) else {"path": str(probes)}
-        return probes_to_genes(frame, **options, account=account)
+        return probes_to_genes(frame, **options, logbook=logbook)
 
 
 def tidy_expression(
-    frame: pd.DataFrame, file: Path, account: Account, transform: str = "none", *, check_scale: bool
+    frame: pd.DataFrame, file: Path, logbook: Logbook, transform: str = "none", *, check_scale: bool
 ) -> pd.DataFrame:
     """Check and transform samples × genes, whether they come from `file` or only bear its name."""
     counting = frame.attrs.get("counting")
     _check_samples(frame, file)
     _check_values(frame, file)
-    frame = without_tallies(frame, account)
+    frame = without_tallies(frame, logbook)
     if transform == "none" and check_scale and not counting:
-        warn_if_linear(frame, file, account)
-    values = TRANSFORMS[transform](frame, file, account)
+        warn_if_linear(frame, file, logbook)
+    values = TRANSFORMS[transform](frame, file, logbook)
     frame = pd.DataFrame(values, frame.index, frame.columns, copy=False)
-    frame = _one_column_per_gene(frame, file, account)
-    _note_missing(frame, file, account)
+    frame = _one_column_per_gene(frame, file, logbook)
+    _note_missing(frame, file, logbook)
     frame.attrs["source"] = str(file)
     if counting:
         frame.attrs["counting"] = counting
@@ -193,27 +193,27 @@ def _check_values(frame: pd.DataFrame, path: Path) -> None:
         raise NetsvmError(f"{path} holds no values: every cell is empty or missing.")
 
 
-def _one_column_per_gene(frame: pd.DataFrame, path: Path, account: Account) -> pd.DataFrame:
+def _one_column_per_gene(frame: pd.DataFrame, path: Path, logbook: Logbook) -> pd.DataFrame:
     unnamed = np.flatnonzero(frame.columns == "")
     if len(unnamed):
-        account.leave_out("gene", (f"number {i + 1}" for i in unnamed), f"no name in {path.name}")
+        logbook.leave_out("gene", (f"number {i + 1}" for i in unnamed), f"no name in {path.name}")
         frame = frame.loc[:, frame.columns != ""]
     if frame.empty:
         raise NetsvmError(f"{path} names no genes. Put their names in the first column or row.")
     if not frame.columns.has_duplicates:
         return frame
     repeated = frame.columns[frame.columns.duplicated()].unique()
-    account.note(
+    logbook.note(
         f"{path.name} repeats {len(repeated):,} of its gene names ({examples(repeated, 3)}). "
         "The values under each name were averaged."
     )
     return combine_columns(frame, list(frame.columns))
 
 
-def _note_missing(frame: pd.DataFrame, path: Path, account: Account) -> None:
+def _note_missing(frame: pd.DataFrame, path: Path, logbook: Logbook) -> None:
     missing = np.isnan(frame.to_numpy())
     if missing.any():
-        account.note(f"{path.name} lacks {missing.sum():,} of its values ({missing.mean():.1%}).")
+        logbook.note(f"{path.name} lacks {missing.sum():,} of its values ({missing.mean():.1%}).")
     empty = frame.index[missing.all(axis=1)]
     if len(empty):
-        account.warn(f"{path.name} has no value at all for the samples {examples(empty)}.")
+        logbook.warn(f"{path.name} has no value at all for the samples {examples(empty)}.")

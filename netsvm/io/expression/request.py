@@ -8,7 +8,7 @@ from netsvm.io.text.files import InputFile
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request(InputFile):
+class ExpressionRequest(InputFile):
     """A file or folder, with the options that only some formats take. Unset ones are None."""
 
     gene_column: str | int | None = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.expression.request import Request
+from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.folders import SAMPLE_FILES, existing_members
 from netsvm.io.text.files import InputFile, existing, unpacked_name
 from netsvm.io.text.limits import check_limit
@@ -14,7 +14,7 @@ from netsvm.io.text.tables import Table, open_table
 _SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name", "names")
 
 
-def sample_files(request: Request) -> dict[str, Path]:
+def sample_files(request: ExpressionRequest) -> dict[str, Path]:
     """Give each sample's file. Samples are named by `file_table`, or else after their files."""
     files = existing_members(request.path, SAMPLE_FILES)
     check_limit(request.path, "samples", len(files))
@@ -22,7 +22,7 @@ def sample_files(request: Request) -> dict[str, Path]:
         names = dict(zip(files, _own_names(files), strict=True))
         remedy = "Name the samples in a `file_table`, or give a pattern that fits one file of each."
     else:
-        names = _listed_names(files, InputFile(existing(request.file_table), request.account))
+        names = _listed_names(files, InputFile(existing(request.file_table), request.logbook))
         remedy = f"Keep one of their rows in {request.file_table}."
     by_sample: dict[str, Path] = {}
     for file, name in names.items():
@@ -76,8 +76,8 @@ def _listed_names(files: list[Path], source: InputFile) -> dict[Path, str]:
         raise NetsvmError(f"{source.path} gives no file a sample. Fill in the sample names.")
     absent = [name for file, name in zip(found[best], samples, strict=True) if not file]
     unlisted = [str(file) for file in files if file not in names]
-    source.account.leave_out("sample", absent, f"in {source.path.name}, but without a file")
-    source.account.leave_out("sample", unlisted, f"a file that {source.path.name} does not name")
+    source.logbook.leave_out("sample", absent, f"in {source.path.name}, but without a file")
+    source.logbook.leave_out("sample", unlisted, f"a file that {source.path.name} does not name")
     return names
 
 

@@ -6,22 +6,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError, examples
+from netsvm.logbook import Logbook
 
 # 2^30 is beyond any intensity or count, so a log2 value stays below this.
 _LARGEST_LOG = 30
 
 
-def warn_if_linear(frame: pd.DataFrame, path: Path, account: Account) -> None:
+def warn_if_linear(frame: pd.DataFrame, path: Path, logbook: Logbook) -> None:
     """Warn of values too large for logarithms. A few outliers, as z-scores have, do not count."""
     values = frame.to_numpy()
     if np.count_nonzero(values > _LARGEST_LOG) <= 0.01 * np.count_nonzero(~np.isnan(values)):
         return
     counts = _are_counts(values[:50])
     kind, transform = ("raw counts", "log_cpm") if counts else ("linear intensities", "log2")
-    account.warn(
+    logbook.warn(
         f"The values of {path.name} reach {np.nanmax(values):,.0f} and look like {kind}, but no "
         f"transform is set. A few large values will dominate: set `transform: {transform}`."
     )
@@ -36,26 +36,26 @@ def _are_counts(values: Floats) -> bool:
     return bool(2 * nearly_whole.sum() > len(large))
 
 
-def _unchanged(frame: pd.DataFrame, path: Path, account: Account) -> Floats:
+def _unchanged(frame: pd.DataFrame, path: Path, logbook: Logbook) -> Floats:
     return np.asarray(frame.to_numpy())
 
 
-def _log2(frame: pd.DataFrame, path: Path, account: Account) -> Floats:
+def _log2(frame: pd.DataFrame, path: Path, logbook: Logbook) -> Floats:
     values = frame.to_numpy()
     negative = np.count_nonzero(values < 0)
     if np.nanmax(values) <= _LARGEST_LOG:
         _refuse_negative(frame, path, "log2")
-        _warn_of_second_logarithm(values, path, "log2", account)
+        _warn_of_second_logarithm(values, path, "log2", logbook)
     elif negative:
-        account.warn(
+        logbook.warn(
             f"{path.name} has {negative:,} negative values ({negative / values.size:.1%}), as "
             "background correction leaves them. They were set to 0 before taking log2(x + 1)."
         )
-    account.note(f"The values of {path.name} were transformed to log2(x + 1).")
+    logbook.note(f"The values of {path.name} were transformed to log2(x + 1).")
     return _log2_plus_one(np.maximum(values, 0))
 
 
-def _log_cpm(frame: pd.DataFrame, path: Path, account: Account) -> Floats:
+def _log_cpm(frame: pd.DataFrame, path: Path, logbook: Logbook) -> Floats:
     _refuse_negative(frame, path, "log_cpm")
     values = frame.to_numpy()
     totals = np.nansum(values, axis=1)
@@ -65,8 +65,8 @@ def _log_cpm(frame: pd.DataFrame, path: Path, account: Account) -> Floats:
             "they have no counts per million. Remove them."
         )
     if np.nanmax(values) <= _LARGEST_LOG and (values % 1 > 0).any():
-        _warn_of_second_logarithm(values, path, "log_cpm", account)
-    account.note(f"The values of {path.name} were transformed to log2(counts per million + 1).")
+        _warn_of_second_logarithm(values, path, "log_cpm", logbook)
+    logbook.note(f"The values of {path.name} were transformed to log2(counts per million + 1).")
     return _log2_plus_one(values * (1e6 / totals)[:, None])
 
 
@@ -86,14 +86,14 @@ def _refuse_negative(frame: pd.DataFrame, path: Path, transform: str) -> None:
         )
 
 
-def _warn_of_second_logarithm(values: Floats, path: Path, transform: str, account: Account) -> None:
-    account.warn(
+def _warn_of_second_logarithm(values: Floats, path: Path, transform: str, logbook: Logbook) -> None:
+    logbook.warn(
         f"The values of {path.name} reach only {np.nanmax(values):.3g} and may be logarithms "
         f"already. If so, set the transform to none, not {transform}."
     )
 
 
-TRANSFORMS: dict[str, Callable[[pd.DataFrame, Path, Account], Floats]] = {
+TRANSFORMS: dict[str, Callable[[pd.DataFrame, Path, Logbook], Floats]] = {
     "none": _unchanged,
     "log2": _log2,
     "log_cpm": _log_cpm,

@@ -7,11 +7,11 @@ from itertools import product
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.genes import plain, spellings_of
-from netsvm.io.text.files import InputFile, accounting, existing
+from netsvm.io.text.files import InputFile, existing, keeping_log
 from netsvm.io.text.tables import Table, name_key, open_table
+from netsvm.logbook import Logbook
 
 Relation = Literal["approved symbol", "identifier", "previous symbol", "alias"]
 
@@ -57,15 +57,15 @@ class IdentifierMap:
         return None
 
 
-def read_identifiers(path: str | Path, *, account: Account | None = None) -> IdentifierMap:
+def read_identifiers(path: str | Path, *, logbook: Logbook | None = None) -> IdentifierMap:
     """Read a table with a column of approved symbols and columns of their other names.
 
     The columns are known by their headers: those of HGNC's complete set and custom downloads,
     NCBI's gene_info and BioMart, or ``symbol`` and ``approved_symbol``.
     """
     file, identifiers = existing(path), IdentifierMap()
-    with accounting(account) as account:
-        table = open_table(InputFile(file, account))
+    with keeping_log(logbook) as logbook:
+        table = open_table(InputFile(file, logbook))
         approved, others = _find_columns(table)
         cells = table.frame([approved, *others], pad=True)
         cells = cells[~cells[approved].isin(_PLACEHOLDERS)]
@@ -74,7 +74,7 @@ def read_identifiers(path: str | Path, *, account: Account | None = None) -> Ide
         for position, relation in others.items():
             for symbol, text in zip(cells[approved], cells[position], strict=True):
                 identifiers.add(symbol, relation, _split(text, relation))
-        account.note(
+        logbook.note(
             f"{file.name} has {cells[approved].nunique():,} genes in {table.header[approved]!r}, "
             f"and their other names in {examples((table.header[i] for i in others), 8)}."
         )

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.genes import genes_behind_date, kind_of, plain, spellings_of
 from netsvm.io.names.identifier_map import IdentifierMap, read_identifiers
-from netsvm.io.text.files import accounting
+from netsvm.io.text.files import keeping_log
 from netsvm.io.text.matrices import combine_columns
+from netsvm.logbook import Logbook
 
 __all__ = ["IdentifierMap", "align_genes", "match_names", "read_identifiers", "surest_names"]
 
-# From the surest to the least sure, with the words that the account uses.
+# From the surest to the least sure, with the words that the logbook uses.
 _GROUNDS = {
     "exact": "the same name",
     "spelling": "another letter case, version or punctuation",
@@ -127,7 +127,7 @@ def align_genes(
     identifiers: IdentifierMap | None = None,
     *,
     target: str = "the network",
-    account: Account | None = None,
+    logbook: Logbook | None = None,
 ) -> pd.DataFrame:
     """Rename the expression's columns to the spelling that `genes` has for the same gene.
 
@@ -147,8 +147,8 @@ def align_genes(
     """
     names = list(map(str, expression.columns))
     source = expression.attrs.get("source", "The expression")
-    with accounting(account) as account:
-        used, surplus = surest_names(names, genes, identifiers, source, target, account)
+    with keeping_log(logbook) as logbook:
+        used, surplus = surest_names(names, genes, identifiers, source, target, logbook)
     kept = [name not in surplus for name in names]
     return combine_columns(
         expression if all(kept) else expression.loc[:, kept],
@@ -169,9 +169,9 @@ def surest_names(
     identifiers: IdentifierMap | None,
     source: str,
     target: str,
-    account: Account,
+    logbook: Logbook,
 ) -> SurestNames:
-    """Match the names of `source` to the genes of `target`, and account for it."""
+    """Match the names of `source` to the genes of `target`, and record what became of each."""
     others = list(map(str, genes))
     matches, ambiguous = _match_all(names, others, identifiers)
     if not matches:
@@ -179,9 +179,9 @@ def surest_names(
             f"{source} and {target} have no genes in common. {_both_sides(names, others, target)}"
         )
     used = _surest(matches)
-    _account_for_matches(matches, used, target, account)
-    _account_for_doubts(names, matches, ambiguous, account)
-    _warn_of_poor_overlap(names, others, matches, target, account)
+    _record_matches(matches, used, target, logbook)
+    _record_ambiguities(names, matches, ambiguous, logbook)
+    _warn_of_poor_overlap(names, others, matches, target, logbook)
     return SurestNames({name: match.gene for name, match in used.items()}, matches.keys() - used)
 
 
@@ -192,48 +192,48 @@ def _surest(matches: dict[str, _Match]) -> dict[str, _Match]:
     return {name: match for name, match in matches.items() if _rank(match) == best[match.gene]}
 
 
-def _account_for_matches(
-    matches: dict[str, _Match], used: dict[str, _Match], target: str, account: Account
+def _record_matches(
+    matches: dict[str, _Match], used: dict[str, _Match], target: str, logbook: Logbook
 ) -> None:
     for ground, words in list(_GROUNDS.items())[1:]:
         renamed = {name: match.gene for name, match in used.items() if match.ground == ground}
-        account.rename("gene", renamed, f"{words}, to match {target}")
+        logbook.rename("gene", renamed, f"{words}, to match {target}")
     surplus = [name for name in matches if name not in used]
-    account.leave_out("gene", surplus, f"another column is a surer match for its gene in {target}")
+    logbook.leave_out("gene", surplus, f"another column is a surer match for its gene in {target}")
     landed = pd.Index([match.gene for match in used.values()])
     if landed.has_duplicates:
         shared = landed[landed.duplicated()].unique()
-        account.note(
+        logbook.note(
             f"Columns that stand for the same gene of {target} were averaged, for "
             f"{len(shared):,} genes ({examples(shared, 3)})."
         )
 
 
-def _account_for_doubts(
-    names: list[str], matches: dict[str, _Match], ambiguous: list[str], account: Account
+def _record_ambiguities(
+    names: list[str], matches: dict[str, _Match], ambiguous: list[str], logbook: Logbook
 ) -> None:
     if ambiguous:
-        account.note(
+        logbook.note(
             f"Names that could mean several genes were not matched: {examples(ambiguous)}."
         )
     spellings = set(map(plain, names))
     dates = [name for name in names if name not in matches and genes_behind_date(name) is not None]
     dates = [name for name in dates if not _repaired(name, spellings)]
     if dates:
-        account.warn(
+        logbook.warn(
             f"A spreadsheet has turned gene names into dates, and it is not clear which genes "
             f"these were: {examples(dates)}. Restore their names, or export the matrix again."
         )
 
 
 def _warn_of_poor_overlap(
-    names: list[str], genes: list[str], matches: dict[str, _Match], target: str, account: Account
+    names: list[str], genes: list[str], matches: dict[str, _Match], target: str, logbook: Logbook
 ) -> None:
     found = {match.gene for match in matches.values()}
     if len(found) < _POOR_OVERLAP * min(len(names), len(genes)):
         ours = [name for name in names if name not in matches] or names
         theirs = [gene for gene in genes if gene not in found]
-        account.warn(
+        logbook.warn(
             f"Only {len(found):,} of the {len(names):,} measured genes are among the "
             f"{len(genes):,} of {target}. {_both_sides(ours, theirs, target)}"
         )

@@ -8,7 +8,7 @@ from collections import defaultdict
 from typing import Any
 
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.networks.edges import Edges, Request, attribute_weights
+from netsvm.io.networks.edges import Edges, NetworkRequest, attribute_weights
 from netsvm.io.text.files import reading_as
 from netsvm.io.text.limits import check_limit
 
@@ -16,7 +16,7 @@ Element = dict[str, Any]
 Aspects = dict[str, list[Element]]
 
 
-def read_cx(request: Request) -> Edges:
+def read_cx(request: NetworkRequest) -> Edges:
     """Read the nodes by their names, and the edges whatever their kind of interaction."""
     path = request.path
     with reading_as(path, "CX"):

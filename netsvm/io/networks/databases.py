@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.networks.edges import Edges, Request, read_edges, weight_position
+from netsvm.io.networks.edges import Edges, NetworkRequest, read_edges, weight_position
 from netsvm.io.text.files import InputFile
 from netsvm.io.text.tables import Block, Table, open_table, text_table
+from netsvm.logbook import Logbook
 
 _STRING_PROTEIN = re.compile(r"\d+\.[A-Za-z]\S+")
 _TAXA = {"human": "9606", "mouse": "10090", "rat": "10116", "yeast": "559292"}
 
 
-def read_string(request: Request) -> Edges:
+def read_string(request: NetworkRequest) -> Edges:
     """Read a links file or a web export, with scores on 0 to 1."""
     table = open_table(request)
     word = "protein" if table.find("node1") is None else "node"
@@ -31,20 +31,20 @@ def read_string(request: Request) -> Edges:
                 "Set `format: edge_list` to take the scores as they are."
             )
         edges.weights /= 1000
-        request.account.note(f"The scores of {request.path.name} were divided by 1000.")
+        request.logbook.note(f"The scores of {request.path.name} were divided by 1000.")
     return edges
 
 
-def name_proteins(edges: Edges, info: Path | None, path: Path, account: Account) -> Edges:
+def name_proteins(edges: Edges, info: Path | None, path: Path, logbook: Logbook) -> Edges:
     """Replace STRING's protein identifiers by the names in its info file."""
     if info is None:
         if all(map(_STRING_PROTEIN.fullmatch, edges.genes)):
-            account.warn(
+            logbook.warn(
                 f"{path.name} names proteins ({examples(edges.genes, 2)}), not genes. Set `info` "
                 "to STRING's protein.info file to get gene symbols."
             )
         return edges
-    names = _protein_names(info, account)
+    names = _protein_names(info, logbook)
     unknown = [protein for protein in edges.genes if protein not in names]
     if len(unknown) == len(edges.genes):
         raise NetsvmError(
@@ -52,31 +52,31 @@ def name_proteins(edges: Edges, info: Path | None, path: Path, account: Account)
             f"network has {examples(unknown, 2)}. Use the `info` of the same organism and version."
         )
     if unknown:
-        account.warn(
+        logbook.warn(
             f"{info.name} has no name for {len(unknown):,} of the network's proteins "
             f"({examples(unknown, 3)}), which keep their identifiers. Check its version."
         )
     named = edges.renamed([names.get(protein, protein) for protein in edges.genes])
-    account.note(
+    logbook.note(
         f"{info.name} names the {len(edges.genes):,} proteins as {len(named.genes):,} genes."
     )
     return named
 
 
-def _protein_names(info: Path, account: Account) -> dict[str, str]:
-    table = text_table(info, InputFile(info, account).lines(), account, quoted=False)
+def _protein_names(info: Path, logbook: Logbook) -> dict[str, str]:
+    table = text_table(info, InputFile(info, logbook).lines(), logbook, quoted=False)
     name = table.require("preferred_name")
     cells = table.frame([0, name], pad=True)
     return {protein: gene for protein, gene in zip(cells[0], cells[name], strict=True) if gene}
 
 
-def read_reactome(request: Request) -> Edges:
+def read_reactome(request: NetworkRequest) -> Edges:
     table = open_table(request)
     ends = table.require("Gene1"), table.require("Gene2")
     return read_edges(table, ends, weight_position(table, request, "Score"))
 
 
-def read_hippie(request: Request) -> Edges:
+def read_hippie(request: NetworkRequest) -> Edges:
     """Read rows of a protein, its Entrez gene, a second such pair, a score and the evidence."""
     table = open_table(request)
     table.drop_header()
@@ -89,16 +89,16 @@ def read_hippie(request: Request) -> Edges:
     return read_edges(table, (1, 3), weight_position(table, request, "5"))
 
 
-def note_entrez_names(request: Request) -> None:
-    request.account.note(
+def note_entrez_names(request: NetworkRequest) -> None:
+    request.logbook.note(
         f"The genes of {request.path.name} have Entrez identifiers. To match them to gene "
         "symbols, set `identifiers`."
     )
 
 
-def read_biogrid(request: Request) -> Edges:
+def read_biogrid(request: NetworkRequest) -> Edges:
     """Read the interactions within one organism. Scores differ by study, so none is used."""
-    table = text_table(request.path, request.lines(), request.account, quoted=False)
+    table = text_table(request.path, request.lines(), request.logbook, quoted=False)
     first, second = (table.require(f"Official Symbol Interactor {end}") for end in "AB")
     rows = _BiogridRows(table, (first, second), request.organism)
     edges = read_edges(table, (first, second), weight_position(table, request), rows.keep)
@@ -158,7 +158,7 @@ class _BiogridRows:
         path = self.table.path
         one_organism(self.organism, self.seen, path)
         kinds = " and ".join(f"{count:,} {kind}" for kind, count in self.kinds.most_common())
-        self.table.account.note(
+        self.table.logbook.note(
             f"{path.name}: {kinds or 'no'} interactions were kept, and "
             f"{self.seen.total() // 2 - kept:,} with another organism or no symbol were left out."
         )

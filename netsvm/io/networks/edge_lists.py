@@ -3,7 +3,7 @@
 import re
 
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.networks.edges import UNWEIGHTED, Edges, Request, read_edges, weight_position
+from netsvm.io.networks.edges import UNWEIGHTED, Edges, NetworkRequest, read_edges, weight_position
 from netsvm.io.text.cells import MISSING, is_number
 from netsvm.io.text.headers import counts_rows
 from netsvm.io.text.tables import Table, name_key, open_table
@@ -24,7 +24,7 @@ _END_NAME = re.compile(
 )
 
 
-def read_edge_list(request: Request) -> Edges:
+def read_edge_list(request: NetworkRequest) -> Edges:
     table = open_table(request)
     if len(table.header) < 2:
         raise NetsvmError(
@@ -44,7 +44,7 @@ def read_edge_list(request: Request) -> Edges:
         third = "3" if len(table.header) == 3 and _holds_numbers(table, 2) else ""
         weight = weight_position(table, request, third)
         _check_ends(table, ends)
-    _account_for_columns(table, ends, weight, request)
+    _record_columns(table, ends, weight, request)
     edges = read_edges(table, ends, weight)
     if gaps := _NO_GENE.intersection(edges.genes):
         raise NetsvmError(
@@ -100,7 +100,7 @@ def _start_without_header(table: Table) -> None:
 
 def _take_first_row_as_edge(table: Table, ends: tuple[int, int]) -> None:
     source, target = (table.header[end] for end in ends)
-    table.account.note(
+    table.logbook.note(
         f"{table.path.name} has no header: its first row, {source} - {target}, is an edge."
     )
     table.drop_header()
@@ -149,20 +149,20 @@ def _check_ends(table: Table, ends: tuple[int, int]) -> None:
         )
 
 
-def _account_for_columns(
-    table: Table, ends: tuple[int, int], weight: int | None, request: Request
+def _record_columns(
+    table: Table, ends: tuple[int, int], weight: int | None, request: NetworkRequest
 ) -> None:
     name, header = table.path.name, table.header
     weighted = "" if weight is None else f", weighted by {header[weight]!r}"
     source, target = (header[end] for end in ends)
-    table.account.note(f"The edges of {name} join the columns {source!r} and {target!r}{weighted}.")
+    table.logbook.note(f"The edges of {name} join the columns {source!r} and {target!r}{weighted}.")
     numeric = [
         label
         for i, label in enumerate(header)
         if label and i not in ends and _holds_numbers(table, i)
     ]
     if numeric and weight is None and request.weight_column is None:
-        table.account.warn(
+        table.logbook.warn(
             f"Every edge of {name} has weight 1, although it has numbers in the columns "
             f"{examples(numeric)}. Set `weight_column` to one of them, or to {UNWEIGHTED!r}."
         )

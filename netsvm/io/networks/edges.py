@@ -19,7 +19,7 @@ UNWEIGHTED = "none"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request(InputFile):
+class NetworkRequest(InputFile):
     """What the reader of any network format is given."""
 
     organism: str | int | None = None
@@ -85,8 +85,8 @@ def read_edges(
         count += len(block.lines)
         check_limit(table.path, "edge rows", count)
         check_limit(table.path, "network genes", len(positions))
-    if reader.doubt():
-        raise NetsvmError(f"{table.path}: {reader.doubt()}.")
+    if reader.ambiguity():
+        raise NetsvmError(f"{table.path}: {reader.ambiguity()}.")
     sources, targets = np.concatenate(pairs).T
     edges = Edges(list(positions), sources, targets, np.concatenate(weights) if weights else None)
     if keep is None:
@@ -130,7 +130,7 @@ def _read_weights(table: Table, block: Block, position: int, reader: NumberReade
     return weights
 
 
-def weight_position(table: Table, request: Request, *usual: str) -> int | None:
+def weight_position(table: Table, request: NetworkRequest, *usual: str) -> int | None:
     """Find the column of weights that the user names, or else one of the usual names."""
     if request.weight_column is None:
         return table.find(*usual)
@@ -138,7 +138,9 @@ def weight_position(table: Table, request: Request, *usual: str) -> int | None:
 
 
 def attribute_weights(
-    pairs: Sequence[tuple[str, str]], attributes: Sequence[Mapping[str, object]], request: Request
+    pairs: Sequence[tuple[str, str]],
+    attributes: Sequence[Mapping[str, object]],
+    request: NetworkRequest,
 ) -> Floats | None:
     """Take the weights from the edges' attributes: 'weight', unless the user names another."""
     keys = sorted({key for data in attributes for key in data})
@@ -156,6 +158,6 @@ def attribute_weights(
     return np.array([float(text.replace(",", ".")) for text in texts])
 
 
-def refuse_weight_column(request: Request) -> None:
+def refuse_weight_column(request: NetworkRequest) -> None:
     if request.weight_column not in (None, UNWEIGHTED):
         raise NetsvmError(f"{request.path} has no column of weights. Remove `weight_column`.")

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError
 from netsvm.io.folders import is_collection
 from netsvm.io.names.samples import spelling
 from netsvm.io.networks.cx import read_cx
 from netsvm.io.networks.databases import read_biogrid, read_hippie, read_reactome, read_string
 from netsvm.io.networks.edge_lists import read_edge_list
-from netsvm.io.networks.edges import Edges, Request, attribute_weights, refuse_weight_column
+from netsvm.io.networks.edges import Edges, NetworkRequest, attribute_weights, refuse_weight_column
 from netsvm.io.networks.kgml import read_kgml
 from netsvm.io.networks.mitab import is_mitab, read_mitab
 from netsvm.io.text.cells import MISSING, is_number
@@ -24,11 +23,12 @@ from netsvm.io.text.limits import check_limit
 from netsvm.io.text.matrices import read_square
 from netsvm.io.text.rows import find_separator, split_lines
 from netsvm.io.text.tables import UNREAD_TABLES, WORKBOOKS, Table, open_table
+from netsvm.logbook import Logbook
 
 _SIF_HEADER = re.compile(r"(interaction|relation(ship)?|edge)[ _]?type$|(interaction|type)$", re.I)
 
 
-def _read_sif(request: Request) -> Edges:
+def _read_sif(request: NetworkRequest) -> Edges:
     """Read lines of a gene, a kind of interaction and any number of partners, or a gene alone."""
     refuse_weight_column(request)
     positions: dict[str, int] = {}
@@ -69,7 +69,7 @@ def _sif_separator(file: InputFile) -> str:
     return find_separator(file.first_lines() or [""]).replace("|", " ")
 
 
-def _read_graphml(request: Request) -> Edges:
+def _read_graphml(request: NetworkRequest) -> Edges:
     import networkx as nx
 
     path = request.path
@@ -82,38 +82,38 @@ def _read_graphml(request: Request) -> Edges:
         return Edges(_node_names(graph, request), sources, targets, _edge_weights(graph, request))
 
 
-def _node_names(graph: Any, request: Request) -> list[str]:
+def _node_names(graph: Any, request: NetworkRequest) -> list[str]:
     """Cytoscape and igraph number the nodes, and keep the gene in an attribute."""
     if all(re.fullmatch(r"n?\d+", node) for node in graph):
         for key in ("display name", "name", "shared name", "label", "symbol"):
             names = [str(name).strip() for _, name in graph.nodes(data=key, default="")]
             if all(names):
-                request.account.note(f"The genes of {request.path.name} are its nodes' {key!r}.")
+                request.logbook.note(f"The genes of {request.path.name} are its nodes' {key!r}.")
                 return names
     return [node.strip() for node in graph]
 
 
-def _edge_weights(graph: Any, request: Request) -> np.ndarray | None:
+def _edge_weights(graph: Any, request: NetworkRequest) -> np.ndarray | None:
     defaults = graph.graph.get("edge_default", {})
     attributes = [defaults | data for *_, data in graph.edges(data=True)]
     return attribute_weights(list(graph.edges()), attributes, request)
 
 
-def _read_adjacency(request: Request) -> Edges:
+def _read_adjacency(request: NetworkRequest) -> Edges:
     refuse_weight_column(request)
     frame = read_square(open_table(request), "genes")
     values, name = frame.to_numpy(), request.path.name
     missing = np.isnan(values)
     if missing.any():
-        request.account.note(f"The {missing.sum():,} empty cells of {name} count as no edge.")
+        request.logbook.note(f"The {missing.sum():,} empty cells of {name} count as no edge.")
     sources, targets = np.nonzero((values != 0) & ~missing)
     weights = values[sources, targets]
     if (weights != values[targets, sources]).any():
-        request.account.note(f"{name} is not symmetric: each pair takes its larger entry.")
+        request.logbook.note(f"{name} is not symmetric: each pair takes its larger entry.")
     return Edges(list(frame.index), sources, targets, None if request.weight_column else weights)
 
 
-FORMATS: dict[str, Callable[[Request], Edges]] = {
+FORMATS: dict[str, Callable[[NetworkRequest], Edges]] = {
     "edge_list": read_edge_list,
     "string": read_string,
     "biogrid": read_biogrid,
@@ -184,7 +184,7 @@ def _not_read(file: InputFile, kind: str) -> NetsvmError:
 
 
 def _table_format(file: InputFile) -> str:
-    table = open_table(replace(file, account=Account()))
+    table = open_table(replace(file, logbook=Logbook()))
     for name, columns in _HEADERS:
         if None not in map(table.find, columns):
             return name

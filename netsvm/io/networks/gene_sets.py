@@ -3,15 +3,15 @@
 import re
 from pathlib import Path
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.text.files import InputFile, accounting, existing
+from netsvm.io.text.files import InputFile, existing, keeping_log
 from netsvm.io.text.rows import split_lines
+from netsvm.logbook import Logbook
 
 _LAYOUT = "Each line of a GMT file has a name, a description and genes, separated by tabs."
 
 
-def read_gene_sets(path: str | Path, *, account: Account | None = None) -> dict[str, list[str]]:
+def read_gene_sets(path: str | Path, *, logbook: Logbook | None = None) -> dict[str, list[str]]:
     """Read a GMT file: on each line a name, a description and the genes, separated by tabs.
 
     Returns
@@ -19,14 +19,14 @@ def read_gene_sets(path: str | Path, *, account: Account | None = None) -> dict[
     dict
         The distinct genes of each set, in the file's order. A set without genes is left out.
     """
-    with accounting(account) as account:
-        file = InputFile(existing(path), account)
+    with keeping_log(logbook) as logbook:
+        file = InputFile(existing(path), logbook)
         sets = _all_sets(file)
         empty = [name for name, genes in sets.items() if not genes]
         if len(empty) == len(sets):
             raise NetsvmError(f"{file.path}: {empty[0][:60]!r} is not a gene set. {_LAYOUT}")
         if empty:
-            account.note(
+            logbook.note(
                 f"{file.path.name}: sets without a gene were left out ({examples(empty)})."
             )
     return {name: genes for name, genes in sets.items() if genes}

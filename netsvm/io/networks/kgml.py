@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.folders import PATHWAY_FILES, existing_members
 from netsvm.io.networks.databases import note_entrez_names
-from netsvm.io.networks.edges import Edges, Request, refuse_weight_column
+from netsvm.io.networks.edges import Edges, NetworkRequest, refuse_weight_column
 from netsvm.io.text.files import open_bytes, reading_as
 from netsvm.io.text.limits import check_limit
 
@@ -23,7 +23,7 @@ class _Pathways:
     other_relations: int = 0
 
 
-def read_kgml(request: Request) -> Edges:
+def read_kgml(request: NetworkRequest) -> Edges:
     """Join the genes at the two ends of each relation, and the members of each complex."""
     refuse_weight_column(request)
     files = existing_members(request.path, PATHWAY_FILES)
@@ -32,7 +32,7 @@ def read_kgml(request: Request) -> Edges:
         with reading_as(path, "KGML"):
             _add_pathway(pathways, _root(path), path)
     _require_one_organism(pathways.genes, request.path)
-    request.account.note(
+    request.logbook.note(
         f"{request.path.name}: {len(files):,} KEGG pathway(s) were read. "
         f"{pathways.other_relations:,} relations with a compound or another map were left out."
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from netsvm.errors import NetsvmError
 from netsvm.io.networks.databases import one_organism
-from netsvm.io.networks.edges import Edges, Request, attribute_weights
+from netsvm.io.networks.edges import Edges, NetworkRequest, attribute_weights
 from netsvm.io.text.limits import check_limit
 
 # The first interactor's columns, counted from 0. The second's is the next one in each case.
@@ -37,7 +37,7 @@ def is_mitab(line: str) -> bool:
     return len(cells) > _CONFIDENCE and "taxid:" in cells[_TAXON]
 
 
-def read_mitab(request: Request) -> Edges:
+def read_mitab(request: NetworkRequest) -> Edges:
     """Read the interactions within one organism, between interactors that have a gene name."""
     path = request.path
     organisms: Counter[tuple[str, str]] = Counter()
@@ -50,18 +50,18 @@ def read_mitab(request: Request) -> Edges:
         )
     taxon = one_organism(request.organism, organisms, path)
     kept = [row for row in named if row.taxa == {taxon} and not row.disproved]
-    request.account.note(
+    request.logbook.note(
         f"{path.name}: {len(kept):,} interactions were kept, and {len(rows) - len(kept):,} were "
         "left out that have another organism, no gene name, or a negative result."
     )
     if request.weight_column is None and kept and all(_USUAL_SCORE in row.scores for row in kept):
         request = replace(request, weight_column=_USUAL_SCORE)
-        request.account.note(f"The edges of {path.name} are weighted by {_USUAL_SCORE!r}.")
+        request.logbook.note(f"The edges of {path.name} are weighted by {_USUAL_SCORE!r}.")
     pairs = [row.genes for row in kept]
     return Edges.from_names(pairs, attribute_weights(pairs, [row.scores for row in kept], request))
 
 
-def _rows(request: Request) -> Iterator[list[str]]:
+def _rows(request: NetworkRequest) -> Iterator[list[str]]:
     # Quotation marks belong to the fields inside a cell, so the line is split at every tab.
     for count, (number, line) in enumerate(request.lines()):
         check_limit(request.path, "edge rows", count)

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.graph.network import GeneNetwork
 from netsvm.io.folders import is_collection
 from netsvm.io.networks.databases import name_proteins
-from netsvm.io.networks.edges import Edges, Request
+from netsvm.io.networks.edges import Edges, NetworkRequest
 from netsvm.io.networks.formats import FORMATS, detect_format
 from netsvm.io.text.cells import is_fraction
-from netsvm.io.text.files import accounting, choose, count_lines, existing, extension
+from netsvm.io.text.files import choose, count_lines, existing, extension, keeping_log
 from netsvm.io.text.limits import check_limit
 from netsvm.io.text.tables import UNREAD_TABLES, WORKBOOKS
+from netsvm.logbook import Logbook
 
 __all__ = ["FORMATS", "read_network"]
 
@@ -32,7 +32,7 @@ def read_network(
     source_column: str | int | None = None,
     target_column: str | int | None = None,
     encoding: str = "utf-8",
-    account: Account | None = None,
+    logbook: Logbook | None = None,
 ) -> GeneNetwork:
     """Read a gene network.
 
@@ -60,7 +60,7 @@ def read_network(
         The columns of an edge list that hold the two genes, by name or counted from 1.
     encoding : str
         The encoding of a text file. XML states its own.
-    account : Account, optional
+    logbook : Logbook, optional
         Receives notes, warnings and the names left out. Without one, warnings are Python's.
 
     Returns
@@ -75,10 +75,10 @@ def read_network(
     """
     file = Path(path) if is_collection(path) else existing(path)
     info_file = None if info is None else existing(info)
-    with accounting(account) as account:
-        request = Request(
+    with keeping_log(logbook) as logbook:
+        request = NetworkRequest(
             file,
-            account,
+            logbook,
             encoding,
             organism=organism,
             weight_column=None if weight_column is None else str(weight_column),
@@ -87,21 +87,21 @@ def read_network(
         name = format or ("edge_list" if request.end_columns else detect_format(request))
         reader = choose("format", name, FORMATS)
         if organism is not None and name not in ("biogrid", "mitab"):
-            account.warn(
+            logbook.warn(
                 f"`organism` has no effect on {file.name}, which is not from BioGRID or in MITAB."
             )
         if name not in ("kgml", "cx", "graphml"):
             _refuse_too_many_rows(existing(file))
         edges = reader(request)
         check_limit(file, "network genes", len(edges.genes))
-        edges = name_proteins(edges, info_file, file, account)
+        edges = name_proteins(edges, info_file, file, logbook)
         if min_score is not None:
             scale = 1000 if name == "string" and min_score > 1 else 1
-            edges = _strong_edges(edges, min_score / scale, file, account)
+            edges = _strong_edges(edges, min_score / scale, file, logbook)
         edges = edges.renamed(edges.genes)
         network = _build(edges, file)
-        _account_for_rows(edges, network, file, account)
-        _warn_of_missing_names(network, file, account)
+        _record_rows(edges, network, file, logbook)
+        _warn_of_missing_names(network, file, logbook)
     return network
 
 
@@ -124,7 +124,7 @@ def _refuse_too_many_rows(path: Path) -> None:
             check_limit(path, "edge rows", count - _MOST_LINES_ABOVE_TABLE)
 
 
-def _strong_edges(edges: Edges, min_score: float, path: Path, account: Account) -> Edges:
+def _strong_edges(edges: Edges, min_score: float, path: Path, logbook: Logbook) -> Edges:
     if edges.weights is None:
         raise NetsvmError(
             f"`min_score` is set, but the edges of {path} have no weights. Remove it, or set "
@@ -137,10 +137,10 @@ def _strong_edges(edges: Edges, min_score: float, path: Path, account: Account) 
             f"{edges.weights.max(initial=0):g}. Lower it."
         )
     weak = len(edges.sources) - len(strong.sources)
-    account.note(f"{path.name}: {weak:,} rows with a weight below {min_score:g} were left out.")
+    logbook.note(f"{path.name}: {weak:,} rows with a weight below {min_score:g} were left out.")
     lost = edges.connected() & ~strong.connected()
     names = sorted(edges.genes[i] for i in np.flatnonzero(lost))
-    account.leave_out("gene", names, f"no edge in {path.name} reaches `min_score`")
+    logbook.leave_out("gene", names, f"no edge in {path.name} reaches `min_score`")
     return strong.renamed(strong.genes, ~lost)
 
 
@@ -164,7 +164,7 @@ def _build(edges: Edges, path: Path) -> GeneNetwork:
     return network
 
 
-def _account_for_rows(edges: Edges, network: GeneNetwork, path: Path, account: Account) -> None:
+def _record_rows(edges: Edges, network: GeneNetwork, path: Path, logbook: Logbook) -> None:
     loops = edges.sources == edges.targets
     zeros = 0 if edges.weights is None else np.count_nonzero((edges.weights == 0) & ~loops)
     repeats = len(loops) - loops.sum() - zeros - network.n_edges
@@ -173,18 +173,18 @@ def _account_for_rows(edges: Edges, network: GeneNetwork, path: Path, account: A
         "edges of weight 0 were dropped": zeros,
         "repeats of a pair, in either direction, were merged, keeping the largest weight": repeats,
     }
-    account.note(
+    logbook.note(
         f"{path.name} gives {network.n_edges:,} undirected edges among {len(network):,} genes."
     )
     for fate, count in fates.items():
         if count:
-            account.note(f"{path.name}: {count:,} {fate}.")
+            logbook.note(f"{path.name}: {count:,} {fate}.")
 
 
-def _warn_of_missing_names(network: GeneNetwork, path: Path, account: Account) -> None:
+def _warn_of_missing_names(network: GeneNetwork, path: Path, logbook: Logbook) -> None:
     for name, degree in zip(network.genes, network.degree, strict=True):
         if name in ("NA", "NaN", "nan", "#N/A", "-", "None", "NULL") and degree > 5:
-            account.warn(
+            logbook.warn(
                 f"{path.name} has a gene called {name!r} with {degree:,} neighbours. If that marks "
                 "a missing name, remove its rows: they join genes that have nothing in common."
             )

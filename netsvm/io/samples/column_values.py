@@ -35,7 +35,7 @@ def typed(cells: Sequence[str], separator: str) -> np.ndarray:
     reader = NumberReader(separator)
     try:
         numbers = reader.read(pa.array(cells, pa.large_string()))
-        if not reader.doubt() and np.isfinite(numbers).any():
+        if not reader.ambiguity() and np.isfinite(numbers).any():
             return numbers
     except NotANumberError:
         pass
@@ -87,8 +87,8 @@ def _parsed(series: pd.Series) -> Floats:
             f"{place(series)}, sample {series.index[error.position]!r}: {error}. Write a plain "
             "number, with no unit or thousands separator, or NA if it is unknown."
         ) from error
-    if reader.doubt():
-        raise NetsvmError(f"{place(series)}: {reader.doubt()}.")
+    if reader.ambiguity():
+        raise NetsvmError(f"{place(series)}: {reader.ambiguity()}.")
     return numbers.copy()
 
 

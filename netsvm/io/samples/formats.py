@@ -15,17 +15,17 @@ from netsvm.io.text.tables import WORKBOOKS, Table, open_sheet, open_table
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request(InputFile):
+class SampleRequest(InputFile):
     """What the reader of any format is given."""
 
     sample_names: list[str]
 
 
-def _read_table(request: Request) -> pd.DataFrame:
+def _read_table(request: SampleRequest) -> pd.DataFrame:
     return _cells(open_table(request))
 
 
-def _read_workbook(request: Request) -> pd.DataFrame:
+def _read_workbook(request: SampleRequest) -> pd.DataFrame:
     return _cells(open_sheet(request))
 
 
@@ -42,14 +42,14 @@ def _cells(table: Table) -> pd.DataFrame:
     return frame
 
 
-def _read_graph_labels(request: Request) -> pd.DataFrame:
+def _read_graph_labels(request: SampleRequest) -> pd.DataFrame:
     """In TU Dortmund's format, line i has the class of graph i."""
     classes = [line.strip() for _, line in request.lines()]
     names = [str(number + 1) for number in range(len(classes))]
     return pd.DataFrame({"sample": names, "class": classes}, dtype=object)
 
 
-def _read_cls(request: Request) -> pd.DataFrame:
+def _read_cls(request: SampleRequest) -> pd.DataFrame:
     path, names = request.path, request.sample_names
     classes = _cls_classes(request)
     if len(names) != len(classes):
@@ -57,7 +57,7 @@ def _read_cls(request: Request) -> pd.DataFrame:
             f"{path} gives the classes of {len(classes):,} samples by their order alone, but the "
             f"expression has {len(names):,} samples. Use the matrix that it was written for."
         )
-    request.account.note(f"{path.name} names no samples: it follows the expression's order.")
+    request.logbook.note(f"{path.name} names no samples: it follows the expression's order.")
     return pd.DataFrame({"sample": names, "class": classes}, dtype=object)
 
 
@@ -99,7 +99,7 @@ def _cls_meanings(path: Path, order: list[str], names: list[str]) -> dict[str, s
     return dict(zip(order, names, strict=True))
 
 
-FORMATS: dict[str, Callable[[Request], pd.DataFrame]] = {
+FORMATS: dict[str, Callable[[SampleRequest], pd.DataFrame]] = {
     "text": _read_table,
     "xlsx": _read_workbook,
     "cls": _read_cls,

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.samples import match_samples, spelling
 from netsvm.io.text.headers import counts_rows
 from netsvm.io.text.tables import name_key
+from netsvm.logbook import Logbook
 
 _USUAL = ("sample", "sampleid", "samplename")
 
 
-def find_sample_column(cells: pd.DataFrame, names: list[str], path: Path, account: Account) -> int:
+def find_sample_column(cells: pd.DataFrame, names: list[str], path: Path, logbook: Logbook) -> int:
     """Give the position of the column that has the expression's sample `names`."""
     keys = [name_key(name) for name in cells.columns]
     numbered = keys[0] in ("", "#") and len(keys) > 1 and counts_rows(list(cells.iloc[:, 0]))
@@ -29,7 +29,7 @@ def find_sample_column(cells: pd.DataFrame, names: list[str], path: Path, accoun
     if most and keys[best] not in _USUAL and all(spelling(name).isdecimal() for name in names):
         _refuse_rivals(cells, names, best, path)
     if best:
-        account.note(f"{path.name}: the sample names are those in column {cells.columns[best]!r}.")
+        logbook.note(f"{path.name}: the sample names are those in column {cells.columns[best]!r}.")
     return best
 
 

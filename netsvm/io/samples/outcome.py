@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.samples.column_values import (
     Value,
@@ -19,8 +18,9 @@ from netsvm.io.samples.column_values import (
     source,
     value_key,
 )
-from netsvm.io.text.files import accounting
+from netsvm.io.text.files import keeping_log
 from netsvm.io.text.tables import name_key
+from netsvm.logbook import Logbook
 
 _EVENTS = {
     **dict.fromkeys(("1", "deceased", "dead", "died", "yes", "y", "true", "event"), 1.0),
@@ -34,7 +34,7 @@ _CHI_SQUARE = 10.83
 
 
 def binary_outcome(
-    samples: pd.DataFrame, name: str, positive: list[Value], *, account: Account | None = None
+    samples: pd.DataFrame, name: str, positive: list[Value], *, logbook: Logbook | None = None
 ) -> tuple[pd.Series, tuple[str, str]]:
     """Give 1 for the `positive` values and 0 for any other, with the two classes' names.
 
@@ -43,8 +43,8 @@ def binary_outcome(
     labels : Series of 0, 1 and NaN
     names : (negative, positive)
     """
-    with accounting(account) as account:
-        classes = class_outcome(samples, name, account=account)
+    with keeping_log(logbook) as logbook:
+        classes = class_outcome(samples, name, logbook=logbook)
         chosen, known = has_value(classes, positive, "positive"), classes.notna().to_numpy()
         positives, negatives = (sorted(set(classes[part])) for part in (chosen, known & ~chosen))
         if not negatives:
@@ -53,7 +53,7 @@ def binary_outcome(
                 f"({examples(positives)}). An outcome needs two."
             )
         if len(negatives) > 1:
-            account.warn(
+            logbook.warn(
                 f"Column {classes.name!r} has several values that are not positive, and they were "
                 f"pooled as the negative class: {examples(negatives, 12)}. Use `filter` to leave "
                 "out any that do not belong there."
@@ -62,7 +62,7 @@ def binary_outcome(
     return labels, (negatives[0] if len(negatives) == 1 else "other", " or ".join(positives))
 
 
-def class_outcome(samples: pd.DataFrame, name: str, *, account: Account | None = None) -> pd.Series:
+def class_outcome(samples: pd.DataFrame, name: str, *, logbook: Logbook | None = None) -> pd.Series:
     """Give class names. Spellings that differ in case or spaces take the commonest of them."""
     texts = as_text(column(samples, name))
     usual: dict[str, str] = {}
@@ -70,9 +70,9 @@ def class_outcome(samples: pd.DataFrame, name: str, *, account: Account | None =
         usual.setdefault(value_key(text), text)
     spellings = {text: usual[value_key(text)] for text in texts.dropna().unique()}
     changed = [f"{text} → {new}" for text, new in spellings.items() if text != new]
-    with accounting(account) as account:
+    with keeping_log(logbook) as logbook:
         if changed:
-            account.note(
+            logbook.note(
                 f"Column {texts.name!r} spells a class in several ways: {examples(changed)}."
             )
     texts[:] = [spellings.get(text, np.nan) for text in texts]

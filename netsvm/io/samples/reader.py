@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.samples import SampleMatch, match_samples
 from netsvm.io.samples.column_values import source, typed
-from netsvm.io.samples.formats import FORMATS, Request, detect_format
+from netsvm.io.samples.formats import FORMATS, SampleRequest, detect_format
 from netsvm.io.samples.name_column import find_sample_column
-from netsvm.io.text.files import InputFile, accounting, choose, existing, extension
+from netsvm.io.text.files import InputFile, choose, existing, extension, keeping_log
 from netsvm.io.text.matrices import labels
 from netsvm.io.text.tables import WORKBOOKS, find_column, name_key
+from netsvm.logbook import Logbook
 
 __all__ = ["FORMATS", "join_samples", "read_samples"]
 
@@ -29,7 +29,7 @@ def read_samples(
     sample_names: Sequence[str] | None = None,
     columns_in_use: Sequence[str] | None = None,
     encoding: str = "utf-8",
-    account: Account | None = None,
+    logbook: Logbook | None = None,
 ) -> pd.DataFrame:
     """Read a table with a row for each sample.
 
@@ -60,24 +60,24 @@ def read_samples(
     names = [] if sample_names is None else [str(name) for name in sample_names]
     if sheet is not None and format != "xlsx" and extension(file) not in WORKBOOKS:
         raise NetsvmError(f"`sheet` is set, but {file} is not an .xlsx workbook. Remove `sheet`.")
-    with accounting(account) as account:
-        request = Request(file, account, encoding, sheet, sample_names=names)
+    with keeping_log(logbook) as logbook:
+        request = SampleRequest(file, logbook, encoding, sheet, sample_names=names)
         cells = choose("format", format or detect_format(request), FORMATS)(request)
         if sample_column is None:
-            position = find_sample_column(cells, names, file, account)
+            position = find_sample_column(cells, names, file, logbook)
         else:
             position = find_column(list(cells.columns), sample_column, str(file))
-        cells = _named_rows(cells, position, file, account)
+        cells = _named_rows(cells, position, file, logbook)
         cells = _one_row_each(cells, position, columns_in_use, request)
-        return _typed_table(cells, position, file, account)
+        return _typed_table(cells, position, file, logbook)
 
 
-def _named_rows(cells: pd.DataFrame, position: int, path: Path, account: Account) -> pd.DataFrame:
+def _named_rows(cells: pd.DataFrame, position: int, path: Path, logbook: Logbook) -> pd.DataFrame:
     names = cells.iloc[:, position]
     unnamed = (names == "").to_numpy()
     if unnamed.all():
         raise NetsvmError(f"{path}: column {names.name!r} names no sample. Set `sample_column`.")
-    account.leave_out(
+    logbook.leave_out(
         "sample", (f"line {line}" for line in cells.index[unnamed]), f"no name in {path.name}"
     )
     return cells[~unnamed]
@@ -103,7 +103,7 @@ def _one_row_each(
         merged.iloc[:, i] = ""
     lost = cells.columns[differs.any(axis=0)]
     unusable = f" They differ in {examples(lost)}, which cannot be used." if len(lost) else ""
-    file.account.note(
+    file.logbook.note(
         f"{file.path.name}: {len(cells) - len(merged):,} rows repeat a sample, and were merged "
         f"with its first row.{unusable}"
     )
@@ -123,7 +123,7 @@ def _refuse_repeats(
     )
 
 
-def _typed_table(cells: pd.DataFrame, position: int, path: Path, account: Account) -> pd.DataFrame:
+def _typed_table(cells: pd.DataFrame, position: int, path: Path, logbook: Logbook) -> pd.DataFrame:
     index = labels(list(cells.iloc[:, position]), "sample")
     separator, uses = cells.attrs.get("separator", ""), Counter(cells.columns)
     columns = {}
@@ -136,7 +136,7 @@ def _typed_table(cells: pd.DataFrame, position: int, path: Path, account: Accoun
             columns[label] = pd.Series(values, index=index, dtype=values.dtype)
     repeated = [name for name, count in uses.items() if name and count > 1]
     if repeated:
-        account.note(
+        logbook.note(
             f"{path.name} repeats the column names {examples(repeated)}; each is numbered."
         )
     samples = pd.DataFrame(columns, index=index)
@@ -149,7 +149,7 @@ def _typed_table(cells: pd.DataFrame, position: int, path: Path, account: Accoun
 
 
 def join_samples(
-    expression: pd.DataFrame, samples: pd.DataFrame, *, account: Account | None = None
+    expression: pd.DataFrame, samples: pd.DataFrame, *, logbook: Logbook | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Keep the samples that both tables have, under the expression's names and in its order."""
     match = match_samples(list(expression.index), list(samples.index))
@@ -159,15 +159,15 @@ def join_samples(
     measured = expression if common.all() else expression.loc[common]
     described = samples.loc[[match.pairs[name] for name in measured.index]].set_axis(measured.index)
     described.attrs = dict(samples.attrs)
-    with accounting(account) as account:
-        _account_for_join(expression.index, samples.index, match, account)
-        _warn_of_join(measured.index, len(expression), samples, account)
+    with keeping_log(logbook) as logbook:
+        _record_join(expression.index, samples.index, match, logbook)
+        _warn_of_join(measured.index, len(expression), samples, logbook)
     return measured, described
 
 
-def _warn_of_join(common: pd.Index, measured: int, samples: pd.DataFrame, account: Account) -> None:
+def _warn_of_join(common: pd.Index, measured: int, samples: pd.DataFrame, logbook: Logbook) -> None:
     if 2 * len(common) < min(measured, len(samples)):
-        account.warn(
+        logbook.warn(
             f"Only {len(common):,} samples are both among the {measured:,} measured and the "
             f"{len(samples):,} in {Path(source(samples)).name}. Check their names."
         )
@@ -184,22 +184,22 @@ def _nothing_in_common(expression: pd.DataFrame, samples: pd.DataFrame, match: S
     )
 
 
-def _account_for_join(
-    measured: pd.Index, described: pd.Index, match: SampleMatch, account: Account
+def _record_join(
+    measured: pd.Index, described: pd.Index, match: SampleMatch, logbook: Logbook
 ) -> None:
     renamed = {row: name for name, row in match.pairs.items() if row != name}
-    account.rename("sample", renamed, "the expression's name for the same sample")
+    logbook.rename("sample", renamed, "the expression's name for the same sample")
     normal = set(match.not_tumours)
     ambiguous = [name for name in match.ambiguous if name not in normal]
     explained, used = {*match.pairs, *ambiguous, *normal}, set(match.pairs.values())
-    account.leave_out("sample", match.not_tumours, "normal tissue, by the TCGA barcode")
-    account.leave_out("sample", ambiguous, "no one-to-one match in the sample table")
-    account.leave_out(
+    logbook.leave_out("sample", match.not_tumours, "normal tissue, by the TCGA barcode")
+    logbook.leave_out("sample", ambiguous, "no one-to-one match in the sample table")
+    logbook.leave_out(
         "sample", (name for name in measured if name not in explained), "not in the sample table"
     )
-    account.leave_out("sample", (row for row in described if row not in used), "no expression")
+    logbook.leave_out("sample", (row for row in described if row not in used), "no expression")
     if ambiguous:
-        account.warn(
+        logbook.warn(
             f"The samples {examples(ambiguous)} were left out, since their patient or name occurs "
             "more than once. Keep one for each, or give the sample table a row for each sample "
             "under its full name."

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.samples.column_values import (
     Value,
@@ -20,7 +19,8 @@ from netsvm.io.samples.column_values import (
     source,
     typed,
 )
-from netsvm.io.text.files import accounting
+from netsvm.io.text.files import keeping_log
+from netsvm.logbook import Logbook
 
 Recoding = Mapping[Value, Value | None]
 
@@ -34,7 +34,7 @@ def recode_samples(
     recodings: Mapping[str, Recoding],
     *,
     must_occur: bool = True,
-    account: Account | None = None,
+    logbook: Logbook | None = None,
 ) -> pd.DataFrame:
     """Replace values in some columns, all at once. None makes a value missing.
 
@@ -43,7 +43,7 @@ def recode_samples(
     ['positive', 'n', nan]
     """
     recoded = samples.copy()
-    with accounting(account) as account:
+    with keeping_log(logbook) as logbook:
         for name, recoding in recodings.items():
             cells = column(samples, name)
             texts = as_text(cells).fillna("").to_numpy(dtype=object, copy=True)
@@ -53,7 +53,7 @@ def recode_samples(
                 texts[rows] = _as_cell(new)
             recoded[cells.name] = typed(list(texts), "")
             changes = (f"{old} → {_as_cell(new) or 'missing'}" for old, new in recoding.items())
-            account.note(f"Column {cells.name!r} was recoded: {examples(changes, 12)}.")
+            logbook.note(f"Column {cells.name!r} was recoded: {examples(changes, 12)}.")
     return recoded
 
 
@@ -72,19 +72,19 @@ def filter_samples(
     samples: pd.DataFrame,
     conditions: Mapping[str, list[Value]],
     *,
-    account: Account | None = None,
+    logbook: Logbook | None = None,
 ) -> pd.DataFrame:
     """Keep the samples that have one of the listed values or ranges in every listed column."""
     kept = pd.Series(True, index=samples.index)
-    with accounting(account) as account:
+    with keeping_log(logbook) as logbook:
         for name, values in conditions.items():
             cells = column(samples, name)
             failing = kept & ~_meets(cells, values)
             unknown = cells.isna()
-            account.leave_out(
+            logbook.leave_out(
                 "sample", samples.index[failing & ~unknown], f"the filter on {cells.name!r}"
             )
-            account.leave_out(
+            logbook.leave_out(
                 "sample", samples.index[failing & unknown], f"no {cells.name!r} to filter on"
             )
             kept &= ~failing

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.samples import repeated_patients, sample_type
 from netsvm.io.samples.column_values import source
+from netsvm.logbook import Logbook
 
 _FIRST_NORMAL_TYPE = 10
 
@@ -26,7 +26,7 @@ def _types(names: pd.Index | pd.Series) -> np.ndarray:
     return np.array([sample_type(str(name)) for name in names], dtype=float)
 
 
-def without_normals(samples: pd.DataFrame, account: Account) -> pd.DataFrame:
+def without_normals(samples: pd.DataFrame, logbook: Logbook) -> pd.DataFrame:
     """Keep the tumours. Survival tables often give a patient's follow-up to every sample."""
     normal = is_normal(samples)
     if normal.all():
@@ -34,23 +34,23 @@ def without_normals(samples: pd.DataFrame, account: Account) -> pd.DataFrame:
             f"{source(samples)}: by their TCGA barcodes ({examples(samples.index, 3)}), all the "
             "samples are normal tissue, which is left out of an analysis of follow-up."
         )
-    account.leave_out("sample", samples.index[normal], "normal tissue, by the TCGA barcode")
+    logbook.leave_out("sample", samples.index[normal], "normal tissue, by the TCGA barcode")
     return samples.loc[~normal]
 
 
-def warn_of_normals(samples: pd.DataFrame, outcome: pd.Series, account: Account) -> None:
+def warn_of_normals(samples: pd.DataFrame, outcome: pd.Series, logbook: Logbook) -> None:
     """Warn of normal tissue that shares outcomes with tumours, and so is no class of its own."""
     normal = is_normal(samples)
     shared = normal & outcome.isin(outcome[~normal].dropna()).to_numpy()
     if shared.any():
-        account.warn(
+        logbook.warn(
             f"By their TCGA barcodes, {shared.sum():,} samples are normal tissue "
             f"({examples(samples.index[shared], 3)}), yet they have the same outcomes as tumours. "
             "Unless that is meant, leave them out with `filter`."
         )
 
 
-def warn_of_repeats(samples: pd.Index, groups: pd.Series | None, account: Account) -> None:
+def warn_of_repeats(samples: pd.Index, groups: pd.Series | None, logbook: Logbook) -> None:
     """Warn of patients whose samples `groups` does not keep in one fold."""
     patients = [
         patient
@@ -58,7 +58,7 @@ def warn_of_repeats(samples: pd.Index, groups: pd.Series | None, account: Accoun
         if groups is None or groups[names].nunique() > 1
     ]
     if patients:
-        account.warn(
+        logbook.warn(
             f"By their barcodes, the patients {examples(patients, 3)} have several samples each. "
             "Filter to one each, or keep each patient's samples in the same fold with `group`."
         )

@@ -30,7 +30,7 @@ class NumberReader:
     """Reads the numbers of one matrix or column, in parts, and then judges its decimal mark.
 
     >>> reader = NumberReader()
-    >>> reader.read(pa.array(["1,5", "NA", "2"])).tolist(), reader.doubt()
+    >>> reader.read(pa.array(["1,5", "NA", "2"])).tolist(), reader.ambiguity()
     ([1.5, nan, 2.0], '')
     """
 
@@ -71,7 +71,7 @@ class NumberReader:
             if not pc.all(pc.match_substring_regex(marked, _THOUSANDS)).as_py():
                 self._decimal_marks.add(mark)
 
-    def doubt(self) -> str:
+    def ambiguity(self) -> str:
         """Say why the numbers read so far cannot be trusted, if they cannot."""
         remedy = "Save the file with tabs, decimal points and no thousands separator"
         if len(self._examples) > 1:

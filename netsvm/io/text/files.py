@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import IO, Any, TypeVar
 from xml.etree import ElementTree
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.text.limits import LIMITS, check_limit
+from netsvm.logbook import Logbook
 
 Line = tuple[int, str]
 Choice = TypeVar("Choice")
@@ -28,11 +28,11 @@ _COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\
 
 
 @contextmanager
-def accounting(account: Account | None) -> Iterator[Account]:
-    """Give the caller's account, or one whose warnings become Python's at the end."""
-    own = Account() if account is None else account
+def keeping_log(logbook: Logbook | None) -> Iterator[Logbook]:
+    """Give the caller's logbook, or one whose warnings become Python's at the end."""
+    own = Logbook() if logbook is None else logbook
     yield own
-    if account is None:
+    if logbook is None:
         own.issue_warnings(stacklevel=4)  # Past contextlib and the reader, to its caller.
 
 
@@ -92,13 +92,13 @@ def _only_member(path: Path) -> IO[bytes]:
 
 @dataclass(frozen=True)
 class InputFile:
-    """A user's file, how it is to be opened, and the account of what becomes of it.
+    """A user's file, how it is to be opened, and the logbook of what becomes of it.
 
     `encoding` is None for a kind of file that has no such option, and is always UTF-8.
     """
 
     path: Path
-    account: Account
+    logbook: Logbook
     encoding: str | None = None
     sheet: str | int | None = None
 

@@ -42,7 +42,7 @@ def refuse_soft(file: InputFile) -> None:
 
 def read_series_values(file: InputFile) -> Matrix:
     path = file.path
-    table = text_table(path, _section(file, "!series_matrix_table"), file.account)
+    table = text_table(path, _section(file, "!series_matrix_table"), file.logbook)
     if not table.preview:
         raise NetsvmError(
             f"{path} describes the samples but holds no expression values, as is usual for "
@@ -55,7 +55,7 @@ def read_series_values(file: InputFile) -> Matrix:
 
 def platform_table(file: InputFile) -> Table:
     # GEO does not quote these cells, and gene titles hold stray quotation marks.
-    return text_table(file.path, _section(file, "!platform_table"), file.account, quoted=False)
+    return text_table(file.path, _section(file, "!platform_table"), file.logbook, quoted=False)
 
 
 def _section(file: InputFile, marker: str) -> Iterator[Line]:
@@ -105,7 +105,7 @@ def read_series_samples(file: InputFile) -> pd.DataFrame:
         columns.setdefault(key, ["; ".join(dict.fromkeys(texts)) for texts in values])
     garbled = [key for key, texts in columns.items() if "\ufffd" in key + "".join(texts)]
     if garbled:
-        file.account.note(
+        file.logbook.note(
             f"{path.name} has bytes that are not text in {examples(garbled)}, shown as \ufffd. "
             "`encoding: latin-1` may restore them."
         )

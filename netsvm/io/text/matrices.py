@@ -49,8 +49,8 @@ def read_matrix(table: Table, labels: Sequence[int] = (0,), skip: Sequence[int] 
         rows += [next(filter(None, choices), "") for choices in names]
         check_limit(table.path, "genes or probes", len(rows))
         check_limit(table.path, "values", len(rows) * len(positions))
-    if reader.doubt():
-        raise NetsvmError(f"{table.path}: {reader.doubt()}.")
+    if reader.ambiguity():
+        raise NetsvmError(f"{table.path}: {reader.ambiguity()}.")
     columns = [table.header[position] for position in positions]
     matrix = Matrix(np.concatenate(parts), rows, columns, table.header[labels[0]])
     return _without_spacers(matrix)

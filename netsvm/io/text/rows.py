@@ -10,9 +10,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.text.files import Line, reading_as
+from netsvm.logbook import Logbook
 
 Row = tuple[int, list[str]]
 
@@ -77,14 +77,14 @@ def _split_quoted(path: Path, first: Line, rest: Iterator[Line], separator: str)
     return cells
 
 
-def sheet_rows(path: Path, sheet: str | int | None, account: Account) -> Iterator[Row]:
+def sheet_rows(path: Path, sheet: str | int | None, logbook: Logbook) -> Iterator[Row]:
     """Give the rows of a worksheet as text. Sheets are named, or numbered from 1."""
     import openpyxl
 
     with reading_as(path, "an Excel workbook"), path.open("rb") as stream:
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        page = _find_sheet(path, book.worksheets, sheet, account)
+        page = _find_sheet(path, book.worksheets, sheet, logbook)
         page.reset_dimensions()  # some programs state a wrong size, which would cut the sheet off
         for number, values in enumerate(page.iter_rows(values_only=True), 1):
             cells = [_cell_text(value) for value in values]
@@ -92,11 +92,11 @@ def sheet_rows(path: Path, sheet: str | int | None, account: Account) -> Iterato
                 yield number, cells
 
 
-def _find_sheet(path: Path, pages: list[Any], sheet: str | int | None, account: Account) -> Any:
+def _find_sheet(path: Path, pages: list[Any], sheet: str | int | None, logbook: Logbook) -> Any:
     names = [page.title for page in pages]
     if sheet is None:
         if len(pages) > 1:
-            account.note(
+            logbook.note(
                 f"{path.name} has {len(pages)} sheets. The first, {names[0]!r}, was read; "
                 "`sheet` chooses another."
             )

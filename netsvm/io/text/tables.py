@@ -11,7 +11,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.text.files import InputFile, Line, extension
 from netsvm.io.text.headers import (
@@ -24,6 +23,7 @@ from netsvm.io.text.headers import (
     names_first_column,
 )
 from netsvm.io.text.rows import Row, find_separator, sheet_rows, split_lines
+from netsvm.logbook import Logbook
 
 WORKBOOKS = (".xlsx", ".xlsm")
 UNREAD_TABLES = (".xls", ".ods", ".rds", ".rdata", ".rda")
@@ -55,17 +55,17 @@ class Table:
     one cell short, gets an empty first name. `preview` holds the first rows, to tell formats by.
     """
 
-    def __init__(self, path: Path, rows: Iterator[Row], separator: str, account: Account) -> None:
+    def __init__(self, path: Path, rows: Iterator[Row], separator: str, logbook: Logbook) -> None:
         self.path = path
         self.separator = separator
-        self.account = account
+        self.logbook = logbook
         head = _head(rows)
         if not head:
             raise NetsvmError(f"{path} is empty. Check that it was saved or downloaded in full.")
         start = find_header([_stripped(cells) for _, cells in head], separator)
         titles = [_excerpt(cells) for _, cells in head[:start] if not is_comment(cells)]
         if titles:
-            account.note(f"{path.name}: text above the table was skipped ({examples(titles, 2)}).")
+            logbook.note(f"{path.name}: text above the table was skipped ({examples(titles, 2)}).")
         self.header_line, self._first_row = head[start]
         self._rows: Iterator[Row] = chain(head[start + 1 :], rows)
         header = _stripped(self._first_row)
@@ -88,7 +88,7 @@ class Table:
                 f"below it, although it names the first column ({header[0]!r}). Name every column, "
                 "and quote any cell that holds the separator."
             )
-        self.account.note(
+        self.logbook.note(
             f"The header of {self.path.name} is one cell short, as R writes it, so its names "
             "belong to the second column onwards."
         )
@@ -160,7 +160,7 @@ class Table:
             else:
                 yield number, self._fitted(number, cells, pad)
         if skipped:
-            self.account.note(
+            self.logbook.note(
                 f"{self.path.name}: lines that are comments or repeat the header were skipped "
                 f"({examples(skipped)})."
             )
@@ -186,20 +186,20 @@ def open_table(file: InputFile) -> Table:
         return open_sheet(file)
     if extension(path) in UNREAD_TABLES:
         raise NetsvmError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or .tsv.")
-    return text_table(path, file.lines(), file.account)
+    return text_table(path, file.lines(), file.logbook)
 
 
 def open_sheet(file: InputFile) -> Table:
-    return Table(file.path, sheet_rows(file.path, file.sheet, file.account), "", file.account)
+    return Table(file.path, sheet_rows(file.path, file.sheet, file.logbook), "", file.logbook)
 
 
-def text_table(path: Path, lines: Iterable[Line], account: Account, quoted: bool = True) -> Table:
+def text_table(path: Path, lines: Iterable[Line], logbook: Logbook, quoted: bool = True) -> Table:
     """Open a table in some of a file's lines."""
     source = iter(lines)
     head = _head(source)
     separator = find_separator([line for _, line in head]) if head else "\t"
     rows = split_lines(path, chain(head, source), separator, quoted or separator != "\t")
-    return Table(path, rows, separator, account)
+    return Table(path, rows, separator, logbook)
 
 
 def name_key(name: object) -> str:

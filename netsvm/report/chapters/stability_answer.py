@@ -100,8 +100,8 @@ def _findings(rows: pd.DataFrame) -> list[str]:
         groups = verdicts.groupby(verdicts, sort=False)
         sentences = [f"{', '.join(part.index)}: {verdict}." for verdict, part in groups]
     else:
-        doubts = rows[rows["verdict"] != HELPS].groupby("reason", sort=False)["size"]
-        sentences = [_at(sizes, reason, several) for reason, sizes in doubts]
+        reasons = rows[rows["verdict"] != HELPS].groupby("reason", sort=False)["size"]
+        sentences = [_at(sizes, reason, several) for reason, sizes in reasons]
         sentences = sentences or list(rows["reason"].unique())
     worse = labelled[replicates_worse(rows)]
     if len(worse):

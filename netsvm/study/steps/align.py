@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError
 from netsvm.io.names.identifiers import align_genes
+from netsvm.logbook import Logbook
 from netsvm.names import EXPRESSION
 from netsvm.study.steps.cohort import Cohort, ReadCohort
 from netsvm.study.steps.identifiers import ReadIdentifiers, identifier_map
@@ -26,44 +26,44 @@ class Align(Task[Cohort]):
 
     def run(self, store: Store) -> Cohort:
         cohort = store.get(self.cohort)
-        account = Account()
+        logbook = Logbook()
         provenance = cohort.provenance
         expression = cohort.data.expression.copy(deep=False)
         expression.attrs["source"] = self.cohort.spec.expression.path
         if self.network:
-            expression = self._on_network(store, self.network, expression, account)
+            expression = self._on_network(store, self.network, expression, logbook)
             origin = store.get(self.network).provenance
             provenance = provenance | origin | {"inputs": provenance["inputs"] | origin["inputs"]}
         else:
             self._require_variation(expression, "no gene varies.")
-            account.note(f"Used: all {expression.shape[1]:,} measured genes, with no network.")
+            logbook.note(f"Used: all {expression.shape[1]:,} measured genes, with no network.")
         # Sorted both ways, so that the order of the files' rows and columns decides nothing.
         data = replace(cohort.data, tables={**cohort.data.tables, EXPRESSION: expression})
-        renamed = (change for change in account.changes if change.new_name)
+        renamed = (change for change in logbook.changes if change.new_name)
         data = replace(data, aliases={change.name: change.new_name for change in renamed})
         data = data.with_genes(expression.columns.sort_values())
         data = data.take(data.samples.index.argsort())
-        return Cohort(data=data, provenance=provenance, account=account)
+        return Cohort(data=data, provenance=provenance, logbook=logbook)
 
     def _on_network(
-        self, store: Store, network: ReadNetwork, expression: pd.DataFrame, account: Account
+        self, store: Store, network: ReadNetwork, expression: pd.DataFrame, logbook: Logbook
     ) -> pd.DataFrame:
         graph = store.get(network).graph
         target = f"the network {network.spec.path}"
         identifiers = identifier_map(store, self.identifiers)
         expression = align_genes(
-            expression, list(graph.genes), identifiers, target=target, account=account
+            expression, list(graph.genes), identifiers, target=target, logbook=logbook
         )
         inside = expression.columns.isin(graph.genes)
         self._require_variation(expression.loc[:, inside], f"no gene on {target} varies.")
         keep_outside = network.spec.keep_outside_genes
         if keep_outside:
-            account.note(f"{(~inside).sum():,} genes outside the network are kept, unsmoothed.")
+            logbook.note(f"{(~inside).sum():,} genes outside the network are kept, unsmoothed.")
         else:
-            account.leave_out("gene", expression.columns[~inside], "not in the network")
+            logbook.leave_out("gene", expression.columns[~inside], "not in the network")
         components = graph.components[graph.positions(expression.columns[inside])]
         small = (components != np.bincount(graph.components).argmax()).sum()
-        account.note(
+        logbook.note(
             f"Used: {inside.sum():,} of {len(inside):,} measured genes are on the network, "
             f"{small:,} of them outside its largest component."
         )

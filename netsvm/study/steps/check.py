@@ -8,17 +8,17 @@ from itertools import product
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.config.run import Config
 from netsvm.config.stability import Stability
 from netsvm.data.cautions import compare_cohorts
 from netsvm.data.dataset import Dataset
-from netsvm.data.endpoints import endpoint_doubts
+from netsvm.data.endpoints import endpoint_warnings
 from netsvm.data.preprocessing import covariate_columns
 from netsvm.errors import NetsvmError, examples
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.subsets import check_subsets
 from netsvm.io.text.limits import refuse_huge
+from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL
 from netsvm.study.costs import Cost, model_costs
 from netsvm.study.engine.resources import Shape, machine_megabytes
@@ -32,9 +32,9 @@ MOST_CATEGORIES = 15
 
 @dataclass(frozen=True)
 class Findings:
-    """The accounts of all the inputs, by heading, and the size of each cohort on each network."""
+    """The logbooks of all the inputs, by heading, and the size of each cohort on each network."""
 
-    accounts: dict[str, Account]
+    logbooks: dict[str, Logbook]
     shapes: dict[tuple[str, str], Shape]
     costs: list[Cost]
 
@@ -51,7 +51,7 @@ class Findings:
 
     @property
     def warnings(self) -> list[str]:
-        return [f"{key}: {text}" for key, part in self.accounts.items() for text in part.warnings]
+        return [f"{key}: {text}" for key, part in self.logbooks.items() for text in part.warnings]
 
 
 class Check(Task[Findings]):
@@ -87,28 +87,28 @@ class Check(Task[Findings]):
                 with _about(listed.title):
                     sizes = [model.select.size for model in same if model.select]
                     _check_size(sizes, store.peek(listed).data.expression)
-        accounts = {task.title: store.peek(task).account for task in self.prepared}
-        accounts |= _transfers(config, cohorts)
-        accounts["Models"] = Account(warnings=config.cautions())
-        accounts["Follow-up of the cohorts"] = Account(warnings=endpoint_doubts(cohorts))
+        logbooks = {task.title: store.peek(task).logbook for task in self.prepared}
+        logbooks |= _transfers(config, cohorts)
+        logbooks["Models"] = Logbook(warnings=config.cautions())
+        logbooks["Follow-up of the cohorts"] = Logbook(warnings=endpoint_warnings(cohorts))
         if "networks" not in config.common_genes:
-            accounts |= {f"{name}, across networks": _coverage(genes[name]) for name in genes}
+            logbooks |= {f"{name}, across networks": _coverage(genes[name]) for name in genes}
         costs = model_costs(config, shapes)
-        accounts["Memory and time"] = Account(warnings=[cost.text for cost in costs])
-        return Findings(accounts, shapes, costs)
+        logbooks["Memory and time"] = Logbook(warnings=[cost.text for cost in costs])
+        return Findings(logbooks, shapes, costs)
 
 
-def _coverage(genes: dict[str, pd.Index]) -> Account:
+def _coverage(genes: dict[str, pd.Index]) -> Logbook:
     """Warn if a difference between networks could come from their genes, and not their edges."""
-    account = Account()
+    logbook = Logbook()
     common = reduce(pd.Index.intersection, genes.values())
     if any(len(own) > len(common) for own in genes.values()):
         counts = ", ".join(f"{len(own):,} on {network}" for network, own in genes.items())
-        account.warn(
+        logbook.warn(
             f"The networks cover different genes: {counts}, and {len(common):,} on all. To compare "
             "the networks on the same genes, set `common_genes: networks`."
         )
-    return account
+    return logbook
 
 
 def _outcomes(cohort: Cohort) -> Dataset:
@@ -116,7 +116,7 @@ def _outcomes(cohort: Cohort) -> Dataset:
     return cohort.data.with_genes(cohort.data.expression.columns[:0])
 
 
-def _transfers(config: Config, cohorts: dict[str, Dataset]) -> Iterator[tuple[str, Account]]:
+def _transfers(config: Config, cohorts: dict[str, Dataset]) -> Iterator[tuple[str, Logbook]]:
     for train, test in product(config.training_cohorts, cohorts):
         if train != test:
             doubts = [
@@ -126,7 +126,7 @@ def _transfers(config: Config, cohorts: dict[str, Dataset]) -> Iterator[tuple[st
                     cohorts[train], cohorts[test], spec.covariates, spec.categorical
                 )
             ]
-            yield f"{test}, for models of {train}", Account(warnings=list(dict.fromkeys(doubts)))
+            yield f"{test}, for models of {train}", Logbook(warnings=list(dict.fromkeys(doubts)))
 
 
 @contextmanager
@@ -165,9 +165,9 @@ def _check_splits(config: Config, data: Dataset, by_batch: bool, repeats: int) -
     views = dict.fromkeys(model.view_of(data.outcome) for model in config.models.values())
     for view in views:
         viewed = data.without_tables().viewed_as(view)
-        if lack := view.lack(viewed.labelled().samples):
+        if missing := view.what_is_missing(viewed.labelled().samples):
             raise NetsvmError(
-                f"the outcome has {lack}: one class or value only cannot be learned. Check the "
+                f"the outcome has {missing}: one class or value only cannot be learned. Check the "
                 "outcome, the filter, and that any horizon is in the unit of the time column."
             )
         for repeat in range(1, repeats + 1):

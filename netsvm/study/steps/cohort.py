@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from netsvm.account import Account
 from netsvm.config.inputs import CohortSpec
 from netsvm.data.dataset import Dataset
+from netsvm.logbook import Logbook
 from netsvm.study.cohorts import read_cohort
 from netsvm.study.inputs import Inputs, checksums, paths
 from netsvm.study.store import Store
@@ -26,14 +26,14 @@ class ReadCohort(Task[Cohort]):
     files: Inputs
 
     def run(self, store: Store) -> Cohort:
-        account = Account()
-        data = self.read(account)
+        logbook = Logbook()
+        data = self.read(logbook)
         provenance = {
             "inputs": checksums(self.files),
             "cohort": self.spec.model_dump(mode="json"),
             "features": {name: table.shape[1] for name, table in data.tables.items()},
         }
-        return Cohort(data=data, provenance=provenance, account=account)
+        return Cohort(data=data, provenance=provenance, logbook=logbook)
 
-    def read(self, account: Account) -> Dataset:
-        return read_cohort(self.names["cohort"], self.spec, paths(self.files), account)
+    def read(self, logbook: Logbook) -> Dataset:
+        return read_cohort(self.names["cohort"], self.spec, paths(self.files), logbook)

@@ -1,8 +1,8 @@
 """Keep to the genes that the other networks or cohorts have too, so that comparisons are fair."""
 
-from netsvm.account import Account
 from netsvm.errors import NetsvmError
 from netsvm.io.names.identifiers import match_names
+from netsvm.logbook import Logbook
 from netsvm.study.steps.align import Align, ListGenes
 from netsvm.study.steps.cohort import Cohort
 from netsvm.study.steps.identifiers import ReadIdentifiers, identifier_map
@@ -19,15 +19,15 @@ class KeepCommonGenes(Task[Cohort]):
     def run(self, store: Store) -> Cohort:
         cohort = store.get(self.data)
         identifiers = identifier_map(store, self.identifiers)
-        account = Account()
+        logbook = Logbook()
         kept = cohort.data.expression.columns
         for other in self.others:
             # Each network spells the genes in its own way.
             found = kept.isin(list(match_names(kept, store.get(other), identifiers)))
-            account.leave_out("gene", kept[~found], f"not among those of {other.data.title}")
+            logbook.leave_out("gene", kept[~found], f"not among those of {other.data.title}")
             kept = kept[found]
         if kept.empty:
             raise NetsvmError("no gene is common to all. Give `identifiers`, or drop common_genes.")
-        account.note(f"Used: {len(kept):,} common genes.")
+        logbook.note(f"Used: {len(kept):,} common genes.")
         data = cohort.data.with_genes(kept)
-        return Cohort(data=data, provenance=cohort.provenance, account=account)
+        return Cohort(data=data, provenance=cohort.provenance, logbook=logbook)

@@ -1,10 +1,10 @@
 """Keep to the genes that a model lists, such as those of a published signature."""
 
-from netsvm.account import Account
 from netsvm.config.base import require_choice
 from netsvm.config.models import GeneSetFile
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.identifiers import match_names
+from netsvm.logbook import Logbook
 from netsvm.study.steps.cohort import Cohort
 from netsvm.study.steps.gene_set_members import ReadGeneSets
 from netsvm.study.steps.identifiers import ReadIdentifiers, identifier_map
@@ -29,17 +29,17 @@ class KeepListedGenes(Task[Cohort]):
                 f"none of the listed genes ({examples(listed, 3)}) is among the analysed ones, "
                 f"which are named like {examples(analysed, 3)}. Give `identifiers`."
             )
-        account = Account()
+        logbook = Logbook()
         lost = [gene for gene in listed if gene not in found]
-        account.leave_out("gene", lost, "listed, but not measured or not on the network")
+        logbook.leave_out("gene", lost, "listed, but not measured or not on the network")
         kept = analysed[analysed.isin(list(found.values()))]
         fact = f"{len(kept):,} of the {len(listed):,} listed genes are used."
         if len(lost) > len(listed) / 2:
-            account.warn(f"{fact} The model is a poor stand-in for the whole list.")
+            logbook.warn(f"{fact} The model is a poor stand-in for the whole list.")
         else:
-            account.note(fact)
+            logbook.note(fact)
         data = cohort.data.with_genes(kept)
-        return Cohort(data=data, provenance=cohort.provenance, account=account)
+        return Cohort(data=data, provenance=cohort.provenance, logbook=logbook)
 
     def _listed(self, store: Store) -> list[str]:
         if isinstance(self.genes, list):

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from netsvm.account import Account
 from netsvm.config.inputs import File
 from netsvm.errors import examples
 from netsvm.io.names.identifiers import match_names
 from netsvm.io.networks.gene_sets import read_gene_sets
+from netsvm.logbook import Logbook
 from netsvm.study.inputs import Input
 from netsvm.study.steps.cohort import Cohort
 from netsvm.study.steps.identifiers import ReadIdentifiers, identifier_map
@@ -27,8 +27,8 @@ class ReadGeneSets(Task[GeneSetFile]):
     file: Input
 
     def run(self, store: Store) -> GeneSetFile:
-        account = Account()
-        return GeneSetFile(sets=read_gene_sets(self.file.path, account=account), account=account)
+        logbook = Logbook()
+        return GeneSetFile(sets=read_gene_sets(self.file.path, logbook=logbook), logbook=logbook)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,13 +54,13 @@ class MatchGeneSets(Task[MatchedSets]):
     def run(self, store: Store) -> MatchedSets:
         genes = store.get(self.data).data.expression.columns
         identifiers = identifier_map(store, self.identifiers)
-        account = Account()
+        logbook = Logbook()
         result = {}
         for collection, task in self.collections.items():
             file = store.get(task)
             sets = file.sets
-            account.notes += file.account.notes
-            account.warnings += file.account.warnings
+            logbook.notes += file.logbook.notes
+            logbook.warnings += file.logbook.warnings
             names = match_names(sorted(set().union(*sets.values())), genes, identifiers)
             low, high = self.min_size, self.max_size
             if collection == SIGNATURES:
@@ -75,8 +75,8 @@ class MatchGeneSets(Task[MatchedSets]):
                 f"{high:,} analysed genes, and are used."
             )
             if used:
-                account.note(fact)
+                logbook.note(fact)
             else:
-                account.warn(f"{fact} The analysed genes are named like {examples(genes, 3)}.")
+                logbook.warn(f"{fact} The analysed genes are named like {examples(genes, 3)}.")
             result.update(used)
-        return MatchedSets(sets=result, account=account)
+        return MatchedSets(sets=result, logbook=logbook)

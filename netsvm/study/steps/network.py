@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from netsvm.account import Account
 from netsvm.config.inputs import NetworkSpec
 from netsvm.graph.network import GeneNetwork
+from netsvm.logbook import Logbook
 from netsvm.study.inputs import Inputs, checksums, paths
 from netsvm.study.networks import load_network
 from netsvm.study.store import Store
@@ -24,10 +24,10 @@ class ReadNetwork(Task[Network]):
     files: Inputs
 
     def run(self, store: Store) -> Network:
-        account = Account()
-        graph = self.read(account)
+        logbook = Logbook()
+        graph = self.read(logbook)
         provenance = {"inputs": checksums(self.files), "network": self.spec.model_dump(mode="json")}
-        return Network(graph=graph, provenance=provenance, account=account)
+        return Network(graph=graph, provenance=provenance, logbook=logbook)
 
-    def read(self, account: Account) -> GeneNetwork:
-        return load_network(self.spec, paths(self.files), account)
+    def read(self, logbook: Logbook) -> GeneNetwork:
+        return load_network(self.spec, paths(self.files), logbook)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import pool
+from netsvm.logbook import Logbook
 from netsvm.study.steps.cohort import Cohort
 from netsvm.study.steps.shared_patients import FindSharedPatients
 from netsvm.study.store import Store
@@ -34,8 +34,8 @@ class Pool(Task[Cohort]):
     def run(self, store: Store) -> Cohort:
         data = pool(self.cohorts.datasets(store), self.cohorts.shared_pairs(store))
         origins = {name: store.get(task).provenance for name, task in self.cohorts.members.items()}
-        account = Account()
-        account.note(
+        logbook = Logbook()
+        logbook.note(
             f"Used: {len(data.labelled_rows):,} labelled samples of {', '.join(origins)}, on the "
             f"{data.expression.shape[1]:,} genes that they have in common."
         )
@@ -47,4 +47,4 @@ class Pool(Task[Cohort]):
             "network": next(iter(origins.values())).get("network"),
             "pool": {name: origin["cohort"] for name, origin in origins.items()},
         }
-        return Cohort(data=data, provenance=provenance, account=account)
+        return Cohort(data=data, provenance=provenance, logbook=logbook)

@@ -4,7 +4,6 @@ from itertools import combinations
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.data.dataset import Dataset
 from netsvm.data.shared_patients import (
     COLUMNS,
@@ -15,6 +14,7 @@ from netsvm.data.shared_patients import (
 )
 from netsvm.errors import examples
 from netsvm.io.names.identifiers import IdentifierMap, match_names
+from netsvm.logbook import Logbook
 from netsvm.study.steps.cohort import ReadCohort
 from netsvm.study.steps.identifiers import ReadIdentifiers, identifier_map
 from netsvm.study.store import Store
@@ -32,12 +32,12 @@ class FindSharedPatients(Task[Result]):
 
 
 def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) -> Result:
-    account = Account()
+    logbook = Logbook()
     found = []
     unsearched = []
     distinct = {}
     for name, data in cohorts.items():
-        pairs = _within(name, data, account)
+        pairs = _within(name, data, logbook)
         found.append(pairs.assign(cohort=name, other_cohort=name))
         # A replicate would be its sibling's runner-up, and hide a match in another cohort.
         distinct[name] = data.expression.drop(pairs["other_sample"])
@@ -46,29 +46,29 @@ def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) 
         other = distinct[second].rename(columns=names)
         other = other.loc[:, ~other.columns.duplicated()]
         if not can_compare(distinct[first], other):
-            account.warn(f"{first} and {second} {UNSEARCHED}")
+            logbook.warn(f"{first} and {second} {UNSEARCHED}")
             unsearched.append((first, second))
             continue
         pairs = matching_samples(distinct[first], other)
         found.append(pairs.assign(cohort=first, other_cohort=second))
         if len(pairs):
-            account.warn(
+            logbook.warn(
                 f"{first} and {second} share at least {len(pairs)} patients. Unless "
                 "keep_shared_patients is set, they are left out of external figures."
             )
     columns = ["cohort", "sample", "other_cohort", "other_sample", "correlation", "runner_up"]
     table = pd.concat([part for part in found if len(part)] or found[:1])[columns]
     skipped = pd.DataFrame(unsearched, columns=["cohort", "other_cohort"])
-    return Result(tables={"shared_patients": table, "unsearched": skipped}, account=account)
+    return Result(tables={"shared_patients": table, "unsearched": skipped}, logbook=logbook)
 
 
-def _within(name: str, data: Dataset, account: Account) -> pd.DataFrame:
+def _within(name: str, data: Dataset, logbook: Logbook) -> pd.DataFrame:
     if not can_compare(data.expression, data.expression):
         return pd.DataFrame(columns=COLUMNS)
     pairs, patient = replicates(data.expression), data.samples["patient"]
     apart = pairs[patient[pairs["sample"]].to_numpy() != patient[pairs["other_sample"]].to_numpy()]
     if len(apart):
-        account.warn(
+        logbook.warn(
             f"In {name}, {len(apart)} pair(s) of samples look like one patient each: "
             f"{examples(apart['sample'] + ' = ' + apart['other_sample'], 3)}. Cross-validation is "
             "too optimistic unless a group column keeps them together."

@@ -4,7 +4,6 @@ import json
 
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.config.run import Config
 from netsvm.evaluation import summaries
 from netsvm.evaluation.comparisons import Baselines, comparisons, contrasts, pairings
@@ -14,6 +13,7 @@ from netsvm.evaluation.summaries import MODEL
 from netsvm.graph.network import GeneNetwork
 from netsvm.io.provenance import versions
 from netsvm.learning.gene_table import TOP_GENES
+from netsvm.logbook import Logbook
 from netsvm.report.assemble import CohortDescription, assemble, describe_cohort
 from netsvm.report.results import Results
 from netsvm.report.store import save_results
@@ -54,7 +54,7 @@ class Summarize(Task[Results]):
             cohorts=gathered.cohorts,
             networks=gathered.networks,
             genes=gathered.genes,
-            accounts=gathered.accounts,
+            logbooks=gathered.logbooks,
             provenance=provenance,
         )
 
@@ -74,19 +74,19 @@ class _Gathered:
 
     def __init__(self, store: Store, summary: Summarize) -> None:
         self.config = summary.config
-        self.accounts: dict[str, Account] = dict(store.get(summary.check).accounts)
+        self.logbooks: dict[str, Logbook] = dict(store.get(summary.check).logbooks)
         self.networks: dict[str, GeneNetwork] = {}
         self.cohorts: dict[str, CohortDescription] = {}
         self.gene_sets: dict[tuple[str, str], dict[str, list[str]]] = {}
         self.genes: dict[tuple[str, str], list[str]] = {}
         tables = [self._read(task, store.peek(task)) for task in summary.parts]
         self.tables = KnownTables(concatenate(tables))
-        self.accounts = {key: part for key, part in self.accounts.items() if part != Account()}
+        self.logbooks = {key: part for key, part in self.logbooks.items() if part != Logbook()}
 
     def _read(self, task: Task[Result], result: Result) -> Tables:
         names = task.names
         case = (names.get("cohort", ""), names.get("network", ""))
-        self.accounts[task.title] = result.account
+        self.logbooks[task.title] = result.logbook
         if isinstance(result, Network):
             self.networks[names["network"]] = result.graph
         elif isinstance(result, Cohort) and isinstance(task, ReadCohort):
@@ -96,8 +96,8 @@ class _Gathered:
         elif isinstance(result, MatchedSets):
             self.gene_sets[case] = result.collections
         tables = dict(result.tables)
-        if result.account.changes:
-            tables["inputs"] = pd.DataFrame(result.account.changes)
+        if result.logbook.changes:
+            tables["inputs"] = pd.DataFrame(result.logbook.changes)
         return {name: table.assign(**names) for name, table in tables.items()}
 
 

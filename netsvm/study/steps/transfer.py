@@ -5,7 +5,6 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from netsvm.account import Account
 from netsvm.arrays import Ints
 from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import independent_rows
@@ -16,6 +15,7 @@ from netsvm.evaluation.external import Judge, Role, unscored
 from netsvm.evaluation.hazards import Covariates
 from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.learning.model import MOST_MISSING, Model
+from netsvm.logbook import Logbook
 from netsvm.study.progress import Progress
 from netsvm.study.steps.fit import Fit
 from netsvm.study.steps.pool import Cohorts
@@ -35,14 +35,14 @@ class Transfer(Task[Result]):
     def run(self, store: Store) -> Result:
         models = {name: store.get(fit).model for name, fit in self.fits.items()}
         pairs = self.tests.shared_pairs(store)
-        account = Account()
+        logbook = Logbook()
         results = []
         advance = Progress(len(self.tests.members), "cohorts")
         for name, task in self.tests.members.items():
             data = store.peek(task).data
             rows = independent_rows(data, name, self.trained_on, pairs)
             lost = data.samples.index[np.setdiff1d(data.outcome_rows, rows)]
-            account.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
+            logbook.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
             doubts = defaultdict(list)
             for key, tables in self._validate(models, data, rows, self.covariates[name]).items():
                 texts = _doubts(models[key], data, tables) + _flag(models[key], data, tables)
@@ -50,9 +50,9 @@ class Transfer(Task[Result]):
                 for text in texts:
                     doubts[text].append(key)
             for text, keys in doubts.items():
-                account.warn(f"Applying {', '.join(keys)} to {name}. {text}")
+                logbook.warn(f"Applying {', '.join(keys)} to {name}. {text}")
             advance()
-        return Result(tables=concatenate(results), account=account)
+        return Result(tables=concatenate(results), logbook=logbook)
 
     def _validate(
         self, models: dict[str, Model], data: Dataset, rows: Ints, covariates: Covariates
@@ -94,8 +94,8 @@ def _predict(model: Model, data: Dataset, rows: Ints) -> pd.DataFrame:
         if name not in data.tables:
             raise NetsvmError(f"the cohort has no matrix {name}")
         scale = component.encoder.scale if isinstance(component.encoder, Scaler) else None
-        if scale and (obstacle := scale.obstacle(data.scale(name))):
-            raise NetsvmError(f"the cohort's {name} is unlike the model's: {obstacle}")
+        if scale and (reason := scale.why_incompatible(data.scale(name))):
+            raise NetsvmError(f"the cohort's {name} is unlike the model's: {reason}")
     table = model.response.table(model.evaluate(model.harmonize(data.tables)))
     counted = np.isin(np.arange(len(data)), rows)
     table = table.rename(columns={"class": "predicted"})
@@ -106,7 +106,7 @@ def _flag(model: Model, data: Dataset, tables: Tables) -> list[str]:
     """Flag the predictions of faulty samples, and give the warnings."""
     if "external_predictions" not in tables:
         return []
-    doubts = model.sample_doubts(data.tables, standardize=True)
+    doubts = model.sample_faults(data.tables, standardize=True)
     tables["external_predictions"]["flags"] = flags(doubts, len(data))
     return [doubt.text for doubt in doubts]
 

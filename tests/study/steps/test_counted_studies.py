@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from sklearn.preprocessing import normalize
 
 from netsvm import NetsvmError, Spectrum, Subtrees, evaluate, load_model, read_expression
-from netsvm.account import Account
+from netsvm.logbook import Logbook
 from netsvm.prediction.new_samples import NewData
 from netsvm.prediction.predict import predict
 from netsvm.report.methods import inputs as input_methods
@@ -35,7 +35,7 @@ def without_network(folder, cohorts, model=None):
 
 def scores(model, path, **options):
     output = model.with_suffix(".tsv")
-    predict(model, NewData(path, **options), output, Account())
+    predict(model, NewData(path, **options), output, Logbook())
     return pd.read_csv(output, sep="\t", index_col=0, dtype={"flags": str}).fillna({"flags": ""})
 
 
@@ -99,7 +99,7 @@ def test_a_pool_of_mutations_has_the_genes_of_either_cohort(mutations):
 
 def test_evaluate_scales_as_a_run_does(mutations):
     folder, matrices, _ = mutations
-    counted = read_expression(folder / "a.list", sequenced=folder / "a.csv", account=Account())
+    counted = read_expression(folder / "a.list", sequenced=folder / "a.csv", logbook=Logbook())
     settings = {key: small_config(folder)[key] for key in ("models", "validation", "controls")}
     settings |= {"outcome": {"column": "class", "positive": 1}, "progress": False}
     sheet = pd.read_csv(folder / "a.csv", index_col=0)

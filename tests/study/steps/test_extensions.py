@@ -66,7 +66,7 @@ class Fold(Outcome):
     def check_folds(self, samples, fold, folds):
         pass
 
-    def lack(self, samples):
+    def what_is_missing(self, samples):
         return None
 
     def calibrate(self, y, weights, fitted, held_out):
@@ -75,8 +75,8 @@ class Fold(Outcome):
     def gene_statistic(self, values, y):
         return (y - y.mean())[None] @ values
 
-    def record(self, samples, account):
-        account.note(f"Used: {len(samples)} fold changes.")
+    def record(self, samples, logbook):
+        logbook.note(f"Used: {len(samples)} fold changes.")
 
     def batch_p_value(self, samples):
         return 1.0

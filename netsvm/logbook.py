@@ -20,7 +20,7 @@ class Change(NamedTuple):
 
 
 @dataclass
-class Account:
+class Logbook:
     """Sentences for `netsvm check` and the report, and the full list of names behind them."""
 
     notes: list[str] = field(default_factory=list)
