@@ -13,6 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from netsvm.study.preparation import Preparation, fetch_inputs
+from netsvm.study.setups import make_grid
+from netsvm.study.store import Store
 from threadpoolctl import threadpool_limits
 
 from benchmarks.inputs import simulated_follow_up
@@ -29,9 +32,6 @@ from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.smoother import Smoother
 from netsvm.learning import sparse
 from netsvm.names import EXPRESSION
-from netsvm.study.preparation import Preparation, fetch_inputs
-from netsvm.study.setups import make_grid
-from netsvm.study.store import Store
 
 MODELS = {
     "ridge": {},

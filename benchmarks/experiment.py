@@ -13,6 +13,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import yaml
+from netsvm.study.preparation import Preparation, fetch_inputs
+from netsvm.study.store import Store
 from scipy import linalg
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.impute import SimpleImputer
@@ -30,8 +32,6 @@ from netsvm.config.run import Config, parse_config
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import choose
-from netsvm.study.preparation import Preparation, fetch_inputs
-from netsvm.study.store import Store
 
 RESPONSES: dict[str, Any] = {
     "pseudoinverse": lambda kernel, values: ratio(1.0, np.where(values > 1e-9, values, 0)),

@@ -11,10 +11,6 @@ class ConvergenceError(NetsvmError):
     """A solver stopped short of its tolerance, so there is no result to trust."""
 
 
-class TaskError(NetsvmError):
-    """A problem that one task of a run met. Its message starts with that task's name."""
-
-
 class NetsvmWarning(UserWarning):
     """The work went on, but its result may not mean what the user thinks."""
 

@@ -1,4 +1,5 @@
-"""The names of the two tables that every cohort has."""
+"""The names that netsvm gives to what the config leaves unnamed."""
 
 EXPRESSION = "expression"
 CLINICAL = "clinical"
+NO_NETWORK = "none"

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 import pandas as pd
-
-from netsvm.config.run import parse_config
-from netsvm.simulate import simulate_world
 from netsvm.study.jobs import Jobs
-from netsvm.study.output.folder import OutputFolder
 from netsvm.study.preparation import fetch_inputs
 from netsvm.study.request import Request
 from netsvm.study.task import with_needs
+
+from netsvm.config.run import parse_config
+from netsvm.simulate import simulate_world
+from netsvm.study.output.folder import OutputFolder
 
 WORLD = simulate_world(3, modules=10, module_size=15)
 FOLLOW_UP = {"time": "years", "event": "relapse", "horizon": 5}

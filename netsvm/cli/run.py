@@ -43,6 +43,8 @@ def snakemake_arguments(config: Path, cores: str, slurm: bool, extra: list[str])
     Its own lock outlives a killed run and would block the resumption. The workflow holds a lock
     that dies with the process instead.
     """
+    from netsvm.study.steps.costs import machine_megabytes
+
     if cores != "all" and not (cores.isdecimal() and int(cores) > 0):
         raise NetsvmError(f"--cores must be a number from 1, or all, not {cores!r}.")
     if slurm and find_spec("snakemake_executor_plugin_slurm") is None:
@@ -55,6 +57,7 @@ def snakemake_arguments(config: Path, cores: str, slurm: bool, extra: list[str])
         where = ["--cores", cores]
     else:
         where = ["--quiet", "rules", "host", "--cores", cores]
+        where += ["--resources", f"mem_mb={int(machine_megabytes())}"]
     return [
         *("--snakefile", str(workflow / "Snakefile"), "--configfile", str(config), *where),
         *("--scheduler", "greedy", "--rerun-incomplete", "--nolock", *extra),

@@ -117,6 +117,10 @@ class Stability(Section):
         views = map(self.view_of(outcome).viewed_as, needs)
         return list(dict.fromkeys(filter(None, views)))
 
+    def perturbations_of(self, cohorts: int) -> list[str]:
+        """Give the perturbations that draw their subsets from so many cohorts."""
+        return [name for name in self.perturbations if (name == "between") == (cohorts == 2)]
+
     def pair_numbers(self, perturbation: str) -> range:
         """Two cohorts make only one pair."""
         count = 1 if perturbation == "between" else self.pairs

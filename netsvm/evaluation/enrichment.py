@@ -4,7 +4,7 @@ Smoothing makes neighbours alike and pathways are neighbourhoods, so a test that
 independent finds pathways in pure noise. The refits have the same smoothing and co-expression.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
 import numpy as np
@@ -20,9 +20,7 @@ BATCH = 50
 """Refits whose weights come from one product. One by one, each would read all of X K."""
 
 
-def refitted_scores(
-    trained: Trained, permutations: int, after_refit: Callable[[], None] = lambda: None
-) -> Iterator[Floats]:
+def refitted_scores(trained: Trained, permutations: int) -> Iterator[Floats]:
     """Yield the scores (outputs × all genes) of the real fit, and then of each refit."""
     data = trained.samples.data
     rng = stream(trained.samples.seed, "gene sets")
@@ -30,9 +28,7 @@ def refitted_scores(
     yield _scores(trained.fit, genes)
     refits = map(trained.refit, islice(data.permutations(rng), permutations))
     for batch in _batches(refits):
-        for scores in np.split(_scores(Fit.stack(batch), genes), len(batch)):
-            yield scores
-            after_refit()
+        yield from np.split(_scores(Fit.stack(batch), genes), len(batch))
 
 
 def _batches(fits: Iterator[Fit]) -> Iterator[list[Fit]]:

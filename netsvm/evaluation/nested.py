@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -47,7 +47,6 @@ def cross_validate(
     data: Dataset,
     scheme: Scheme,
     repeats: Iterable[int],
-    after_fold: Callable[[], None] = lambda: None,
 ) -> Tables:
     """Give the tables scores, tuning, predictions, mixture and top_genes, by repeat and fold.
 
@@ -58,7 +57,6 @@ def cross_validate(
         tables = _describe_fold(grid, fold, scheme)
         names = {"repeat": fold.repeat, "fold": fold.number}
         results.append({name: table.assign(**names) for name, table in tables.items()})
-        after_fold()
     return concatenate(results)
 
 
@@ -67,7 +65,6 @@ def fold_scores(
     data: Dataset,
     scheme: Scheme,
     repeats: Iterable[int],
-    after_fold: Callable[[], None] = lambda: None,
 ) -> list[pd.DataFrame]:
     """Give only the scores, for models that differ in nothing but their networks or genes.
 
@@ -79,7 +76,6 @@ def fold_scores(
             model = train(grid, fold.training, scheme.inner_folds).bare_model
             scores = fold.scorer(model.evaluate(fold.test.tables), model.response)
             found += [(*score, fold.repeat, fold.number) for score in scores]
-            after_fold()
     return [pd.DataFrame(found, columns=[*Score._fields, "repeat", "fold"]) for found in rows]
 
 
@@ -133,7 +129,6 @@ def control_means(
     repeats: Sequence[int],
     control: str,
     draws: Sequence[int],
-    after_fold: Callable[[], None] = lambda: None,
 ) -> pd.DataFrame:
     """Give each metric's mean over the folds, for each draw of a control."""
     # A rewired network has dense blocks of its own, so only one is held at a time.
@@ -143,7 +138,7 @@ def control_means(
     results = []
     for batch in batches:
         grids = [control_grid(grid, control, draw, scheme.seed) for draw in batch]
-        tables = fold_scores(grids, data, scheme, repeats, after_fold)
+        tables = fold_scores(grids, data, scheme, repeats)
         del grids
         for draw, scores in zip(batch, tables, strict=True):
             by_metric = at_main_horizon(scores).groupby("metric", sort=False, as_index=False)

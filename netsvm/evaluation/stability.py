@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -195,7 +195,6 @@ def measure_pair(
     pair: int,
     specs: Sequence[SignatureSpec],
     profiled: Sequence[SignatureSpec] = (),
-    after_signature: Callable[[], None] = lambda: None,
 ) -> dict[str, pd.DataFrame]:
     """Measure one pair of subsets, and the same on permuted labels.
 
@@ -227,7 +226,6 @@ def measure_pair(
             }
         )
         chosen += [(*found.spec, gene) for genes in found.genes for gene in genes]
-        after_signature()
     profile = [
         (*found.spec, found.overlap, found.replication()) for found in real.signatures(profiled)
     ]

@@ -4,7 +4,7 @@ Each draw holds its null fixed over all the pairs, as the real network and label
 for each pair would average away the nulls' spread, and make any real figure look significant.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -32,7 +32,6 @@ def control_draws(
     control: str,
     draws: Sequence[int],
     profile: Sequence[int] = (),
-    after_pair: Callable[[], None] = lambda: None,
 ) -> dict[str, pd.DataFrame]:
     """Give each draw's means over the pairs.
 
@@ -61,7 +60,6 @@ def control_draws(
             values = found.agreement() | found.accuracy(study.protocol, views=1)
             overlaps += [(draw, one.spec.size, one.overlap) for one in drawn.signatures(specs)]
         measures += [(draw, metric, value) for metric, value in values.items()]
-        after_pair()
     means = _means(measures, "metric", "value").assign(selector=primary.selector, control=control)
     return {"control_draws": means, "profile_draws": _means(overlaps, "size", "overlap")}
 

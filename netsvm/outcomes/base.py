@@ -77,6 +77,8 @@ class Outcome(ABC):
         What each fold reports. The verdicts rest on the first.
     statistic : str
         What `gene_statistic` gives, for a reader.
+    has_risks : bool
+        Whether a model gives probabilities, whose calibration can be judged.
     classes : tuple of str
         Of two, the second is the positive one.
     """
@@ -87,6 +89,7 @@ class Outcome(ABC):
     default_estimator: ClassVar[str] = "svc"
     metrics: ClassVar[tuple[Metric, ...]]
     statistic: ClassVar[str] = "t"
+    has_risks: ClassVar[bool] = True
 
     classes: tuple[str, ...] = ()
 

@@ -23,6 +23,7 @@ class Number(Outcome):
     kind = "continuous"
     keys = frozenset({"column", "continuous"})
     metrics = (metrics.R2, metrics.SPEARMAN, metrics.RMSE)
+    has_risks = False
 
     def read(self, keys: Mapping[str, Any], sheet: SampleSheet) -> tuple[Self, dict[str, Any]]:
         return self, {"label": sheet.numbers(keys["column"])}

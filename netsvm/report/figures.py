@@ -135,6 +135,12 @@ def plot(path: str | Path, ax: Axes | SubFigure | None = None) -> Figure:
         raise NetsvmError(f"{refusal}: it lacks the column {error}.") from error
 
 
+def saved_figures(folder: Path) -> dict[str, Path]:
+    """Give the TSV files of the figures in a run's figures folder, by the figures' names."""
+    files = (file for file in sorted(folder.rglob("*.tsv")) if _kind_of(file) in FIGURES)
+    return {file.relative_to(folder).with_suffix("").as_posix(): file for file in files}
+
+
 def _kind_of(path: Path) -> str | None:
     try:
         first = pd.read_csv(path, sep="\t", nrows=1)

@@ -1,1 +1,1 @@
-"""From a config to its results: the plan of tasks, the steps, and running them."""
+"""A study, from its config to its results: the plan, the steps, and two ways to run them."""

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-import html
-import json
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from netsvm.config.base import require_choice
 from netsvm.errors import NetsvmError
-from netsvm.io.model_file import load_model, save_model
-from netsvm.io.results import read_table
+from netsvm.io.model_file import load_model
 from netsvm.report.results import Results
-from netsvm.report.store import FACTS, PROVENANCE, read_results, save_results
-from netsvm.report.tables import COLUMNS, NAMES
-from netsvm.study.output.files import model_file
+from netsvm.report.store import read_results
+from netsvm.study.output.files import ModelName, model_file
 from netsvm.study.output.folder import OutputFolder
-from netsvm.study.store import Store
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,12 +25,10 @@ if TYPE_CHECKING:
 
     Draw = Callable[[Axes | SubFigure | None], Figure]
 
-ModelName = tuple[str, str, str]
-"""A cohort, a network and a model."""
 _MODEL = ["cohort", "network", "model"]
 
 
-class Analysis(ABC):
+class Analysis:
     """What `evaluate` and `load_results` give. In a notebook it shows its verdicts.
 
     Attributes
@@ -50,19 +42,21 @@ class Analysis(ABC):
     """
 
     def __init__(
-        self,
-        tables: dict[str, pd.DataFrame],
-        provenance: dict[str, Any],
-        models: Mapping[ModelName, Model],
+        self, results: Results, models: Mapping[ModelName, Model], folder: Path | None = None
     ) -> None:
-        self.tables = tables
-        self.provenance = provenance
+        self.tables = results.tables
+        self.provenance = results.provenance
         self.models = models
+        self._results = results
+        self._folder = folder
 
     @property
-    @abstractmethod
     def verdicts(self) -> pd.DataFrame:
         """The answers of the report's first screen: ``question``, ``verdict`` and ``reason``."""
+        from netsvm.report.contents import answers
+
+        rows = [(a.question, a.verdict, " ".join(a.sentences)) for a in answers(self._results)]
+        return pd.DataFrame(rows, columns=["question", "verdict", "reason"])
 
     @property
     def figures(self) -> list[str]:
@@ -98,45 +92,19 @@ class Analysis(ABC):
             raise NetsvmError(f"{name!r} was fitted several times. Choose one of: {cases}.")
         return self.models[found[0]]
 
+    def save(self, folder: str | Path) -> None:
+        """Write the report, tables, figures and models as a run does, and as carefully."""
+        from netsvm.study.steps.report import published_files
+
+        output = OutputFolder(Path(folder))
+        files = published_files(self._results, self.models)
+        output.require_room(files)
+        with output.lock():
+            output.publish(files)
+
     def __repr__(self) -> str:
         rows = self.verdicts.itertuples()
         return "\n".join(f"{row.question}\n  {row.verdict}\n  {row.reason}" for row in rows)
-
-    @cached_property
-    @abstractmethod
-    def _drawings(self) -> dict[str, Draw]: ...
-
-
-class FullAnalysis(Analysis):
-    """An analysis by this version, from which the whole report can be drawn."""
-
-    def __init__(self, results: Results, models: Mapping[ModelName, Model]) -> None:
-        super().__init__(results.tables, results.provenance, models)
-        self._results = results
-
-    @property
-    def verdicts(self) -> pd.DataFrame:
-        from netsvm.report.contents import answers
-
-        rows = [(a.question, a.verdict, " ".join(a.sentences)) for a in answers(self._results)]
-        return pd.DataFrame(rows, columns=["question", "verdict", "reason"])
-
-    def save(self, folder: str | Path) -> None:
-        """Write the report, tables, figures and models as a run does, and as carefully."""
-        from netsvm.report.page import write_report
-
-        def write(scratch: Path) -> None:
-            save_results(self._results, scratch)
-            write_report(self._results, scratch)
-            for name, model in self.models.items():
-                save_model(model, scratch / model_file(*name))
-
-        files = Store().files(write)
-        output = OutputFolder(Path(folder))
-        output.require_room(files)
-        with output.running() as token:
-            output.stage(token, "", [files])
-            output.publish(token)
 
     def _repr_html_(self) -> str:
         from netsvm.report.page import answers_html
@@ -145,42 +113,13 @@ class FullAnalysis(Analysis):
 
     @cached_property
     def _drawings(self) -> dict[str, Draw]:
+        """A figure that a folder holds is drawn from its own file, so it stays as published."""
         from netsvm.report.contents import pictures
+        from netsvm.report.figures import plot, saved_figures
 
-        return {name: picture.draw for name, picture in pictures(self._results).items()}
-
-
-class FirstReleaseAnalysis(Analysis):
-    """A folder that release 0.1.0 wrote, with the tables, verdicts and figures that it has."""
-
-    def __init__(self, folder: Path, provenance: dict[str, Any]) -> None:
-        files = {name: folder / "tables" / f"{name}.tsv" for name in COLUMNS}
-        tables = {name: read_table(file, NAMES) for name, file in files.items() if file.is_file()}
-        super().__init__(tables, provenance, _SavedModels(folder, tables["models"]))
-        self._folder = folder
-
-    @property
-    def verdicts(self) -> pd.DataFrame:
-        rows = []
-        for row in self.tables["comparisons"].to_dict("records"):
-            if row["metric"] in ("auc", "r2"):
-                question = "Is {model} better than {baseline}, in {cohort} on {network}?"
-                rows.append((question.format(**row), row["verdict"], row["reason"]))
-        for row in self.tables["stability_verdicts"].to_dict("records"):
-            question = "Does {network} give {cohort} more stable signatures?"
-            rows.append((question.format(**row), row["verdict"], row["reason"]))
-        return pd.DataFrame(rows, columns=["question", "verdict", "reason"])
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
-
-    @cached_property
-    def _drawings(self) -> dict[str, Draw]:
-        from netsvm.report.figures import plot
-
-        folder = self._folder / "figures"
-        names = [svg.relative_to(folder).with_suffix("") for svg in sorted(folder.rglob("*.svg"))]
-        return {name.as_posix(): partial(plot, folder / f"{name}.tsv") for name in names}
+        drawings: dict[str, Draw] = {name: p.draw for name, p in pictures(self._results).items()}
+        saved = saved_figures(self._folder / "figures") if self._folder else {}
+        return drawings | {name: partial(plot, file) for name, file in saved.items()}
 
 
 def load_results(folder: str | Path) -> Analysis:
@@ -193,11 +132,8 @@ def load_results(folder: str | Path) -> Analysis:
     """
     folder = Path(folder)
     try:
-        provenance = json.loads((folder / PROVENANCE).read_bytes())
-        if not (folder / FACTS).exists() and provenance["versions"]["netsvm"] == "0.1.0":
-            return FirstReleaseAnalysis(folder, provenance)
         results = read_results(folder)
-        return FullAnalysis(results, _SavedModels(folder, results.tables["models"]))
+        return Analysis(results, _SavedModels(folder, results.tables["models"]), folder)
     except NetsvmError:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:

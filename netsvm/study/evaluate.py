@@ -1,4 +1,4 @@
-"""The whole analysis from Python: the workflow's own tasks, on tables in memory."""
+"""The whole analysis from Python: the workflow's own steps, on tables in memory."""
 
 import warnings
 from collections.abc import Mapping
@@ -10,21 +10,17 @@ from tqdm import tqdm
 
 from netsvm.config.inputs import CohortSpec
 from netsvm.config.run import Config, parse_config
-from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError, NetsvmWarning
 from netsvm.graph.network import GeneNetwork
 from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL, EXPRESSION
-from netsvm.study.analysis import FullAnalysis
-from netsvm.study.cohorts import build_cohort, select_samples
+from netsvm.study.analysis import Analysis
 from netsvm.study.frames import as_kernel, as_matrix, as_sample_table, rows_of
-from netsvm.study.networks import prepare_network
-from netsvm.study.plan import Plan
-from netsvm.study.preparation import fetch_inputs, once
-from netsvm.study.steps.cohort import ReadCohort
-from netsvm.study.steps.network import ReadNetwork
-from netsvm.study.store import Store
-from netsvm.study.task import Task, with_needs
+from netsvm.study.in_memory import analyse, prepare
+from netsvm.study.inputs import fetch_inputs
+from netsvm.study.steps.cohort import build_cohort, select_samples
+from netsvm.study.steps.network import build_network
+from netsvm.study.steps.outputs import Cohort
 
 Frames: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
 Given = dict[str, Any]
@@ -41,7 +37,7 @@ def evaluate(
     scale: str | Mapping[str, str] | None = None,
     progress: bool = True,
     **settings: Any,
-) -> FullAnalysis:
+) -> Analysis:
     """Run the analysis of ``netsvm run`` on DataFrames. It writes no file, and uses one core.
 
     Parameters
@@ -69,37 +65,21 @@ def evaluate(
         With the tables that ``netsvm run`` gives for the same data, settings and seed.
     """
     config, given = _configure(X, samples, network, scale, settings)
-    plan = _PlanInMemory(config, given)
-    store = Store()
-    tasks = with_needs([plan.check, plan.summary])
-    # The blocks of K_G are large, so each result goes once the last task that reads it is done.
-    last_reader = {need: task for task in tasks for need in task.needs}
-    layout = "{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}"
-    total = sum(map(_weight, tasks))
-    bar = tqdm(total=total, disable=not progress, bar_format=layout, leave=False)
-    with bar, threadpool_limits(1, "blas"):  # BLAS rounds differently on more threads.
-        for task in tasks:
-            bar.set_postfix_str(task.label)
-            store.get(task)
-            if task is plan.check:
-                _heed_checks(plan, store)
-            for need in task.needs:
-                if last_reader[need] is task and need not in plan.fits:
-                    store.forget(need)
-            bar.update(_weight(task))
-    models: dict[Any, Any] = {tuple(fit.names.values()): store.get(fit).model for fit in plan.fits}
-    return FullAnalysis(store.get(plan.summary), models)
-
-
-def _weight(task: Task[Any]) -> int:
-    return round(task.passes) + 1
-
-
-def _heed_checks(plan: Plan, store: Store) -> None:
-    findings = store.get(plan.check)
-    findings.require_memory()
-    for text in findings.warnings:
-        warnings.warn(text, NetsvmWarning, stacklevel=3)
+    with threadpool_limits(1, "blas"):  # BLAS rounds differently on more threads.
+        cohorts = [_given_cohort(name, spec, given) for name, spec in config.cohorts.items()]
+        networks = [
+            build_network(name, spec, given[spec.path], {}, Logbook())
+            for name, spec in config.networks.items()
+        ]
+        study = prepare(config, fetch_inputs(config, without=given), cohorts, networks)
+        study.findings.require_memory()
+        for text in study.findings.warnings:
+            warnings.warn(text, NetsvmWarning, stacklevel=2)
+        plan = study.plan
+        total = len(plan.final_models()) + len(plan.stability_groups()) * len(plan.networks)
+        with tqdm(total=total, disable=not progress, unit="model", leave=False) as bar:
+            results, fits = analyse(study, bar.update)
+    return Analysis(results, {fit.key: fit.model for fit in fits})
 
 
 def _configure(
@@ -171,51 +151,16 @@ def _options(
     return dict(options)
 
 
-class _GivenCohort(ReadCohort):
-    given: Given
-
-    def read(self, logbook: Logbook) -> Dataset:
-        spec = self.spec
-        assert spec.samples is not None
-        expression = as_matrix(self.given[spec.expression.path], spec.expression.path, logbook)
-        sheet = as_sample_table(self.given[spec.samples.path], spec.samples.path)
-        expression, sheet = select_samples(spec, expression, sheet, logbook)
-        tables = {EXPRESSION: expression, CLINICAL: sheet}
-        for name, file in spec.matrices.items():
-            matrix = as_matrix(self.given[file.path], file.path, logbook, check_scale=False)
-            tables[name] = rows_of(matrix, sheet.index)
-        for name, kernel in spec.kernels.items():
-            tables[name] = as_kernel(self.given[kernel.path], kernel.path, sheet.index)
-        return build_cohort(self.names["cohort"], spec, tables, logbook)
-
-    @property
-    def step(self) -> str:
-        return "cohort"
-
-
-class _GivenNetwork(ReadNetwork):
-    graph: GeneNetwork
-
-    def read(self, logbook: Logbook) -> GeneNetwork:
-        return prepare_network(self.spec, self.graph, logbook)
-
-    @property
-    def step(self) -> str:
-        return "network"
-
-
-class _PlanInMemory(Plan):
-    def __init__(self, config: Config, given: Given) -> None:
-        super().__init__(config, fetch_inputs(config, without=given))
-        self.given = given
-
-    @once
-    def cohort(self, name: str) -> ReadCohort:
-        spec = self.config.cohorts[name]
-        return _GivenCohort(names={"cohort": name}, spec=spec, files={}, given=self.given)
-
-    @once
-    def network(self, name: str) -> ReadNetwork:
-        spec = self.config.networks[name]
-        graph = self.given[spec.path]
-        return _GivenNetwork(names={"network": name}, spec=spec, files={}, graph=graph)
+def _given_cohort(name: str, spec: CohortSpec, given: Given) -> Cohort:
+    assert spec.samples is not None
+    logbook = Logbook()
+    expression = as_matrix(given[spec.expression.path], spec.expression.path, logbook)
+    sheet = as_sample_table(given[spec.samples.path], spec.samples.path)
+    expression, sheet = select_samples(spec, expression, sheet, logbook)
+    tables = {EXPRESSION: expression, CLINICAL: sheet}
+    for key, file in spec.matrices.items():
+        matrix = as_matrix(given[file.path], file.path, logbook, check_scale=False)
+        tables[key] = rows_of(matrix, sheet.index)
+    for key, kernel in spec.kernels.items():
+        tables[key] = as_kernel(given[kernel.path], kernel.path, sheet.index)
+    return build_cohort(name, spec, tables, {}, logbook)

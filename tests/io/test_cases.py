@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from netsvm.study.cohorts import read_cohort
 
 from netsvm.config.inputs import CohortSpec, sources
 from netsvm.errors import NetsvmError
@@ -13,7 +14,6 @@ from netsvm.io.expression.reader import read_expression
 from netsvm.io.networks.reader import read_network
 from netsvm.prediction.new_samples import NewData
 from netsvm.prediction.predict import predict
-from netsvm.study.cohorts import read_cohort
 
 CASES = Path(__file__).parent / "cases"
 GENES = ["GENA", "GENB", "GENC", "GEND", "GENH", "GENF"]

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from netsvm.study.costs import model_costs
+from netsvm.study.store import Store
 
 from netsvm import NetsvmError, read_expression
 from netsvm.config.run import parse_config
-from netsvm.study.costs import model_costs
 from netsvm.study.engine.resources import Shape
 from netsvm.study.steps import check
-from netsvm.study.store import Store
 from tests.project import WORLD, jobs_of, run_jobs, small_config, write_cohort
 
 RELAPSE = {"outcome": {"column": "relapse", "positive": 1}}

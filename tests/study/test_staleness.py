@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from netsvm.study.tables import KnownTables
+from netsvm.study.task import Result
 
 from netsvm import NetsvmError
 from netsvm.study.output.files import foreseen_files
-from netsvm.study.tables import KnownTables
-from netsvm.study.task import Result
 from tests.project import jobs_of, run_jobs, small_config, write_cohort
 
 

@@ -126,6 +126,7 @@ def align_genes(
     genes: Sequence[str],
     identifiers: IdentifierMap | None = None,
     *,
+    source: str = "The expression",
     target: str = "the network",
     logbook: Logbook | None = None,
 ) -> pd.DataFrame:
@@ -142,11 +143,10 @@ def align_genes(
         The genes of a network, a saved model or another cohort.
     identifiers : IdentifierMap, optional
         Applied to both sides.
-    target : str
-        What `genes` belong to, for messages.
+    source, target : str
+        What the expression and the `genes` belong to, for messages.
     """
     names = list(map(str, expression.columns))
-    source = expression.attrs.get("source", "The expression")
     with keeping_log(logbook) as logbook:
         used, surplus = surest_names(names, genes, identifiers, source, target, logbook)
     kept = [name not in surplus for name in names]

@@ -1,21 +1,15 @@
-"""The memory and the time that tasks need, for a cluster and for `netsvm check`.
+"""The memory and the time that jobs need.
 
 They are upper estimates; the Slurm profile retries a failed job with twice and thrice as much.
 """
 
-import contextlib
 import math
-import os
-from functools import cache
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from netsvm.config.models import ModelSpec
-from netsvm.learning.sources import allows_primal, prefers_primal
-from netsvm.study.store import FileStore
-from netsvm.study.task import Task
+from netsvm.study.steps.costs import BASE_MEGABYTES, machine_megabytes
 
-BASE_MEGABYTES = 700
 COPIES = 12
 """Of a dataset, that reading it or its folds may make."""
 UNPACKED = 5
@@ -23,58 +17,35 @@ UNPACKED = 5
 _PACKED = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".parquet", ".h5ad")
 
 
-class Shape(NamedTuple):
-    """The size of a dataset."""
+class Needs(NamedTuple):
+    """The megabytes of a job's data, of its kernel's blocks, and of the matrices that it forms."""
 
-    samples: int = 0
-    genes: int = 0
+    data: float
+    blocks: float
+    matrices: float
 
+    @classmethod
+    def of(cls, inputs: Mapping[str, Sequence[str]], matrices: float) -> "Needs":
+        sizes = {name: sum(map(_megabytes, paths)) for name, paths in inputs.items()}
+        blocks = sizes.pop("kernel", 0)
+        return cls(sum(sizes.values()), blocks, matrices)
 
-def megabytes(task: Task[Any], store: FileStore, shape: Shape) -> int:
-    """Give the peak memory of a process that runs the task, once its needs are there."""
-    data, blocks = _sizes(task, store)
-    return math.ceil(BASE_MEGABYTES + COPIES * data + 3 * blocks + task.megabytes(shape))
+    def megabytes(self, workers: int) -> int:
+        return math.ceil(BASE_MEGABYTES + workers * self._per_worker)
 
+    def minutes(self, passes: float) -> int:
+        """Scale with the number of times that the job goes through its data."""
+        return math.ceil(10 + (self.data + self.matrices) * passes / 200)
 
-def minutes(task: Task[Any], store: FileStore, shape: Shape) -> int:
-    """Scale with the inputs, and with the number of times that the task goes through them."""
-    data, _ = _sizes(task, store)
-    return math.ceil(10 + (data + task.megabytes(shape)) * task.passes / 200)
+    def workers_that_fit(self) -> int:
+        return max(1, int((machine_megabytes() - BASE_MEGABYTES) / self._per_worker))
 
-
-def training_megabytes(model: ModelSpec, shape: Shape) -> float:
-    """Give the memory of the samples × samples matrices, or of the features in their place."""
-    features = model.random_features or shape.genes
-    solvable = allows_primal(model.sample_kernels()[0], model.losses()) and not model.kernels
-    on_features = model.random_features or (solvable and prefers_primal(shape.samples, features))
-    width = features if on_features or model.is_sparse else shape.samples
-    return (6 + len(model.sources)) * 8 * shape.samples * width / 1e6
-
-
-def kernel_count(model: ModelSpec) -> int:
-    """Count the Gram matrices of one training set."""
-    graphs = len(model.graph_kernel.kernels()) if model.graph_kernel else 1
-    others = len(model.sample_kernels()) * len(model.l1_ratio or [0])
-    resamples = model.select.bootstraps if model.select and model.select.ensemble != "single" else 1
-    return graphs * others * resamples * len(model.sources)
+    @property
+    def _per_worker(self) -> float:
+        return max(1, COPIES * self.data + 3 * self.blocks + self.matrices)
 
 
-def _sizes(task: Task[Any], store: FileStore) -> tuple[float, float]:
-    """Give the megabytes of data and of dense blocks that a task reads."""
-    data = sum(file.size * (UNPACKED if file.path.suffix in _PACKED else 1) for file in task.inputs)
-    blocks = 0
-    for need in filter(store.has, task.needs):
-        if need.step == "kernel":
-            blocks += store.path(need).stat().st_size
-        else:
-            data += store.path(need).stat().st_size
-    return data / 1e6, blocks / 1e6
-
-
-@cache
-def machine_megabytes() -> float:
-    """Give the memory of this machine, or that of its container if it has less."""
-    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    with contextlib.suppress(OSError, ValueError):
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
-    return total / 1e6
+def _megabytes(name: str) -> float:
+    path = Path(name)
+    size = path.stat().st_size if path.is_file() else 0
+    return size * (UNPACKED if path.suffix in _PACKED else 1) / 1e6

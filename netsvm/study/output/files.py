@@ -1,18 +1,17 @@
 """The files that a run publishes, as paths from its `output`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import permutations, product
 from pathlib import Path
 
 from netsvm.config.run import Config
 from netsvm.report.tables import COLUMNS
-from netsvm.study.inputs import Inputs
 from netsvm.study.output.folder import OutputFolder
+from netsvm.study.plan import Plan, network_names
 
-Files = dict[str, bytes]
-"""Contents, waiting to be published."""
+ModelName = tuple[str, str, str]
+"""A cohort, a network and a model."""
 REPORT = "report.html"
-NO_NETWORK = "none"
 RUN_FIGURES = {"answer", "flow", "stability_profile"}
 """How the names of the figures of the whole run begin. The others are in a cohort's folder."""
 
@@ -21,32 +20,18 @@ def model_file(cohort: str, network: str, model: str) -> str:
     return f"models/{cohort}/{network}/{model}.netsvm"
 
 
-def network_names(config: Config) -> list[str]:
-    return list(config.networks) or [NO_NETWORK]
-
-
-def final_models(config: Config) -> Iterator[dict[str, str]]:
-    """Name the models that are fitted on a whole cohort or pool."""
-    pools = config.pools()
-    variants = config.variants()
-    for cohort, network in product([*config.training_cohorts, *pools], network_names(config)):
-        for model, variant in variants.items():
-            if cohort not in pools or variant.spec.can_be_pooled:
-                yield {"cohort": cohort, "network": network, "model": model}
-
-
 def foreseen_files(config: Config) -> list[str]:
     """List the files whose names the config alone decides. Those of the figures come later."""
     tables = [f"tables/{name}.tsv" for name in COLUMNS]
-    models = [model_file(**names) for names in final_models(config)]
+    models = [model_file(*name) for name in Plan(config).final_models()]
     documents = [REPORT, "methods.txt", "provenance.json", "facts.json"]
     return [*documents, *tables, "tables/gene_weights.xlsx", *models]
 
 
-def require_room(config: Config, folder: OutputFolder, files: Inputs) -> None:
+def require_room(config: Config, folder: OutputFolder, inputs: Iterable[Path]) -> None:
     """Refuse a run that would harm a file of the user's."""
     names = foreseen_files(config) + _figures_in_the_way(config, folder.path)
-    folder.require_room(names, [file.path for file in files.values()])
+    folder.require_room(names, inputs)
 
 
 def _figures_in_the_way(config: Config, output: Path) -> list[str]:

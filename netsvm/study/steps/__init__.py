@@ -1,1 +1,4 @@
-"""One module for each step, named as its Snakemake rule. netsvm/study/task.py says more."""
+"""A plain function for each step. The Snakemake rules and `evaluate` call the same ones.
+
+A step uses nothing but its arguments, and changes none of them.
+"""

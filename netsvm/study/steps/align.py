@@ -1,83 +1,88 @@
-"""Put a cohort's genes on a network."""
+"""Put a cohort's genes on a network, and keep to those that other cohorts or networks have."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from netsvm.errors import NetsvmError
-from netsvm.io.names.identifiers import align_genes
+from netsvm.io.names.identifiers import IdentifierMap, align_genes, match_names
 from netsvm.logbook import Logbook
-from netsvm.names import EXPRESSION
-from netsvm.study.steps.cohort import Cohort, ReadCohort
-from netsvm.study.steps.identifiers import ReadIdentifiers, identifier_map
-from netsvm.study.steps.network import ReadNetwork
-from netsvm.study.store import Store
-from netsvm.study.task import Task
+from netsvm.names import EXPRESSION, NO_NETWORK
+from netsvm.study.steps.outputs import Cohort, Network
 
 
-class Align(Task[Cohort]):
+def align(cohort: Cohort, network: Network | None, identifiers: IdentifierMap | None) -> Cohort:
     """Without a network, all the measured genes are analysed under their own names."""
-
-    heading = "{cohort} on {network}"
-    cohort: ReadCohort
-    network: ReadNetwork | None
-    identifiers: ReadIdentifiers | None
-
-    def run(self, store: Store) -> Cohort:
-        cohort = store.get(self.cohort)
-        logbook = Logbook()
-        provenance = cohort.provenance
-        expression = cohort.data.expression.copy(deep=False)
-        expression.attrs["source"] = self.cohort.spec.expression.path
-        if self.network:
-            expression = self._on_network(store, self.network, expression, logbook)
-            origin = store.get(self.network).provenance
-            provenance = provenance | origin | {"inputs": provenance["inputs"] | origin["inputs"]}
-        else:
-            self._require_variation(expression, "no gene varies.")
-            logbook.note(f"Used: all {expression.shape[1]:,} measured genes, with no network.")
-        # Sorted both ways, so that the order of the files' rows and columns decides nothing.
-        data = replace(cohort.data, tables={**cohort.data.tables, EXPRESSION: expression})
-        renamed = (change for change in logbook.changes if change.new_name)
-        data = replace(data, aliases={change.name: change.new_name for change in renamed})
-        data = data.with_genes(expression.columns.sort_values())
-        data = data.take(data.samples.index.argsort())
-        return Cohort(data=data, provenance=provenance, logbook=logbook)
-
-    def _on_network(
-        self, store: Store, network: ReadNetwork, expression: pd.DataFrame, logbook: Logbook
-    ) -> pd.DataFrame:
-        graph = store.get(network).graph
-        target = f"the network {network.spec.path}"
-        identifiers = identifier_map(store, self.identifiers)
-        expression = align_genes(
-            expression, list(graph.genes), identifiers, target=target, logbook=logbook
-        )
-        inside = expression.columns.isin(graph.genes)
-        self._require_variation(expression.loc[:, inside], f"no gene on {target} varies.")
-        keep_outside = network.spec.keep_outside_genes
-        if keep_outside:
-            logbook.note(f"{(~inside).sum():,} genes outside the network are kept, unsmoothed.")
-        else:
-            logbook.leave_out("gene", expression.columns[~inside], "not in the network")
-        components = graph.components[graph.positions(expression.columns[inside])]
-        small = (components != np.bincount(graph.components).argmax()).sum()
-        logbook.note(
-            f"Used: {inside.sum():,} of {len(inside):,} measured genes are on the network, "
-            f"{small:,} of them outside its largest component."
-        )
-        return expression if keep_outside else expression.loc[:, inside]
-
-    def _require_variation(self, expression: pd.DataFrame, fault: str) -> None:
-        if len(expression) > 1 and not (expression.max() > expression.min()).any():
-            raise NetsvmError(f"{self.cohort.spec.expression.path}: {fault}")
+    logbook = Logbook()
+    provenance = cohort.provenance
+    source = provenance["cohort"][EXPRESSION]["path"]
+    expression = cohort.data.expression
+    if network:
+        expression = _on_network(expression, source, network, identifiers, logbook)
+        inputs = provenance["inputs"] | network.provenance["inputs"]
+        provenance = provenance | network.provenance | {"inputs": inputs}
+    else:
+        _require_variation(expression, f"{source}: no gene varies.")
+        logbook.note(f"Used: all {expression.shape[1]:,} measured genes, with no network.")
+    aliases = {change.name: change.new_name for change in logbook.changes if change.new_name}
+    tables = {**cohort.data.tables, EXPRESSION: expression}
+    data = replace(cohort.data, tables=tables, aliases=aliases)
+    # Sorted both ways, so that the order of the files' rows and columns decides nothing.
+    data = data.with_genes(expression.columns.sort_values())
+    data = data.take(data.samples.index.argsort())
+    names = {"cohort": cohort.name, "network": network.name if network else NO_NETWORK}
+    logbooks = {" on ".join(names.values()): logbook}
+    return Cohort(names=names, data=data, provenance=provenance, logbooks=logbooks)
 
 
-class ListGenes(Task[pd.Index]):
-    """The genes alone, so that comparing them loads no expression."""
+def keep_common_genes(
+    cohort: Cohort, others: Iterable[Cohort], identifiers: IdentifierMap | None
+) -> Cohort:
+    """Keep to the genes that the `others` have too, so that comparisons are fair."""
+    logbook = Logbook()
+    kept = cohort.data.expression.columns
+    for other in others:
+        # Each network spells the genes in its own way.
+        found = kept.isin(list(match_names(kept, other.data.expression.columns, identifiers)))
+        logbook.leave_out("gene", kept[~found], f"not among those of {other.title}")
+        kept = kept[found]
+    if kept.empty:
+        raise NetsvmError("no gene is common to all. Give `identifiers`, or drop common_genes.")
+    logbook.note(f"Used: {len(kept):,} common genes.")
+    logbooks = cohort.logbooks | {f"Common genes of {cohort.title}": logbook}
+    return replace(cohort, data=cohort.data.with_genes(kept), logbooks=logbooks)
 
-    data: Task[Cohort]
 
-    def run(self, store: Store) -> pd.Index:
-        return store.get(self.data).data.expression.columns
+def _on_network(
+    expression: pd.DataFrame,
+    source: str,
+    network: Network,
+    identifiers: IdentifierMap | None,
+    logbook: Logbook,
+) -> pd.DataFrame:
+    graph = network.graph
+    target = f"the network {network.spec.path}"
+    expression = align_genes(
+        expression, list(graph.genes), identifiers, source=source, target=target, logbook=logbook
+    )
+    inside = expression.columns.isin(graph.genes)
+    _require_variation(expression.loc[:, inside], f"{source}: no gene on {target} varies.")
+    keep_outside = network.spec.keep_outside_genes
+    if keep_outside:
+        logbook.note(f"{(~inside).sum():,} genes outside the network are kept, unsmoothed.")
+    else:
+        logbook.leave_out("gene", expression.columns[~inside], "not in the network")
+    components = graph.components[graph.positions(expression.columns[inside])]
+    small = (components != np.bincount(graph.components).argmax()).sum()
+    logbook.note(
+        f"Used: {inside.sum():,} of {len(inside):,} measured genes are on the network, "
+        f"{small:,} of them outside its largest component."
+    )
+    return expression if keep_outside else expression.loc[:, inside]
+
+
+def _require_variation(expression: pd.DataFrame, message: str) -> None:
+    if len(expression) > 1 and not (expression.max() > expression.min()).any():
+        raise NetsvmError(message)

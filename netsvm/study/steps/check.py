@@ -1,8 +1,9 @@
 """Find what would stop a run or spoil it, before anything is fitted."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from itertools import product
 
@@ -17,30 +18,43 @@ from netsvm.data.preprocessing import covariate_columns
 from netsvm.errors import NetsvmError, examples
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.subsets import check_subsets
+from netsvm.io.names.identifiers import IdentifierMap
 from netsvm.io.text.limits import refuse_huge
 from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL
-from netsvm.study.costs import Cost, model_costs
-from netsvm.study.engine.resources import Shape, machine_megabytes
-from netsvm.study.steps.cohort import Cohort, ReadCohort
-from netsvm.study.steps.gene_list import KeepListedGenes
-from netsvm.study.store import Store
-from netsvm.study.task import Result, Task
+from netsvm.report.assemble import CohortDescription, describe_cohort
+from netsvm.study.inputs import Inputs
+from netsvm.study.plan import training_cases
+from netsvm.study.steps.costs import Cost, Shape, machine_megabytes, model_costs
+from netsvm.study.steps.gene_lists import SIGNATURES, gene_set_members, listed_genes
+from netsvm.study.steps.outputs import Cohort, Network, StepOutput
 
 MOST_CATEGORIES = 15
+Case = tuple[str, str]
+"""A cohort or a pool, and a network."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Findings:
-    """The logbooks of all the inputs, by heading, and the size of each cohort on each network."""
+    """All that the summary needs to know of the inputs, which is far less than their values.
 
-    logbooks: dict[str, Logbook]
-    shapes: dict[tuple[str, str], Shape]
-    costs: list[Cost]
+    Attributes
+    ----------
+    parts : list of StepOutput
+        The logbooks and tables of the inputs, in the order in which they are told.
+    gene_sets : dict
+        The sets that can name a module, with their analysed genes.
+    """
 
-    def shape(self, task: Task[object]) -> Shape:
-        case = (task.names.get("cohort", ""), task.names.get("network", ""))
-        return self.shapes.get(case, Shape())
+    parts: list[StepOutput] = field(default_factory=list)
+    cohorts: dict[str, CohortDescription] = field(default_factory=dict)
+    shapes: dict[Case, Shape] = field(default_factory=dict)
+    genes: dict[Case, pd.Index] = field(default_factory=dict)
+    gene_sets: dict[Case, dict[str, list[str]]] = field(default_factory=dict)
+    costs: list[Cost] = field(default_factory=list)
+
+    def add(self, heading: str, logbook: Logbook, **names: str) -> None:
+        self.parts.append(StepOutput(names=names, logbooks={heading: logbook}))
 
     def require_memory(self) -> None:
         """Refuse, where the models would be fitted on this machine, one that it cannot hold."""
@@ -50,52 +64,120 @@ class Findings:
                 raise NetsvmError(f"this machine has {gigabytes:.1f} GB of memory. {cost.text}")
 
     @property
+    def logbooks(self) -> dict[str, Logbook]:
+        return {key: logbook for part in self.parts for key, logbook in part.logbooks.items()}
+
+    @property
     def warnings(self) -> list[str]:
         return [f"{key}: {text}" for key, part in self.logbooks.items() for text in part.warnings]
 
 
-class Check(Task[Findings]):
-    """No analysis starts before this task has passed, however the run was started."""
+def check(
+    config: Config,
+    files: Inputs,
+    cohorts: Iterable[Cohort],
+    networks: Iterable[Network],
+    aligned: Iterable[Cohort],
+    shared: StepOutput,
+    pools: Iterable[Cohort],
+    identifiers: IdentifierMap | None,
+) -> Findings:
+    """Go through the cohorts one at a time, so that they are never all in memory."""
+    findings = Findings()
+    outcomes = {}
+    for cohort in cohorts:
+        spec = config.cohorts[cohort.name]
+        with _about(f"cohort {cohort.name} ({(spec.samples or spec.expression).path})"):
+            _check_cohort(config, cohort.name, cohort.data.with_outcome())
+        outcomes[cohort.name] = cohort.data.with_genes(cohort.data.expression.columns[:0])
+        findings.cohorts[cohort.name] = describe_cohort(config, cohort.name, cohort.data)
+        findings.parts.append(cohort.summary())
+    findings.parts += [network.summary() for network in networks]
+    for cohort in aligned:
+        _add_dataset(findings, config, cohort)
+        _add_gene_sets(findings, config, files, cohort, identifiers)
+    findings.parts.append(shared)
+    for cohort in pools:
+        _add_dataset(findings, config, cohort)
+    _add_gene_lists(findings, config, files, identifiers)
+    for heading, logbook in _transfers(config, outcomes):
+        findings.add(heading, logbook)
+    findings.add("Models", Logbook(warnings=config.cautions()))
+    findings.add("Follow-up of the cohorts", Logbook(warnings=endpoint_warnings(outcomes)))
+    for name in [] if "networks" in config.common_genes else config.training_cohorts:
+        genes = {case[1]: genes for case, genes in findings.genes.items() if case[0] == name}
+        findings.add(f"{name}, across networks", _coverage(genes))
+    findings.costs = model_costs(config, findings.shapes)
+    findings.add("Memory and time", Logbook(warnings=[cost.text for cost in findings.costs]))
+    return findings
 
-    config: Config
-    cohorts: dict[str, ReadCohort]
-    datasets: dict[tuple[str, str], Task[Cohort]]
-    prepared: list[Task[Result]]
 
-    def run(self, store: Store) -> Findings:
-        config = self.config
-        cohorts = {name: _outcomes(store.peek(task)) for name, task in self.cohorts.items()}
-        for name, spec in config.cohorts.items():
-            with _about(f"cohort {name} ({(spec.samples or spec.expression).path})"):
-                _check_cohort(config, name, cohorts[name].with_outcome())
-        shapes = {}
-        genes: dict[str, dict[str, pd.Index]] = {name: {} for name in config.training_cohorts}
-        for (name, network), task in self.datasets.items():
-            data = store.peek(task).data.with_outcome()
-            expression = data.expression
-            shapes[name, network] = Shape(*expression.shape)
-            if name in config.training_cohorts:
-                genes[name][network] = expression.columns
-                with _about(f"{name} on {network}"):
-                    _check_genes(config, expression)
-            elif name in config.pools():
-                with _about(f"{name} on {network}"):
-                    _check_splits(config, data, by_batch=True, repeats=0)
-        for listed in self.prepared:
-            if isinstance(listed, KeepListedGenes):
-                same = [model for model in config.models.values() if model.genes == listed.genes]
-                with _about(listed.title):
-                    sizes = [model.select.size for model in same if model.select]
-                    _check_size(sizes, store.peek(listed).data.expression)
-        logbooks = {task.title: store.peek(task).logbook for task in self.prepared}
-        logbooks |= _transfers(config, cohorts)
-        logbooks["Models"] = Logbook(warnings=config.cautions())
-        logbooks["Follow-up of the cohorts"] = Logbook(warnings=endpoint_warnings(cohorts))
-        if "networks" not in config.common_genes:
-            logbooks |= {f"{name}, across networks": _coverage(genes[name]) for name in genes}
-        costs = model_costs(config, shapes)
-        logbooks["Memory and time"] = Logbook(warnings=[cost.text for cost in costs])
-        return Findings(logbooks, shapes, costs)
+def check_and_tell(
+    config: Config,
+    files: Inputs,
+    on_this_machine: bool,
+    cohorts: Iterable[Cohort],
+    networks: Iterable[Network],
+    aligned: Iterable[Cohort],
+    shared: StepOutput,
+    pools: Iterable[Cohort],
+    identifiers: IdentifierMap | None,
+) -> Findings:
+    """Make the checks at the start of a run, which prints their warnings."""
+    findings = check(config, files, cohorts, networks, aligned, shared, pools, identifiers)
+    for text in findings.warnings:
+        print(f"Warning: {text}", file=sys.stderr, flush=True)
+    if on_this_machine:
+        findings.require_memory()
+    return findings
+
+
+def _add_dataset(findings: Findings, config: Config, cohort: Cohort) -> None:
+    case = (cohort.name, cohort.names["network"])
+    data = cohort.data.with_outcome()
+    findings.parts.append(cohort.summary())
+    findings.shapes[case] = Shape(*data.expression.shape)
+    findings.genes[case] = data.expression.columns
+    with _about(cohort.title):
+        if cohort.name in config.training_cohorts:
+            _check_genes(config, data.expression)
+        elif cohort.name in config.pools():
+            _check_splits(config, data, by_batch=True, repeats=0)
+
+
+def _add_gene_sets(
+    findings: Findings,
+    config: Config,
+    files: Inputs,
+    cohort: Cohort,
+    identifiers: IdentifierMap | None,
+) -> None:
+    if config.gene_sets and cohort.name in config.training_cohorts:
+        case = (cohort.name, cohort.names["network"])
+        logbook = Logbook()
+        sets = gene_set_members(config.gene_sets, files, findings.genes[case], identifiers, logbook)
+        findings.gene_sets[case] = {
+            name: genes for (collection, name), genes in sets.items() if collection != SIGNATURES
+        }
+        findings.add(f"Gene sets for {cohort.title}", logbook, **cohort.names)
+
+
+def _add_gene_lists(
+    findings: Findings, config: Config, files: Inputs, identifiers: IdentifierMap | None
+) -> None:
+    """Tell each distinct list once, under the first model that has it."""
+    models = config.models
+    for (cohort, network), (name, spec) in product(training_cases(config), models.items()):
+        sharing = [key for key, other in models.items() if other.genes == spec.genes]
+        if spec.genes and name == sharing[0]:
+            heading = f"Genes of {name}, for {cohort} on {network}"
+            logbook = Logbook()
+            with _about(heading):
+                analysed = findings.genes[cohort, network]
+                genes = listed_genes(spec.genes, files, analysed, identifiers, logbook)
+                selections = filter(None, (models[key].select for key in sharing))
+                _check_size([selection.size for selection in selections], genes)
+            findings.add(heading, logbook, cohort=cohort, network=network, model=name)
 
 
 def _coverage(genes: dict[str, pd.Index]) -> Logbook:
@@ -111,22 +193,17 @@ def _coverage(genes: dict[str, pd.Index]) -> Logbook:
     return logbook
 
 
-def _outcomes(cohort: Cohort) -> Dataset:
-    """Drop the genes, so that the cohorts are never all in memory."""
-    return cohort.data.with_genes(cohort.data.expression.columns[:0])
-
-
 def _transfers(config: Config, cohorts: dict[str, Dataset]) -> Iterator[tuple[str, Logbook]]:
     for train, test in product(config.training_cohorts, cohorts):
         if train != test:
-            doubts = [
+            warnings = [
                 text
                 for spec in config.models.values()
                 for text in compare_cohorts(
                     cohorts[train], cohorts[test], spec.covariates, spec.categorical
                 )
             ]
-            yield f"{test}, for models of {train}", Logbook(warnings=list(dict.fromkeys(doubts)))
+            yield f"{test}, for models of {train}", Logbook(warnings=list(dict.fromkeys(warnings)))
 
 
 @contextmanager
@@ -196,7 +273,7 @@ def _check_covariates(data: Dataset, names: list[str], categorical: list[str]) -
 
 def _check_genes(config: Config, expression: pd.DataFrame) -> None:
     sizes = [model.select.size for model in config.models.values() if model.select]
-    _check_size(sizes + (config.stability.size if config.stability else []), expression)
+    _check_size(sizes + (config.stability.size if config.stability else []), expression.columns)
     for model in config.models.values():
         if model.sample_kernel.on_raw_values and (expression < 0).any(axis=None):
             raise NetsvmError(
@@ -204,9 +281,7 @@ def _check_genes(config: Config, expression: pd.DataFrame) -> None:
             )
 
 
-def _check_size(sizes: list[int], expression: pd.DataFrame) -> None:
+def _check_size(sizes: list[int], genes: pd.Index) -> None:
     size = max(sizes, default=0)
-    if size >= expression.shape[1]:
-        raise NetsvmError(
-            f"a signature of {size} genes needs more than {expression.shape[1]} genes."
-        )
+    if size >= len(genes):
+        raise NetsvmError(f"a signature of {size} genes needs more than {len(genes)} genes.")

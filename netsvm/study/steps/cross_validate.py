@@ -1,25 +1,45 @@
-"""Run one repeat of a model's nested cross-validation."""
+"""Run a model's nested cross-validation, on the real network and on the draws of a control."""
 
-from netsvm.evaluation.nested import cross_validate
-from netsvm.study.progress import Progress
-from netsvm.study.setups import ModelTask
-from netsvm.study.store import Store
-from netsvm.study.task import Result
+from functools import partial
+
+import pandas as pd
+
+from netsvm.evaluation import nested
+from netsvm.study.cores import ONE_CORE, Cores
+from netsvm.study.plan import ModelSettings
+from netsvm.study.steps.kernel import Kernel
+from netsvm.study.steps.model_setup import make_grid, model_data
+from netsvm.study.steps.outputs import Cohort, StepOutput
+
+DRAWS_AT_ONCE = 4
+"""Draws that run together share each fold's scaling and splits. More would need more memory."""
 
 
-class CrossValidate(ModelTask[Result]):
-    repeat: int
+def cross_validate(
+    model: ModelSettings,
+    repeats: list[int],
+    cohort: Cohort,
+    kernel: Kernel,
+    cores: Cores = ONE_CORE,
+) -> StepOutput:
+    grid = make_grid(model.spec, kernel.grids)
+    run = partial(nested.cross_validate, grid, model_data(model, cohort, kernel), model.scheme)
+    tables = nested.concatenate(cores.map(run, cores.batches(repeats, 1)))
+    return StepOutput(names=cohort.names | {"model": model.name}, tables=tables)
 
-    def run(self, store: Store) -> Result:
-        data = self.data(store)
-        advance = Progress(len(self.scheme.outer(data, 1)), "folds")
-        tables = cross_validate(self.grid(store), data, self.scheme, [self.repeat], advance)
-        return Result(tables=tables)
 
-    @property
-    def part(self) -> str:
-        return str(self.repeat)
-
-    @property
-    def trainings(self) -> float:
-        return self.scheme.folds
+def control(
+    model: ModelSettings,
+    repeats: list[int],
+    kind: str,
+    draws: list[int],
+    cohort: Cohort,
+    kernel: Kernel,
+    cores: Cores = ONE_CORE,
+) -> StepOutput:
+    """Repeat the whole cross-validation, on the same folds, for each draw."""
+    grid = make_grid(model.spec, kernel.grids)
+    data = model_data(model, cohort, kernel)
+    run = partial(nested.control_means, grid, data, model.scheme, repeats, kind)
+    means = pd.concat(cores.map(run, cores.batches(draws, DRAWS_AT_ONCE)))
+    return StepOutput(names=cohort.names | {"model": model.name}, tables={"control_draws": means})

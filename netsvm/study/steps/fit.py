@@ -1,56 +1,47 @@
-"""Fit the final model on all samples, describe its weights, and save it."""
+"""Fit the final model on all samples, and describe its weights."""
 
 from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
 from netsvm.evaluation import weights
-from netsvm.io.model_file import save_model
 from netsvm.learning.coefficients import coefficients
 from netsvm.learning.model import Model
-from netsvm.study.output.files import Files, model_file
-from netsvm.study.setups import ModelTask
-from netsvm.study.store import Store
-from netsvm.study.task import Result, Task
+from netsvm.study.plan import ModelSettings
+from netsvm.study.steps.kernel import Kernel
+from netsvm.study.steps.model_setup import model_data, train_on_all
+from netsvm.study.steps.outputs import Cohort, StepOutput
 
 
 @dataclass(frozen=True, kw_only=True)
-class FinalModel(Result):
+class FinalModel(StepOutput):
     model: Model
 
-
-class Fit(ModelTask[FinalModel]):
-    def run(self, store: Store) -> FinalModel:
-        trained = self.final(store)
-        data = trained.samples.data
-        model = trained.model.trained_on(data.tables, data.aliases)
-        samples = len(trained.samples.rows)
-        chosen = trained.tuning.query("chosen").drop(columns="chosen").reset_index(drop=True)
-        provenance = store.get(self.graphs.data).provenance | {
-            "model": self.model.model_dump(mode="json"),
-            "validation": asdict(self.scheme),
-            "parameters": chosen.astype(str).iloc[0].to_dict(),
-            "kernel_weights": trained.fit.mixture,
-            "samples": samples,
-        }
-        tables = {
-            "coefficients": coefficients(model),
-            "models": chosen.assign(samples=samples, genes=len(model.genes)),
-            "final_mixture": pd.DataFrame(
-                trained.fit.mixture.items(), columns=["source", "weight"]
-            ),
-        }
-        if model.genes:
-            tables["models"] = tables["models"].assign(**weights.network_measures(trained.fit))
-            tables["gene_weights"] = weights.with_own_evidence(
-                trained, self.data(store)
-            ).reset_index()
-        return FinalModel(model=replace(model, provenance=provenance), tables=tables)
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.names["cohort"], self.names["network"], self.names["model"]
 
 
-class SaveModel(Task[Files]):
-    fit: Fit
-
-    def run(self, store: Store) -> Files:
-        model = store.get(self.fit).model
-        return store.files(lambda folder: save_model(model, folder / model_file(**self.names)))
+def fit(model: ModelSettings, cohort: Cohort, kernel: Kernel) -> FinalModel:
+    data = model_data(model, cohort, kernel)
+    trained = train_on_all(model, data, kernel)
+    final = trained.model.trained_on(trained.samples.data.tables, data.aliases)
+    samples = len(trained.samples.rows)
+    chosen = trained.tuning.query("chosen").drop(columns="chosen").reset_index(drop=True)
+    provenance = cohort.provenance | {
+        "model": model.spec.model_dump(mode="json"),
+        "validation": asdict(model.scheme),
+        "parameters": chosen.astype(str).iloc[0].to_dict(),
+        "kernel_weights": trained.fit.mixture,
+        "samples": samples,
+    }
+    tables = {
+        "coefficients": coefficients(final),
+        "models": chosen.assign(samples=samples, genes=len(final.genes)),
+        "final_mixture": pd.DataFrame(trained.fit.mixture.items(), columns=["source", "weight"]),
+    }
+    if final.genes:
+        tables["models"] = tables["models"].assign(**weights.network_measures(trained.fit))
+        tables["gene_weights"] = weights.with_own_evidence(trained, data).reset_index()
+    names = cohort.names | {"model": model.name}
+    return FinalModel(names=names, model=replace(final, provenance=provenance), tables=tables)

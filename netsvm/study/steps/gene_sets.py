@@ -2,36 +2,37 @@
 
 import pandas as pd
 
+from netsvm.config.analysis import GeneSets
 from netsvm.evaluation import enrichment
-from netsvm.study.progress import Progress
-from netsvm.study.setups import ModelTask
-from netsvm.study.steps.gene_set_members import SIGNATURES, MatchGeneSets
-from netsvm.study.store import Store
-from netsvm.study.task import Result
+from netsvm.io.names.identifiers import IdentifierMap
+from netsvm.logbook import Logbook
+from netsvm.study.inputs import Inputs
+from netsvm.study.plan import ModelSettings
+from netsvm.study.steps.gene_lists import SIGNATURES, gene_set_members
+from netsvm.study.steps.kernel import Kernel
+from netsvm.study.steps.model_setup import model_data, train_on_all
+from netsvm.study.steps.outputs import Cohort, StepOutput
 
 
-class JudgeGeneSets(ModelTask[Result]):
-    members: MatchGeneSets
-    permutations: int
-
-    def run(self, store: Store) -> Result:
-        sets = store.get(self.members).sets
-        if not sets:
-            return Result()
-        data = self.data(store)
-        trained = self.final(store)
-        advance = Progress(self.permutations + 1, "refits")
-        scores = enrichment.refitted_scores(trained, self.permutations, advance)
-        classes = trained.response.outputs
-        members = enrichment.membership(list(sets.values()), data.expression.columns)
-        result = enrichment.judge_sets(scores, members, classes, trained.samples.seed)
-        names = pd.DataFrame(list(sets), columns=["collection", "gene_set"])
-        result = names.iloc[result.pop("set")].reset_index(drop=True).join(result)
-        return Result(tables=_tables(result))
-
-    @property
-    def trainings(self) -> float:
-        return 1 + self.permutations / 20
+def judge_gene_sets(
+    model: ModelSettings,
+    spec: GeneSets,
+    files: Inputs,
+    cohort: Cohort,
+    kernel: Kernel,
+    identifiers: IdentifierMap | None,
+) -> StepOutput:
+    names = cohort.names | {"model": model.name}
+    sets = gene_set_members(spec, files, kernel.genes, identifiers, Logbook())
+    if not sets:
+        return StepOutput(names=names)
+    trained = train_on_all(model, model_data(model, cohort, kernel), kernel)
+    scores = enrichment.refitted_scores(trained, spec.permutations)
+    members = enrichment.membership(list(sets.values()), kernel.genes)
+    result = enrichment.judge_sets(scores, members, trained.response.outputs, trained.samples.seed)
+    titles = pd.DataFrame(list(sets), columns=["collection", "gene_set"])
+    result = titles.iloc[result.pop("set")].reset_index(drop=True).join(result)
+    return StepOutput(names=names, tables=_tables(result))
 
 
 def _tables(result: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -1,6 +1,6 @@
-"""Compute the measured genes' blocks of K_G, once for all folds and shuffles, if they fit."""
+"""Put a graph kernel on a cohort's genes, once for all the folds and shuffles."""
 
-import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,91 +10,79 @@ from netsvm.arrays import Ints
 from netsvm.config.grids import GraphKernelSpec
 from netsvm.errors import NetsvmError
 from netsvm.graph.network import GeneNetwork
-from netsvm.graph.smoother import DENSE_BUDGET, Smoother, dense_factors, wants_dense_blocks
-from netsvm.io.names.identifiers import match_names
+from netsvm.graph.smoother import Smoother, dense_factors, wants_dense_blocks
+from netsvm.io.names.identifiers import IdentifierMap, match_names
+from netsvm.logbook import Logbook
 from netsvm.names import EXPRESSION
-from netsvm.study.engine.resources import Shape
-from netsvm.study.progress import Progress
-from netsvm.study.steps.cohort import Cohort
-from netsvm.study.steps.identifiers import ReadIdentifiers, identifier_map
-from netsvm.study.steps.network import ReadNetwork
-from netsvm.study.store import Store
-from netsvm.study.task import Task
+from netsvm.study.inputs import Inputs
+from netsvm.study.plan import KernelSettings
+from netsvm.study.steps.gene_lists import listed_genes
+from netsvm.study.steps.outputs import Cohort, Network
 
 Grids = dict[str, list[Smoother]]
-Blocks = dict[str, list[Any]]
-"""For each network, the dense block at each point of the grid. Empty if they do not fit."""
+"""Each network's smoother at each point of the grid. The cohort's own is called "expression"."""
 
 
 @dataclass(frozen=True)
-class Graphs:
-    """A dataset, and the networks and the graph kernel to put on it.
+class Kernel:
+    """K_G on the genes that a model uses."""
 
-    The dataset's own network is called "expression" here. A run without networks has none.
-    """
-
-    data: Task[Cohort]
-    networks: dict[str, ReadNetwork]
-    identifiers: ReadIdentifiers | None
-    kernel: GraphKernelSpec | None
-
-    def smoothers(self, store: Store, genes: pd.Index, blocks: "Kernel | None" = None) -> Grids:
-        """Give each network's smoother for each point of the grid, with its dense block if any."""
-        if not self.networks:
-            return {EXPRESSION: [Smoother.identity(len(genes))]}
-        kernels: list[Any] = self.kernel.kernels() if self.kernel else [None]
-        dense = store.get(blocks) if blocks else {}
-        outside = float(self.networks[EXPRESSION].spec.keep_outside_genes)
-        grids = {}
-        for name, task in self.networks.items():
-            network = store.get(task).graph
-            base = Smoother(self._nodes(store, genes, network, name), network, outside=outside)
-            points = zip(kernels, dense.get(name, [None] * len(kernels)), strict=True)
-            grids[name] = [replace(base, kernel=kernel, dense=block) for kernel, block in points]
-        return grids
-
-    def _nodes(self, store: Store, genes: pd.Index, network: GeneNetwork, name: str) -> Ints:
-        nodes = network.genes.get_indexer(genes)
-        if name != EXPRESSION:
-            # The genes are spelt as in the model's own network, which this one may not follow.
-            table = identifier_map(store, self.identifiers)
-            free = network.genes.difference(genes)
-            names = pd.Series(match_names(genes[nodes < 0], free, table), dtype=object)
-            names = names.drop_duplicates(keep=False)
-            nodes[genes.get_indexer(names.index)] = network.positions(names)
-            if (nodes < 0).all():
-                raise NetsvmError(f"The network {name} has none of the analysed genes.")
-        return nodes
+    genes: pd.Index
+    grids: Grids
 
 
-class Kernel(Task[Blocks]):
-    libraries = ("netsvm.graph.solvers",)
-    graphs: Graphs
+def build_kernel(
+    settings: KernelSettings,
+    files: Inputs,
+    cohort: Cohort,
+    networks: Iterable[Network],
+    identifiers: IdentifierMap | None,
+) -> Kernel:
+    """Compute the dense blocks of K_G, if they fit. The first of `networks` is the cohort's own."""
+    genes = cohort.data.expression.columns
+    if settings.genes:
+        genes = listed_genes(settings.genes, files, genes, identifiers, Logbook())
+    grids = smoothers(settings.graph_kernel, genes, list(networks), identifiers)
+    blocks = sum(map(len, grids.values()))
+    if settings.dense and wants_dense_blocks(len(cohort.data), len(genes), blocks):
+        grids = {name: _with_blocks(grid) for name, grid in grids.items()}
+    return Kernel(genes, grids)
 
-    def run(self, store: Store) -> Blocks:
-        expression = store.get(self.graphs.data).data.expression
-        grids = self.graphs.smoothers(store, expression.columns)
-        count = sum(map(len, grids.values()))
-        samples, genes = expression.shape
-        if not wants_dense_blocks(samples, genes, count):
-            return {}
-        blocks: Blocks = {name: [] for name in grids}
-        advance = Progress(count, "kernels")
-        for name, grid in grids.items():
-            for factor in dense_factors(grid):
-                blocks[name].append(factor)
-                advance()
-        return blocks
 
-    @property
-    def part(self) -> str:
-        assert self.graphs.kernel is not None
-        settings = self.graphs.kernel.model_dump_json() + " ".join(self.graphs.networks)
-        return f"{self.graphs.kernel.name}-{zlib.crc32(settings.encode()):08x}"
+def smoothers(
+    spec: GraphKernelSpec | None,
+    genes: pd.Index,
+    networks: list[Network],
+    identifiers: IdentifierMap | None = None,
+) -> Grids:
+    """Give smoothers without dense blocks, which run the sparse solver at each call."""
+    if not networks:
+        return {EXPRESSION: [Smoother.identity(len(genes))]}
+    own, *others = networks
+    placed = {EXPRESSION: (own.graph.genes.get_indexer(genes), own.graph)}
+    for other in others:
+        nodes = _nodes_in_other(other.graph, genes, identifiers)
+        if (nodes < 0).all():
+            raise NetsvmError(f"The network {other.name} has none of the analysed genes.")
+        placed[other.name] = (nodes, other.graph)
+    kernels: list[Any] = spec.kernels() if spec else [None]
+    outside = float(own.spec.keep_outside_genes)
+    return {
+        name: [Smoother(nodes, graph, kernel, outside) for kernel in kernels]
+        for name, (nodes, graph) in placed.items()
+    }
 
-    @property
-    def passes(self) -> float:
-        return 100
 
-    def megabytes(self, shape: Shape) -> float:
-        return DENSE_BUDGET / 1e6
+def _nodes_in_other(graph: GeneNetwork, genes: pd.Index, identifiers: IdentifierMap | None) -> Ints:
+    """The genes are spelt as in the cohort's own network, which another one may not follow."""
+    nodes = graph.genes.get_indexer(genes)
+    free = graph.genes.difference(genes)
+    names = pd.Series(match_names(genes[nodes < 0], free, identifiers), dtype=object)
+    names = names.drop_duplicates(keep=False)
+    nodes[genes.get_indexer(names.index)] = graph.positions(names)
+    return nodes
+
+
+def _with_blocks(grid: list[Smoother]) -> list[Smoother]:
+    pairs = zip(grid, dense_factors(grid), strict=True)
+    return [replace(smoother, dense=factor) for smoother, factor in pairs]

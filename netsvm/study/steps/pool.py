@@ -1,50 +1,31 @@
 """Pool several training cohorts."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-import pandas as pd
-
-from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import pool
 from netsvm.logbook import Logbook
-from netsvm.study.steps.cohort import Cohort
-from netsvm.study.steps.shared_patients import FindSharedPatients
-from netsvm.study.store import Store
-from netsvm.study.task import Task
+from netsvm.study.steps.outputs import Cohort, StepOutput
 
 
-@dataclass(frozen=True)
-class Cohorts:
-    """Cohorts on one network, and the search for patients who must not count twice."""
-
-    members: dict[str, Task[Cohort]]
-    shared: FindSharedPatients | None
-
-    def datasets(self, store: Store) -> dict[str, Dataset]:
-        return {name: store.get(member).data for name, member in self.members.items()}
-
-    def shared_pairs(self, store: Store) -> pd.DataFrame | None:
-        return store.get(self.shared).tables["shared_patients"] if self.shared else None
-
-
-class Pool(Task[Cohort]):
-    heading = "{cohort} on {network}"
-    cohorts: Cohorts
-
-    def run(self, store: Store) -> Cohort:
-        data = pool(self.cohorts.datasets(store), self.cohorts.shared_pairs(store))
-        origins = {name: store.get(task).provenance for name, task in self.cohorts.members.items()}
-        logbook = Logbook()
-        logbook.note(
-            f"Used: {len(data.labelled_rows):,} labelled samples of {', '.join(origins)}, on the "
-            f"{data.expression.shape[1]:,} genes that they have in common."
-        )
-        inputs = {}
-        for origin in origins.values():
-            inputs.update(origin["inputs"])
-        provenance = {
-            "inputs": inputs,
-            "network": next(iter(origins.values())).get("network"),
-            "pool": {name: origin["cohort"] for name, origin in origins.items()},
-        }
-        return Cohort(data=data, provenance=provenance, logbook=logbook)
+def pool_cohorts(name: str, members: Iterable[Cohort], shared: StepOutput) -> Cohort:
+    """A shared patient always counts once, or they would be on both sides of the tuning splits."""
+    cohorts = {member.name: member for member in members}
+    first = next(iter(cohorts.values()))
+    datasets = {key: cohort.data for key, cohort in cohorts.items()}
+    data = pool(datasets, shared.tables["shared_patients"])
+    logbook = Logbook()
+    logbook.note(
+        f"Used: {len(data.labelled_rows):,} labelled samples of {', '.join(cohorts)}, on the "
+        f"{data.expression.shape[1]:,} genes that they have in common."
+    )
+    inputs = {}
+    for cohort in cohorts.values():
+        inputs.update(cohort.provenance["inputs"])
+    provenance = {
+        "inputs": inputs,
+        "network": first.provenance.get("network"),
+        "pool": {key: cohort.provenance["cohort"] for key, cohort in cohorts.items()},
+    }
+    names = first.names | {"cohort": name}
+    logbooks = {" on ".join(names.values()): logbook}
+    return Cohort(names=names, data=data, provenance=provenance, logbooks=logbooks)

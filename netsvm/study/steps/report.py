@@ -1,19 +1,34 @@
-"""Write the figures, the methods paragraph and the page."""
+"""Write all that a run publishes: the tables, the models, the figures, the methods and the page."""
 
-from netsvm.study.output.files import Files
-from netsvm.study.steps.summarize import Summarize
-from netsvm.study.store import Store
-from netsvm.study.task import Task
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from netsvm.io.model_file import save_model
+from netsvm.learning.model import Model
+from netsvm.report.page import write_report
+from netsvm.report.results import Results
+from netsvm.report.store import save_results
+from netsvm.study.cores import ONE_CORE, Cores
+from netsvm.study.output.files import ModelName, model_file
+from netsvm.study.steps.fit import FinalModel
 
 
-class Report(Task[Files]):
-    presents = True
-    spreads = True
-    libraries = ("netsvm.report.page", "matplotlib.backends.backend_svg")
-    summary: Summarize
+def report(
+    results: Results, fits: Iterable[FinalModel], cores: Cores = ONE_CORE
+) -> dict[str, bytes]:
+    return published_files(results, {fit.key: fit.model for fit in fits}, cores)
 
-    def run(self, store: Store) -> Files:
-        from netsvm.report.page import write_report
 
-        results = store.get(self.summary)
-        return store.files(lambda folder: write_report(results, folder, store.map))
+def published_files(
+    results: Results, models: Mapping[ModelName, Model], cores: Cores = ONE_CORE
+) -> dict[str, bytes]:
+    """Give the contents of each file, by its path from `output`."""
+    with tempfile.TemporaryDirectory(prefix="netsvm-") as scratch:
+        folder = Path(scratch)
+        for name, model in models.items():
+            save_model(model, folder / model_file(*name))
+        save_results(results, folder)
+        write_report(results, folder, cores.map)
+        written = sorted(path for path in folder.rglob("*") if path.is_file())
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in written}

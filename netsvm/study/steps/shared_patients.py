@@ -1,5 +1,6 @@
 """List the patients who occur twice, within a cohort or in two."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
 import pandas as pd
@@ -15,33 +16,23 @@ from netsvm.data.shared_patients import (
 from netsvm.errors import examples
 from netsvm.io.names.identifiers import IdentifierMap, match_names
 from netsvm.logbook import Logbook
-from netsvm.study.steps.cohort import ReadCohort
-from netsvm.study.steps.identifiers import ReadIdentifiers, identifier_map
-from netsvm.study.store import Store
-from netsvm.study.task import Result, Task
+from netsvm.study.steps.outputs import Cohort, StepOutput
 
 
-class FindSharedPatients(Task[Result]):
-    heading = "Shared patients"
-    cohorts: dict[str, ReadCohort]
-    identifiers: ReadIdentifiers | None
-
-    def run(self, store: Store) -> Result:
-        datasets = {name: store.get(task).data for name, task in self.cohorts.items()}
-        return find_shared(datasets, identifier_map(store, self.identifiers))
-
-
-def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) -> Result:
+def find_shared_patients(
+    cohorts: Iterable[Cohort], identifiers: IdentifierMap | None
+) -> StepOutput:
     logbook = Logbook()
     found = []
     unsearched = []
     distinct = {}
-    for name, data in cohorts.items():
+    for cohort in cohorts:
+        name, data = cohort.name, cohort.data
         pairs = _within(name, data, logbook)
         found.append(pairs.assign(cohort=name, other_cohort=name))
         # A replicate would be its sibling's runner-up, and hide a match in another cohort.
         distinct[name] = data.expression.drop(pairs["other_sample"])
-    for first, second in combinations(cohorts, 2):
+    for first, second in combinations(distinct, 2):
         names = match_names(distinct[second].columns, distinct[first].columns, identifiers)
         other = distinct[second].rename(columns=names)
         other = other.loc[:, ~other.columns.duplicated()]
@@ -59,7 +50,13 @@ def find_shared(cohorts: dict[str, Dataset], identifiers: IdentifierMap | None) 
     columns = ["cohort", "sample", "other_cohort", "other_sample", "correlation", "runner_up"]
     table = pd.concat([part for part in found if len(part)] or found[:1])[columns]
     skipped = pd.DataFrame(unsearched, columns=["cohort", "other_cohort"])
-    return Result(tables={"shared_patients": table, "unsearched": skipped}, logbook=logbook)
+    tables = {"shared_patients": table, "unsearched": skipped}
+    return StepOutput(tables=tables, logbooks={"Shared patients": logbook})
+
+
+def shared_pairs(shared: StepOutput, keep_shared_patients: bool) -> pd.DataFrame | None:
+    """Give the pairs of samples that must not count twice."""
+    return None if keep_shared_patients else shared.tables["shared_patients"]
 
 
 def _within(name: str, data: Dataset, logbook: Logbook) -> pd.DataFrame:

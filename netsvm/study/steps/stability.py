@@ -1,82 +1,110 @@
-"""Compare all selectors on one pair of subsets."""
+"""Ask whether other patients would give the same signature: in one cohort, or between two."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import pandas as pd
 
 from netsvm.config.stability import Stability
 from netsvm.data.pooling import on_common_genes
-from netsvm.evaluation.stability import Protocol, SignatureSpec, Study, measure_pair
+from netsvm.evaluation.nested import Tables, concatenate
+from netsvm.evaluation.stability import (
+    Protocol,
+    SignatureSpec,
+    Study,
+    measure_pair,
+    whole_signatures,
+)
+from netsvm.evaluation.stability_controls import RANDOM_SIGNATURE, SHUFFLED, control_draws
 from netsvm.evaluation.subsets import Population
 from netsvm.names import EXPRESSION
-from netsvm.study.progress import Progress
-from netsvm.study.steps.kernel import Graphs, Kernel
-from netsvm.study.steps.pool import Cohorts
-from netsvm.study.store import Store
-from netsvm.study.task import Result, Task
+from netsvm.study.cores import ONE_CORE, Cores
+from netsvm.study.plan import StabilitySettings
+from netsvm.study.steps.kernel import Kernel, smoothers
+from netsvm.study.steps.outputs import Cohort, Network, StepOutput
+from netsvm.study.steps.shared_patients import shared_pairs
 
 
-class StabilityTask(Task[Result]):
-    """A task on one cohort with its `blocks`, or on two cohorts to be `compared`."""
-
-    libraries = ("netsvm.graph.solvers",)
-    spec: Stability
-    seed: int
-    graphs: Graphs
-    blocks: Kernel | None
-    compared: Cohorts | None
-
-    def load(self, store: Store, perturbation: str) -> tuple[Study, pd.Index]:
-        """Give the study, and the names of its genes."""
-        spec = self.spec
-        if self.compared:
-            shared = self.compared.shared_pairs(store)
-            cohorts = on_common_genes(self.compared.datasets(store), shared)
-        else:
-            cohorts = [store.get(self.graphs.data).data.with_outcome()]
-        genes = cohorts[0].expression.columns
-        spec.check_size(len(genes))
-        (smoother,) = self.graphs.smoothers(store, genes, self.blocks)[EXPRESSION]
-        populations = [Population(data.viewed_as(spec.view_of(data.outcome))) for data in cohorts]
-        protocol = Protocol(spec.bootstraps, spec.C, spec.classifier, self.seed)
-        return Study(populations, smoother, protocol, perturbation), genes
-
-    @property
-    def signatures(self) -> list[SignatureSpec]:
-        spec = self.spec
-        return [SignatureSpec(*way) for way in product(spec.selectors, spec.ensembles, spec.size)]
-
-    @property
-    def selector_runs(self) -> int:
-        """How often one group of patients is ranked."""
-        resamples = 0 if self.spec.ensembles == ["single"] else self.spec.bootstraps
-        return len(self.spec.selectors) * (1 + resamples)
+def compare_selectors(
+    settings: StabilitySettings,
+    cohorts: Iterable[Cohort],
+    kernel: Kernel | None,
+    network: Network | None,
+    shared: StepOutput | None,
+    cores: Cores = ONE_CORE,
+) -> StepOutput:
+    """Run all the selectors on each pair of subsets, and on the whole of a single cohort."""
+    spec = settings.spec
+    study, genes, names = _load(settings, list(cohorts), kernel, network, shared)
+    perturbations = spec.perturbations_of(len(study.cohorts))
+    pairs = [(kind, pair) for kind in perturbations for pair in spec.pair_numbers(kind)]
+    tables = concatenate(cores.map(partial(_measure, spec, study, len(genes)), pairs))
+    if len(study.cohorts) == 1:
+        tables["signature_genes"] = whole_signatures(study, _signatures(spec))
+    for table in (tables[key] for key in tables.keys() & {"chosen_genes", "signature_genes"}):
+        table["gene"] = genes[table["gene"].to_numpy(dtype=int)]
+    return StepOutput(names=names, tables=tables)
 
 
-class CompareSelectors(StabilityTask):
-    perturbation: str
-    pair: int
+def stability_control(
+    settings: StabilitySettings,
+    kind: str,
+    draws: list[int],
+    cohorts: Iterable[Cohort],
+    kernel: Kernel | None,
+    network: Network | None,
+    shared: StepOutput | None,
+    cores: Cores = ONE_CORE,
+) -> StepOutput:
+    """Repeat the primary setting for each draw of a control."""
+    spec = settings.spec
+    study, genes, names = _load(settings, list(cohorts), kernel, network, shared)
+    primary = SignatureSpec(spec.primary.selector, spec.primary.ensemble, spec.size[0])
+    profile = spec.profile_within(len(genes)) if kind == SHUFFLED else []
+    pairs = spec.pair_numbers(spec.primary.perturbation)
+    run = partial(control_draws, study, primary, pairs, kind, profile=profile)
+    # Random signatures cost little beyond their subsets, which the draws of a batch share.
+    batches = cores.batches(draws, 100 if kind == RANDOM_SIGNATURE else 10)
+    return StepOutput(names=names, tables=concatenate(cores.map(run, batches)))
 
-    def run(self, store: Store) -> Result:
-        study, genes = self.load(store, self.perturbation)
-        advance = Progress(len(self.signatures), "signatures")
-        tables = measure_pair(study, self.pair, self.signatures, self._profiled(genes), advance)
-        chosen = tables["chosen_genes"]
-        chosen["gene"] = genes[chosen["gene"].to_numpy(dtype=int)]
-        return Result(tables=tables)
 
-    def _profiled(self, genes: pd.Index) -> list[SignatureSpec]:
-        primary = self.spec.primary
-        if self.perturbation != primary.perturbation:
-            return []
-        selectors = filter(None, [primary.selector, self.spec.twin])
-        ways = product(selectors, [primary.ensemble], self.spec.profile_within(len(genes)))
-        return [SignatureSpec(*way) for way in ways]
+def _load(
+    settings: StabilitySettings,
+    cohorts: list[Cohort],
+    kernel: Kernel | None,
+    network: Network | None,
+    shared: StepOutput | None,
+) -> tuple[Study, pd.Index, dict[str, str]]:
+    """One cohort comes with its `kernel`, and two with their `network` and `shared` patients."""
+    spec = settings.spec
+    if kernel:
+        datasets = [cohorts[0].data.with_outcome()]
+    else:
+        assert shared is not None
+        pairs = shared_pairs(shared, settings.keep_shared_patients)
+        datasets = on_common_genes({cohort.name: cohort.data for cohort in cohorts}, pairs)
+        common = datasets[0].expression.columns
+        kernel = Kernel(common, smoothers(spec.graph_kernel, common, [network] if network else []))
+    spec.check_size(len(kernel.genes))
+    (smoother,) = kernel.grids[EXPRESSION]
+    populations = [Population(data.viewed_as(spec.view_of(data.outcome))) for data in datasets]
+    protocol = Protocol(spec.bootstraps, spec.C, spec.classifier, settings.seed)
+    names = cohorts[0].names | {"cohort": " vs ".join(cohort.name for cohort in cohorts)}
+    return Study(populations, smoother, protocol, spec.primary.perturbation), kernel.genes, names
 
-    @property
-    def part(self) -> str:
-        return f"{self.perturbation} {self.pair}"
 
-    @property
-    def passes(self) -> float:
-        return 2 * self.selector_runs
+def _signatures(spec: Stability) -> list[SignatureSpec]:
+    return [SignatureSpec(*way) for way in product(spec.selectors, spec.ensembles, spec.size)]
+
+
+def _measure(spec: Stability, study: Study, genes: int, pair: tuple[str, int]) -> Tables:
+    perturbation, number = pair
+    profiled = []
+    if perturbation == spec.primary.perturbation:
+        selectors = filter(None, [spec.primary.selector, spec.twin])
+        ways = product(selectors, [spec.primary.ensemble], spec.profile_within(genes))
+        profiled = [SignatureSpec(*way) for way in ways]
+    study = replace(study, perturbation=perturbation)
+    return measure_pair(study, number, _signatures(spec), profiled)

@@ -1,83 +1,81 @@
 """Apply one training cohort's final models to every other cohort."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Ints
+from netsvm.config.run import Config
 from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import independent_rows
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, Scaler
 from netsvm.data.sample_checks import flags
 from netsvm.errors import NetsvmError
-from netsvm.evaluation.external import Judge, Role, unscored
-from netsvm.evaluation.hazards import Covariates
+from netsvm.evaluation.external import Judge, unscored
 from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.learning.model import MOST_MISSING, Model
 from netsvm.logbook import Logbook
-from netsvm.study.progress import Progress
-from netsvm.study.steps.fit import Fit
-from netsvm.study.steps.pool import Cohorts
-from netsvm.study.store import Store
-from netsvm.study.task import Result, Task
+from netsvm.study.steps.fit import FinalModel
+from netsvm.study.steps.judging import covariates_of, roles_of
+from netsvm.study.steps.outputs import Cohort, StepOutput
+from netsvm.study.steps.shared_patients import shared_pairs
 
 
-class Transfer(Task[Result]):
-    heading = "Models of {train} on {network}, in other cohorts"
-    trained_on: list[str]
-    fits: dict[str, Fit]
-    tests: Cohorts
-    roles: dict[str, Role]
-    covariates: dict[str, Covariates]
-    seed: int
+def transfer(
+    config: Config, fits: Iterable[FinalModel], tests: Iterable[Cohort], shared: StepOutput
+) -> StepOutput:
+    fits = list(fits)
+    train, network = fits[0].names["cohort"], fits[0].names["network"]
+    models = {fit.names["model"]: fit.model for fit in fits}
+    trained_on = config.pools().get(train, [train])
+    pairs = shared_pairs(shared, config.keep_shared_patients)
+    logbook = Logbook()
+    results = []
+    for cohort in tests:
+        name, data = cohort.name, cohort.data
+        rows = independent_rows(data, name, trained_on, pairs)
+        lost = data.samples.index[np.setdiff1d(data.outcome_rows, rows)]
+        logbook.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
+        concerned = defaultdict(list)
+        for key, tables in _validate(config, models, cohort, rows).items():
+            for text in _warnings(tables) + _flag(models[key], data, tables):
+                concerned[text].append(key)
+            results.append({k: t.assign(cohort=name, model=key) for k, t in tables.items()})
+        for text, keys in concerned.items():
+            logbook.warn(f"Applying {', '.join(keys)} to {name}. {text}")
+    return StepOutput(
+        names={"train": train, "network": network},
+        tables=concatenate(results),
+        logbooks={f"Models of {train} on {network}, in other cohorts": logbook},
+    )
 
-    def run(self, store: Store) -> Result:
-        models = {name: store.get(fit).model for name, fit in self.fits.items()}
-        pairs = self.tests.shared_pairs(store)
-        logbook = Logbook()
-        results = []
-        advance = Progress(len(self.tests.members), "cohorts")
-        for name, task in self.tests.members.items():
-            data = store.peek(task).data
-            rows = independent_rows(data, name, self.trained_on, pairs)
-            lost = data.samples.index[np.setdiff1d(data.outcome_rows, rows)]
-            logbook.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
-            doubts = defaultdict(list)
-            for key, tables in self._validate(models, data, rows, self.covariates[name]).items():
-                texts = _doubts(models[key], data, tables) + _flag(models[key], data, tables)
-                results.append({k: t.assign(cohort=name, model=key) for k, t in tables.items()})
-                for text in texts:
-                    doubts[text].append(key)
-            for text, keys in doubts.items():
-                logbook.warn(f"Applying {', '.join(keys)} to {name}. {text}")
-            advance()
-        return Result(tables=concatenate(results), logbook=logbook)
 
-    def _validate(
-        self, models: dict[str, Model], data: Dataset, rows: Ints, covariates: Covariates
-    ) -> dict[str, Tables]:
-        """Give each model's tables. All samples standardise the cohort, and `rows` count."""
-        results = {}
-        predictions = {}
-        for key, model in models.items():
-            try:
-                predictions[key] = _predict(model, data, rows)
-            except NetsvmError as reason:
-                results[key] = {"transfer": unscored(data.outcome, str(reason))}
-        if predictions:
-            judge = Judge(data.take(rows), self.seed, covariates)
-            results |= judge.in_other_cohort(
-                {
-                    key: judge.forecast(table.iloc[rows], self.roles[key])
-                    for key, table in predictions.items()
-                }
-            )
-        for key, table in predictions.items():
-            results[key]["external_predictions"] = table
-            missing = models[key].weight_missing(data.tables).mean()
-            results[key]["transfer"]["weight_covered"] = 1 - missing
-        return {key: results[key] for key in models}
+def _validate(
+    config: Config, models: dict[str, Model], cohort: Cohort, rows: Ints
+) -> dict[str, Tables]:
+    """Give each model's tables. All samples standardise the cohort, and `rows` count."""
+    data = cohort.data
+    results = {}
+    predictions = {}
+    for key, model in models.items():
+        try:
+            predictions[key] = _predict(model, data, rows)
+        except NetsvmError as reason:
+            results[key] = {"transfer": unscored(data.outcome, str(reason))}
+    if predictions:
+        judge = Judge(data.take(rows), config.seed, covariates_of(config, cohort.name))
+        roles = roles_of(config)
+        forecasts = {
+            key: judge.forecast(table.iloc[rows], roles[key]) for key, table in predictions.items()
+        }
+        results |= judge.in_other_cohort(forecasts)
+    for key, table in predictions.items():
+        results[key]["external_predictions"] = table
+        missing = models[key].weight_missing(data.tables).mean()
+        results[key]["transfer"]["weight_covered"] = 1 - missing
+    return {key: results[key] for key in models}
 
 
 def _predict(model: Model, data: Dataset, rows: Ints) -> pd.DataFrame:
@@ -106,12 +104,12 @@ def _flag(model: Model, data: Dataset, tables: Tables) -> list[str]:
     """Flag the predictions of faulty samples, and give the warnings."""
     if "external_predictions" not in tables:
         return []
-    doubts = model.sample_faults(data.tables, standardize=True)
-    tables["external_predictions"]["flags"] = flags(doubts, len(data))
-    return [doubt.text for doubt in doubts]
+    faults = model.sample_faults(data.tables, standardize=True)
+    tables["external_predictions"]["flags"] = flags(faults, len(data))
+    return [fault.text for fault in faults]
 
 
-def _doubts(model: Model, data: Dataset, tables: Tables) -> list[str]:
+def _warnings(tables: Tables) -> list[str]:
     measures = tables["transfer"]
     if "external_predictions" not in tables:
         return [f"Not scored: {measures['note'].iloc[0]}"]

@@ -23,7 +23,9 @@ WORKING = {
 
 def require_table(name: str) -> str:
     if name not in COLUMNS and name not in WORKING:
-        raise LookupError(f"report/tables.py and pipeline/tables.py have no table {name!r}.")
+        raise LookupError(
+            f"report/tables.py and study/steps/table_names.py have no table {name!r}."
+        )
     return name
 
 

@@ -1,19 +1,31 @@
-"""Warning of a model that is too large for the machine, before anything is fitted."""
+"""Estimates of the memory and the time that a model needs, made before anything is fitted."""
 
+import contextlib
+import os
+from functools import cache
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 from netsvm.config.models import ModelSpec
 from netsvm.config.run import Config
-from netsvm.study.engine.resources import BASE_MEGABYTES, Shape, kernel_count, training_megabytes
+from netsvm.learning.sources import allows_primal, prefers_primal
 
+BASE_MEGABYTES = 700
 WORTH_A_WARNING_MEGABYTES = 2000
 SECONDS_PER_MEGABYTE = 0.0005
 """Of one fit, for each megabyte of its matrices."""
 
 
+class Shape(NamedTuple):
+    """The size of a dataset."""
+
+    samples: int = 0
+    genes: int = 0
+
+
 class Cost(NamedTuple):
-    """The peak memory of one model's task, and the sentence that says so."""
+    """The peak memory of one model's training, and the sentence that says so."""
 
     megabytes: float
     text: str
@@ -38,6 +50,32 @@ def model_costs(config: Config, shapes: dict[tuple[str, str], Shape]) -> list[Co
         )
         costs.append(Cost(megabytes, text))
     return costs
+
+
+def training_megabytes(model: ModelSpec, shape: Shape) -> float:
+    """Give the memory of the samples × samples matrices, or of the features in their place."""
+    features = model.random_features or shape.genes
+    solvable = allows_primal(model.sample_kernels()[0], model.losses()) and not model.kernels
+    on_features = model.random_features or (solvable and prefers_primal(shape.samples, features))
+    width = features if on_features or model.is_sparse else shape.samples
+    return (6 + len(model.sources)) * 8 * shape.samples * width / 1e6
+
+
+def kernel_count(model: ModelSpec) -> int:
+    """Count the Gram matrices of one training set."""
+    graphs = len(model.graph_kernel.kernels()) if model.graph_kernel else 1
+    others = len(model.sample_kernels()) * len(model.l1_ratio or [0])
+    resamples = model.select.bootstraps if model.select and model.select.ensemble != "single" else 1
+    return graphs * others * resamples * len(model.sources)
+
+
+@cache
+def machine_megabytes() -> float:
+    """Give the memory of this machine, or that of its container if it has less."""
+    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with contextlib.suppress(OSError, ValueError):
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
+    return total / 1e6
 
 
 def _fits(config: Config, model: ModelSpec, cohort: str) -> int:

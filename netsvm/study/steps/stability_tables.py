@@ -1,7 +1,8 @@
-"""The published tables on stability, from those of its tasks."""
+"""The published tables on stability, from those of its steps."""
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from netsvm.config.stability import Stability
@@ -16,7 +17,11 @@ def stability_tables(
 ) -> Tables:
     """Give the tables, of which "controls" is that of `tables` with the selector's rows added."""
     keys = [*CASE, "selector", "ensemble", "perturbation", "size"]
-    table = stability_summaries.summarize_pairs(tables["stability_pairs"], keys)
+    pairs = tables["stability_pairs"]
+    by_network = pd.factorize(pairs["network"])[0]
+    by_perturbation = pairs["perturbation"].map(spec.perturbations.index)
+    pairs = pairs.iloc[np.lexsort((by_perturbation, by_network))]
+    table = stability_summaries.summarize_pairs(pairs, keys)
     setting = where(table, size=spec.size[0], **spec.primary.model_dump(exclude={"selector"}))
     primary = where(setting, selector=spec.primary.selector)
     draws = draws.dropna(subset="selector")

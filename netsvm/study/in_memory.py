@@ -1,0 +1,136 @@
+"""Call the steps one after another in this process, as workflow/ calls them in jobs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import product
+
+from netsvm.config.run import Config
+from netsvm.io.names.identifier_map import IdentifierMap
+from netsvm.report.results import Results
+from netsvm.study.inputs import Inputs, checksums, inputs_of
+from netsvm.study.plan import KernelSettings, Plan
+from netsvm.study.steps.align import align, keep_common_genes
+from netsvm.study.steps.check import Findings, check
+from netsvm.study.steps.cohort import read_cohort
+from netsvm.study.steps.cross_validate import control, cross_validate
+from netsvm.study.steps.fit import FinalModel, fit
+from netsvm.study.steps.gene_sets import judge_gene_sets
+from netsvm.study.steps.kernel import Kernel, build_kernel
+from netsvm.study.steps.network import load_identifiers, load_network
+from netsvm.study.steps.outputs import Cohort, Network, StepOutput
+from netsvm.study.steps.pool import pool_cohorts
+from netsvm.study.steps.shared_patients import find_shared_patients
+from netsvm.study.steps.stability import compare_selectors, stability_control
+from netsvm.study.steps.summarize import summarize
+from netsvm.study.steps.survival import judge_out_of_fold
+from netsvm.study.steps.transfer import transfer
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A study whose inputs have passed the checks. `datasets` is by cohort and network."""
+
+    plan: Plan
+    files: Inputs
+    networks: dict[str, Network]
+    identifiers: IdentifierMap | None
+    datasets: dict[tuple[str, str], Cohort]
+    shared: StepOutput
+    findings: Findings
+
+    def kernel(self, settings: KernelSettings, cohort: Cohort) -> Kernel:
+        names = self.plan.kernel_networks(settings, cohort.names["network"])
+        networks = [self.networks[name] for name in names]
+        return build_kernel(settings, self.files, cohort, networks, self.identifiers)
+
+
+def read_and_prepare(config: Config, files: Inputs) -> Prepared:
+    cohorts = [read_cohort(n, spec, inputs_of(spec, files)) for n, spec in config.cohorts.items()]
+    graphs = [load_network(n, spec, inputs_of(spec, files)) for n, spec in config.networks.items()]
+    return prepare(config, files, cohorts, graphs)
+
+
+def prepare(
+    config: Config, files: Inputs, cohorts: list[Cohort], graphs: list[Network]
+) -> Prepared:
+    """Run the steps up to the checks."""
+    plan = Plan(config)
+    networks = {network.name: network for network in graphs}
+    identifiers = None
+    if config.identifiers:
+        identifiers = load_identifiers(inputs_of(config.identifiers, files))
+    aligned = {
+        (cohort.name, network): align(cohort, networks.get(network), identifiers)
+        for cohort, network in product(cohorts, plan.networks)
+    }
+    datasets = {}
+    for case, cohort in aligned.items():
+        others = [aligned[other] for other in plan.sharing_genes_with(*case)]
+        datasets[case] = keep_common_genes(cohort, others, identifiers) if others else cohort
+    shared = find_shared_patients(cohorts, identifiers)
+    pools = {
+        (name, network): pool_cohorts(name, [datasets[one, network] for one in members], shared)
+        for (name, members), network in product(plan.pools.items(), plan.networks)
+    }
+    findings = check(
+        config, files, cohorts, graphs, datasets.values(), shared, pools.values(), identifiers
+    )
+    return Prepared(plan, files, networks, identifiers, datasets | pools, shared, findings)
+
+
+def analyse(
+    study: Prepared, advance: Callable[[], object] = lambda: None
+) -> tuple[Results, list[FinalModel]]:
+    """Run the steps after the checks. `advance` is called after each model and each signature."""
+    plan = study.plan
+    accuracy: list[StepOutput] = []
+    for case in plan.cases:
+        accuracy += _models(study, study.datasets[case], advance)
+    stability: list[StepOutput] = []
+    for network, group in product(plan.networks, plan.stability_groups()):
+        stability += _stability(study, group, network)
+        advance()
+    networks = study.networks.values()
+    inputs = checksums(study.files)
+    results = summarize(plan.config, inputs, study.findings, networks, accuracy, stability)
+    return results, [part for part in accuracy if isinstance(part, FinalModel)]
+
+
+def _models(study: Prepared, cohort: Cohort, advance: Callable[[], object]) -> Iterator[StepOutput]:
+    plan, config = study.plan, study.plan.config
+    folds = []
+    fits = []
+    for name in plan.fitted_models(cohort.name):
+        model = plan.model(cohort.name, name)
+        kernel = study.kernel(plan.kernel(name), cohort)
+        fits.append(fit(model, cohort, kernel))
+        if name in plan.validated_models(cohort.name):
+            folds.append(cross_validate(model, plan.repeats, cohort, kernel))
+            for kind, count in plan.controls(name).items():
+                yield control(model, plan.repeats, kind, _numbers(count), cohort, kernel)
+            if config.gene_sets and plan.tests_gene_sets(name):
+                sets = config.gene_sets
+                yield judge_gene_sets(model, sets, study.files, cohort, kernel, study.identifiers)
+        advance()
+    yield from folds
+    if plan.judges_out_of_fold(cohort.name):
+        yield judge_out_of_fold(config, cohort, folds)
+    yield from fits
+    network = cohort.names["network"]
+    tests = [study.datasets[name, network] for name in plan.test_cohorts(cohort.name)]
+    if fits and tests:
+        yield transfer(config, fits, tests, study.shared)
+
+
+def _stability(study: Prepared, group: tuple[str, ...], network: str) -> Iterator[StepOutput]:
+    plan = study.plan
+    cohorts = [study.datasets[name, network] for name in group]
+    kernel = study.kernel(plan.stability_kernel(), cohorts[0]) if len(group) == 1 else None
+    inputs = (cohorts, kernel, study.networks.get(network), study.shared)
+    yield compare_selectors(plan.stability(), *inputs)
+    for kind, count in plan.stability_controls(group).items():
+        yield stability_control(plan.stability(), kind, _numbers(count), *inputs)
+
+
+def _numbers(count: int) -> list[int]:
+    return list(range(1, count + 1))

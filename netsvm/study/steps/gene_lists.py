@@ -1,0 +1,82 @@
+"""Find the genes that a model lists, and the members of gene sets, among the analysed genes."""
+
+import pandas as pd
+
+from netsvm.config.analysis import GeneSets
+from netsvm.config.base import require_choice
+from netsvm.config.models import GeneSetFile
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.names.identifiers import IdentifierMap, match_names
+from netsvm.io.networks.gene_sets import read_gene_sets
+from netsvm.logbook import Logbook
+from netsvm.study.inputs import Inputs
+
+SIGNATURES = ""
+"""The name of the collection of published signatures, to which the limits of size do not apply."""
+
+
+def listed_genes(
+    genes: GeneSetFile | list[str],
+    files: Inputs,
+    analysed: pd.Index,
+    identifiers: IdentifierMap | None,
+    logbook: Logbook,
+) -> pd.Index:
+    """Give the analysed genes that a model's `genes` names, such as a published signature's."""
+    listed = genes if isinstance(genes, list) else _read_set(genes, files)
+    found = match_names(listed, analysed, identifiers)
+    if not found:
+        raise NetsvmError(
+            f"none of the listed genes ({examples(listed, 3)}) is among the analysed ones, "
+            f"which are named like {examples(analysed, 3)}. Give `identifiers`."
+        )
+    lost = [gene for gene in listed if gene not in found]
+    logbook.leave_out("gene", lost, "listed, but not measured or not on the network")
+    kept = analysed[analysed.isin(list(found.values()))]
+    fact = f"{len(kept):,} of the {len(listed):,} listed genes are used."
+    if len(lost) > len(listed) / 2:
+        logbook.warn(f"{fact} The model is a poor stand-in for the whole list.")
+    else:
+        logbook.note(fact)
+    return kept
+
+
+def _read_set(genes: GeneSetFile, files: Inputs) -> list[str]:
+    sets = read_gene_sets(files[genes.path].path, logbook=Logbook())
+    try:
+        return sets[require_choice(genes.set, sets, "set")]
+    except ValueError as error:
+        raise NetsvmError(f"{genes.path}: {error}") from None
+
+
+def gene_set_members(
+    spec: GeneSets,
+    files: Inputs,
+    analysed: pd.Index,
+    identifiers: IdentifierMap | None,
+    logbook: Logbook,
+) -> dict[tuple[str, str], list[str]]:
+    """Give each set's analysed genes, by collection and name."""
+    collections = spec.collections | ({SIGNATURES: spec.signatures} if spec.signatures else {})
+    result = {}
+    for collection, file in collections.items():
+        sets = read_gene_sets(files[file.path].path, logbook=logbook)
+        names = match_names(sorted(set().union(*sets.values())), analysed, identifiers)
+        low, high = spec.min_size, spec.max_size
+        if collection == SIGNATURES:
+            low, high = 1, len(analysed)
+        used = {}
+        for key, listed in sets.items():
+            members = sorted({names[gene] for gene in listed if gene in names})
+            if low <= len(members) <= high:
+                used[collection, key] = members
+        fact = (
+            f"{len(used):,} of the {len(sets):,} sets in {file.path} have {low} to "
+            f"{high:,} analysed genes, and are used."
+        )
+        if used:
+            logbook.note(fact)
+        else:
+            logbook.warn(f"{fact} The analysed genes are named like {examples(analysed, 3)}.")
+        result.update(used)
+    return result

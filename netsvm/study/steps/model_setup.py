@@ -1,0 +1,41 @@
+"""What the steps that train a model share: its samples, and its grid."""
+
+from netsvm.config.models import ModelSpec
+from netsvm.data.dataset import Dataset
+from netsvm.evaluation.grid import ModelGrid, Selection, Sparsity
+from netsvm.evaluation.training import Trained, train
+from netsvm.evaluation.training_set import TrainingSet
+from netsvm.study.plan import ModelSettings
+from netsvm.study.steps.kernel import Grids, Kernel
+from netsvm.study.steps.outputs import Cohort
+
+
+def model_data(model: ModelSettings, cohort: Cohort, kernel: Kernel) -> Dataset:
+    """Give the samples that have an outcome, under the model's view of it, on its genes."""
+    data = cohort.data.with_genes(kernel.genes) if model.spec.genes else cohort.data
+    return data.with_outcome().viewed_as(model.spec.view_of(data.outcome))
+
+
+def train_on_all(model: ModelSettings, data: Dataset, kernel: Kernel) -> Trained:
+    grid = make_grid(model.spec, kernel.grids)
+    return train(grid, TrainingSet(grid, data, model.scheme, "final"), model.scheme.folds)
+
+
+def make_grid(spec: ModelSpec, networks: Grids) -> ModelGrid:
+    """Translate a model whose grids are filled in."""
+    sparsity = None
+    if spec.is_sparse and spec.l1_ratio:
+        sparsity = Sparsity(spec.l1_ratio, spec.max_genes, own_path="C" not in spec.grids)
+    return ModelGrid(
+        losses=spec.losses(),
+        networks=networks if spec.expression else {},
+        kernels=spec.sample_kernels(),
+        selection=Selection(**spec.select.model_dump()) if spec.select else None,
+        sparsity=sparsity,
+        random_features=spec.random_features,
+        covariates=spec.covariates,
+        categorical=spec.categorical,
+        matrices=spec.matrices,
+        supplied=spec.kernels,
+        weights=spec.weights,
+    )
