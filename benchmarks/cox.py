@@ -13,9 +13,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from netsvm.study.preparation import Preparation, fetch_inputs
-from netsvm.study.setups import make_grid
-from netsvm.study.store import Store
 from threadpoolctl import threadpool_limits
 
 from benchmarks.inputs import simulated_follow_up
@@ -32,6 +29,9 @@ from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.smoother import Smoother
 from netsvm.learning import sparse
 from netsvm.names import EXPRESSION
+from netsvm.study.in_memory import read_and_prepare
+from netsvm.study.inputs import fetch_inputs
+from netsvm.study.steps.model_setup import make_grid
 
 MODELS = {
     "ridge": {},
@@ -44,9 +44,8 @@ LARGEST_LOSS = 0.01
 
 def read_cohort(path: Path) -> Dataset:
     config = load_config(path)
-    preparation = Preparation(config, fetch_inputs(config))
-    task = preparation.dataset(config.training_cohorts[0], preparation.networks[0])
-    return Store().get(task).data.with_outcome()
+    study = read_and_prepare(config, fetch_inputs(config))
+    return study.datasets[study.plan.cases[0]].data.with_outcome()
 
 
 def with_netsvm(grid: ModelGrid, data: Dataset, repeats: range) -> tuple[float, float]:

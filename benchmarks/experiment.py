@@ -13,8 +13,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import yaml
-from netsvm.study.preparation import Preparation, fetch_inputs
-from netsvm.study.store import Store
 from scipy import linalg
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.impute import SimpleImputer
@@ -32,6 +30,8 @@ from netsvm.config.run import Config, parse_config
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import choose
+from netsvm.study.in_memory import read_and_prepare
+from netsvm.study.inputs import fetch_inputs
 
 RESPONSES: dict[str, Any] = {
     "pseudoinverse": lambda kernel, values: ratio(1.0, np.where(values > 1e-9, values, 0)),
@@ -114,11 +114,10 @@ def compare(settings: dict[str, Any], folder: Path) -> None:
     output = folder / "results"
     own, _ = timed(run_pipeline, settings, output)
     config = parse_config({**settings, "output": str(output)})
-    name = next(iter(config.networks))
-    preparation = Preparation(config, fetch_inputs(config))
-    store = Store()
-    data = store.get(preparation.dataset(config.training_cohorts[0], name)).data.with_outcome()
-    network = store.get(preparation.network(name)).graph
+    study = read_and_prepare(config, fetch_inputs(config))
+    cohort, name = study.plan.cases[0]
+    data = study.datasets[cohort, name].data.with_outcome()
+    network = study.networks[name].graph
     decomposing, paths = timed(roots, config, network, data.expression.columns, folder)
     searching, theirs = timed(grid_search, config, data, paths)
     total = decomposing + searching

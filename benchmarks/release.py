@@ -1,4 +1,4 @@
-"""Today's code against release 0.1.0, end to end: wall time, CPU time, verdicts and AUCs.
+"""Today's code against release 0.2.0, end to end: wall time, CPU time, verdicts and AUCs.
 
 A study is `small` (90 patients × 120 genes, with four models, a test cohort and stability),
 `example` (the release's own), or the path of a config that the release runs too. Both sides start
@@ -23,17 +23,9 @@ from benchmarks.measure import CORES, gigaflops, require
 from benchmarks.steps import by_step
 from netsvm.simulate import simulate_world
 
-RELEASE = "56115d9"
+RELEASE = "ef8fe14"
 ROOT = Path(__file__).parents[1]
 AUC_TOLERANCE = 0.003
-COMPILE = """
-import compileall, pandas as pd, netsvm
-compileall.compile_dir(netsvm.__path__[0], quiet=1)
-network = netsvm.GeneNetwork.from_edges(["a", "b"], ["b", "c"])
-for kernel in netsvm.Diffusion(), netsvm.RegularizedLaplacian(), netsvm.LaplacianPseudoinverse():
-    kernel.matrix(network)
-    kernel.gram(network, pd.DataFrame({"a": [1.0]}))
-"""
 
 
 class Run(NamedTuple):
@@ -49,7 +41,6 @@ def check_out(folder: Path) -> Path:
     folder.mkdir()
     archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
     subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-    subprocess.run([sys.executable, "-c", COMPILE], cwd=folder, env=_using(folder), check=True)
     return folder
 
 
@@ -98,7 +89,7 @@ def _with_whole_paths(value: Any, start: Path) -> Any:
 
 
 def _using(code: Path) -> dict[str, str]:
-    """Let Python keep bytecode, without which each of the release's jobs compiles SciPy again."""
+    """Let Python keep bytecode, without which each job compiles SciPy again."""
     return {**os.environ, "PYTHONPATH": str(code), "PYTHONDONTWRITEBYTECODE": ""}
 
 
@@ -122,9 +113,9 @@ def _cpu_seconds() -> float:
 def show_steps(today: Run) -> None:
     """Give the CPU seconds of each step, from the run's log."""
     steps = by_step(today.output)
-    for step, tasks, seconds, _ in steps.itertuples():
-        print(f"  {step:20} {seconds:7.1f} s in {tasks} task(s)")
-    print(f"  {'start-up, Snakemake':20} {today.cpu - steps['seconds'].sum():7.1f} s")
+    for step, jobs, seconds, _ in steps.itertuples():
+        print(f"  {step:20} {seconds:7.1f} s in {jobs} job(s)")
+    print(f"  {'Snakemake':20} {today.cpu - steps['seconds'].sum():7.1f} s")
     print(f"  The cores were busy for {today.cpu / today.wall / CORES:.0%} of the wall time.")
     print(f"  The largest process had {steps['megabytes'].max()} MB.")
 
@@ -164,10 +155,11 @@ def main() -> None:
             settings = read_study(name, release, folder)
             run(ROOT, settings, folder / "compiling")
             new = run(ROOT, settings, folder / "today")
+            run(release, settings, folder / "compiling the release")
             old = run(release, settings, folder / "release")
             print(f"{name}, on {CORES} cores")
-            print(f"  wall: {old.wall:.0f} s to {new.wall:.1f} s, {old.wall / new.wall:.1f} times")
-            print(f"  CPU:  {old.cpu:.0f} s to {new.cpu:.1f} s, {old.cpu / new.cpu:.1f} times")
+            print(f"  wall: {old.wall:.0f} s to {new.wall:.1f} s, × {new.wall / old.wall:.2f}")
+            print(f"  CPU:  {old.cpu:.0f} s to {new.cpu:.1f} s, × {new.cpu / old.cpu:.2f}")
             show_steps(new)
             compare_answers(old, new)
 

@@ -11,15 +11,20 @@ import yaml
 from benchmarks.inputs import simulated_config
 from benchmarks.measure import CORES, run_pipeline, timed
 
+USAGE = re.compile(r"done in ([\d.]+) s of CPU time, with (\d+) MB")
+
 
 def by_step(output: Path) -> pd.DataFrame:
-    """Give each step's tasks, CPU seconds and largest process, from a run's log."""
-    log = (output / "logs" / "netsvm" / "analyse.log").read_text(encoding="utf-8")
-    found = re.findall(r"done in ([\d.]+) s, (\d+) MB \[(\w+)\]", log)
-    tasks = pd.DataFrame(found, columns=["seconds", "megabytes", "step"])
-    steps = tasks.astype({"seconds": float, "megabytes": int}).groupby("step")
+    """Give each rule's jobs, CPU seconds and largest process, from a run's logs."""
+    logs = output / "logs" / "netsvm"
+    found = [
+        (log.relative_to(logs).parts[0].removesuffix(".log"), float(seconds), int(megabytes))
+        for log in logs.rglob("*.log")
+        for seconds, megabytes in USAGE.findall(log.read_text(encoding="utf-8"))
+    ]
+    steps = pd.DataFrame(found, columns=["step", "seconds", "megabytes"]).groupby("step")
     table = steps.agg(
-        tasks=("step", "size"), seconds=("seconds", "sum"), megabytes=("megabytes", "max")
+        jobs=("step", "size"), seconds=("seconds", "sum"), megabytes=("megabytes", "max")
     )
     return table.sort_values("seconds", ascending=False)
 

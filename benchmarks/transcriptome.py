@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from netsvm.study.setups import make_grid
 from threadpoolctl import threadpool_limits
 
 from benchmarks.inputs import random_network
@@ -23,6 +22,7 @@ from netsvm.evaluation.splits import Scheme
 from netsvm.graph.smoother import Smoother, wants_dense_blocks
 from netsvm.names import EXPRESSION
 from netsvm.outcomes.follow_up import FollowUp
+from netsvm.study.steps.model_setup import make_grid
 
 SIZES = [
     (250, 5000, 1),

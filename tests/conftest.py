@@ -6,7 +6,7 @@ import pytest
 
 def pytest_collection_modifyitems(items):
     """Start the slow tests of whole runs first, so that no worker is left with them at the end."""
-    slow = {"workflow": 0, "steps": 1, "study": 2}
+    slow = {"workflow": 0, "study": 1, "steps": 2}
     items.sort(key=lambda item: slow.get(item.path.parent.name, len(slow)))
 
 

@@ -1,19 +1,23 @@
-"""A small simulated study on disk, and a way to run a config's jobs without Snakemake."""
+"""A small simulated study on disk, and a way to run a config without Snakemake."""
 
 from pathlib import Path
 
 import pandas as pd
-from netsvm.study.jobs import Jobs
-from netsvm.study.preparation import fetch_inputs
-from netsvm.study.request import Request
-from netsvm.study.task import with_needs
+from threadpoolctl import threadpool_limits
 
+from netsvm import save_model
 from netsvm.config.run import parse_config
+from netsvm.report.page import write_report
+from netsvm.report.store import save_results
 from netsvm.simulate import simulate_world
-from netsvm.study.output.folder import OutputFolder
+from netsvm.study.engine.tags import digest
+from netsvm.study.in_memory import analyse, read_and_prepare
+from netsvm.study.inputs import checksums, fetch_inputs
+from netsvm.study.output.files import model_file
 
 WORLD = simulate_world(3, modules=10, module_size=15)
 FOLLOW_UP = {"time": "years", "event": "relapse", "horizon": 5}
+_LAST = {}
 
 
 def write_cohort(folder, name, size=80, edit=lambda expression, sheet: None, **options):
@@ -39,27 +43,37 @@ def small_config(folder, **changes):
     }
 
 
-def jobs_of(config):
+def prepared(config):
     settings = parse_config(config)
-    return Jobs(Request(config, fetch_inputs(settings)), OutputFolder(Path(settings.output)))
+    return read_and_prepare(settings, fetch_inputs(settings))
 
 
-def run_jobs(config, last="summarize"):
-    """Run and publish as the workflow does, in this process. Only "report" draws the page."""
-    jobs = jobs_of(config)
-    if last != "report":
-        jobs.plan.published = [task for task in jobs.plan.published if task.step != "report"]
-        jobs.tasks = with_needs(jobs.plan.published)
-    with jobs.folder.running() as token:
-        jobs.run_all(1, token)
-        jobs.folder.publish(token)
-    return read_tables(jobs.folder.path)
+def analysed(config):
+    """Give the results and the final models. One study is analysed once, however often asked."""
+    settings = parse_config(config)
+    files = fetch_inputs(settings)
+    key = digest(settings, checksums(files))
+    if key not in _LAST:
+        _LAST.clear()
+        with threadpool_limits(1, "blas"):
+            _LAST[key] = analyse(read_and_prepare(settings, files))
+    return _LAST[key]
 
 
 def results_of(config):
-    """Give the summary of a config that has been run, from which the report is drawn."""
-    jobs = jobs_of(config)
-    return jobs.store.get(jobs.plan.summary)
+    return analysed(config)[0]
+
+
+def run_study(config, with_report=False):
+    """Write a config's tables and models as the workflow does, in this process."""
+    results, fits = analysed(config)
+    folder = Path(config["output"])
+    save_results(results, folder)
+    for fit in fits:
+        save_model(fit.model, folder / model_file(*fit.key))
+    if with_report:
+        write_report(results, folder)
+    return read_tables(folder)
 
 
 def read_tables(results):

@@ -96,6 +96,11 @@ class Analysis:
         """Write the report, tables, figures and models as a run does, and as carefully."""
         from netsvm.study.steps.report import published_files
 
+        if self.tables["samples"].empty:
+            raise NetsvmError(
+                "These results lack the table of samples, from which a report is drawn. Copy "
+                "their folder instead."
+            )
         output = OutputFolder(Path(folder))
         files = published_files(self._results, self.models)
         output.require_room(files)
@@ -117,9 +122,9 @@ class Analysis:
         from netsvm.report.contents import pictures
         from netsvm.report.figures import plot, saved_figures
 
-        drawings: dict[str, Draw] = {name: p.draw for name, p in pictures(self._results).items()}
-        saved = saved_figures(self._folder / "figures") if self._folder else {}
-        return drawings | {name: partial(plot, file) for name, file in saved.items()}
+        if self._folder and (saved := saved_figures(self._folder / "figures")):
+            return {name: partial(plot, file) for name, file in saved.items()}
+        return {name: picture.draw for name, picture in pictures(self._results).items()}
 
 
 def load_results(folder: str | Path) -> Analysis:

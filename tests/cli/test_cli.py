@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from netsvm import cli, load_model, read_expression
-from tests.project import run_jobs, small_config, write_cohort
+from tests.project import run_study, small_config, write_cohort
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     config = small_config(folder)
     config["models"]["mixed"] = {"covariates": ["age", "er"]}
-    run_jobs(config)
+    run_study(config)
     write_cohort(folder, "new", 20)
     return folder
 
@@ -170,7 +170,7 @@ def test_predict_weighs_a_second_matrix_and_doubts_a_partial_library(netsvm, tmp
     cohort["expression"] = {"path": whole, "transform": "log_cpm"}
     cohort["matrices"] = {"extra": str(tmp_path / "extra.csv")}
     models = {"m": {"matrices": "extra", "weights": {"expression": 1, "extra": 99}}}
-    run_jobs(small_config(tmp_path, cohorts={"a": cohort}, models=models))
+    run_study(small_config(tmp_path, cohorts={"a": cohort}, models=models))
     command = ("predict", tmp_path / "results/models/a/net/m.netsvm", "-o", tmp_path / "o")
     code, text = netsvm(*command, whole, "--matrix", f"extra={tmp_path / 'idle.csv'}")
     assert (code, "Missing genes carry up to" in text) == (2, True)

@@ -7,13 +7,10 @@ from pydantic import BaseModel
 from netsvm import NetsvmError
 from netsvm.config import grids
 from netsvm.config.base import Section
-from netsvm.config.inputs import sources
 from netsvm.config.run import load_config, parse_config
 from netsvm.graph.kernels import KERNELS
 from netsvm.learning.losses.table import LOSSES
 from netsvm.learning.sample_kernels import SAMPLE_KERNELS
-from netsvm.study.inputs import Input
-from netsvm.study.plan import Plan
 
 ROOT = Path(__file__).parents[2]
 COHORT = {"expression": "x.tsv", "samples": "s.tsv", "outcome": {"column": "y", "positive": 1}}
@@ -80,14 +77,6 @@ def test_a_twin_differs_by_the_graph_kernel_alone():
     }
     model, twin = (variants[name].spec.model_dump() for name in ("own", "own_no_network"))
     assert [key for key in model if model[key] != twin[key]] == ["graph_kernel"]
-
-
-def test_a_job_sees_no_setting_of_another_model():
-    configs = [parse_config(BASE | {"models": {"m": {}, "other": {"C": C}}}) for C in (1, 2)]
-    files = {source: Input(Path(source)) for source in sources(configs[0])}
-    fits = [Plan(config, files).fits for config in configs]
-    same = [first.fingerprint == second.fingerprint for first, second in zip(*fits, strict=True)]
-    assert same == [True, False]
 
 
 def test_the_manual_names_every_key():

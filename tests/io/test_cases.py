@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from netsvm.study.cohorts import read_cohort
 
 from netsvm.config.inputs import CohortSpec, sources
 from netsvm.errors import NetsvmError
@@ -14,6 +13,8 @@ from netsvm.io.expression.reader import read_expression
 from netsvm.io.networks.reader import read_network
 from netsvm.prediction.new_samples import NewData
 from netsvm.prediction.predict import predict
+from netsvm.study.inputs import Input
+from netsvm.study.steps.cohort import read_cohort
 
 CASES = Path(__file__).parent / "cases"
 GENES = ["GENA", "GENB", "GENC", "GEND", "GENH", "GENF"]
@@ -29,7 +30,11 @@ def cohort(monkeypatch, logbook):
         keys = yaml.safe_load(Path("config.yaml").read_text())["cohorts"]["c"]
         keys["outcome"] |= changes.pop("outcome", {})
         spec = CohortSpec(**keys | changes)
-        return read_cohort("c", spec, {source: Path(source) for source in sources(spec)}, logbook)
+        cohort = read_cohort("c", spec, {name: Input.at(Path(name)) for name in sources(spec)})
+        (told,) = cohort.logbooks.values()
+        logbook.notes += told.notes
+        logbook.warnings += told.warnings
+        return cohort.data
 
     return read
 

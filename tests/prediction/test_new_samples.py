@@ -13,7 +13,8 @@ from netsvm.data.sample_checks import NewSamples, against_own_cohort, against_tr
 from netsvm.logbook import Logbook
 from netsvm.prediction.new_samples import NewData
 from netsvm.prediction.predict import predict
-from tests.project import WORLD, jobs_of, run_jobs, small_config, write_cohort
+from netsvm.report.contents import input_warnings
+from tests.project import WORLD, results_of, run_study, small_config, write_cohort
 
 OLD_NAMES = {gene: f"OLD{number}" for number, gene in enumerate(WORLD.genes.index[:25])}
 
@@ -38,7 +39,7 @@ def study(tmp_path_factory):
     table.assign(prev_symbol=table["symbol"].map(OLD_NAMES)).to_csv(folder / "ids.csv", index=False)
     cohorts = {"a": training, "b": write_cohort(folder, "b", edit=spoil) | {"role": "test"}}
     config = small_config(folder, cohorts=cohorts, identifiers=str(folder / "ids.csv"))
-    return folder, config, run_jobs(config)
+    return folder, config, run_study(config)
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +96,7 @@ def test_a_new_file_is_read_as_the_training_files_were(tmp_path):
         "outcome": {"column": "relapse", "positive": 1},
         "recode": {"er": {"P": "positive", "N": "negative"}},
     }
-    run_jobs(small_config(tmp_path, cohorts={"a": cohort}, models={"m": {"covariates": ["er"]}}))
+    run_study(small_config(tmp_path, cohorts={"a": cohort}, models={"m": {"covariates": ["er"]}}))
     file = tmp_path / "results/models/a/net/m.netsvm"
     (tmp_path / "new.csv").write_text("sample,er\n1,N\n")
     new = NewData(tmp_path / "quant/1.csv", samples=tmp_path / "new.csv")
@@ -159,11 +160,6 @@ def test_shifted_genes_are_named(any_model):
     assert all(gene in text for gene in genes)
 
 
-def logbooks(config):
-    jobs = jobs_of(config)
-    return [jobs.store.get(task).logbook for task in jobs.tasks if task.step == "transfer"]
-
-
 def test_a_test_cohort_is_checked(study):
     _, config, tables = study
     rows = tables["external_predictions"].query("model == 'smooth'").sort_values("sample")
@@ -171,7 +167,7 @@ def test_a_test_cohort_is_checked(study):
     assert "zeros" in found[0]
     assert "extreme_value" in found[1]
     assert all(names == {"constant_genes"} for names in found[2:])
-    warned = [text for logbook in logbooks(config) for text in logbook.warnings]
+    warned = input_warnings(results_of(config))
     assert any("to b. In 1 sample(s)" in text and "-999" in text for text in warned)
 
 

@@ -12,7 +12,7 @@ from netsvm.prediction.new_samples import NewData
 from netsvm.prediction.predict import predict
 from netsvm.report.chapters.patients import characteristics_exhibits
 from netsvm.report.model_card import model_card
-from tests.project import FOLLOW_UP, WORLD, results_of, run_jobs, small_config, write_cohort
+from tests.project import FOLLOW_UP, WORLD, results_of, run_study, small_config, write_cohort
 
 MODELS = {"cox": {"estimator": "cox"}, "svm": {}}
 NO_HORIZON = {"time": "years", "event": "relapse"}
@@ -39,7 +39,7 @@ def scores(model, config, folder, **options):
 
 def test_patients_with_more_samples_do_not_raise_everyones_risk(tmp_path):
     config = uneven_study(tmp_path)
-    run_jobs(config)
+    run_study(config)
     sheet = WORLD.cohort("a", 200, signal=0.3)[1].sort_values("years")
     hazards = (sheet["relapse"] / np.arange(len(sheet), 0, -1))[sheet["years"] <= 5]
     kaplan_meier = 1 - np.prod(1 - hazards)
@@ -56,7 +56,7 @@ def test_a_patient_with_two_follow_ups_is_named(tmp_path):
         sheet["patient"] = ["twice", "twice", *sheet.index[2:]]
 
     cohorts = {"a": write_cohort(tmp_path, "a", edit=pair) | {"group": "patient"}}
-    run_jobs(small_config(tmp_path, cohorts=cohorts, models={"svm": {}}))
+    run_study(small_config(tmp_path, cohorts=cohorts, models={"svm": {}}))
     assert "1 patient(s) differ in their follow-up" in (tmp_path / "results/facts.json").read_text()
 
 
@@ -65,7 +65,7 @@ def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     cohort = write_cohort(folder, "a", 120) | {"outcome": FOLLOW_UP | {"horizon": [5, 500]}}
     config = small_config(folder, cohorts={"a": cohort}, models=MODELS)
-    run_jobs(config)
+    run_study(config)
     return config, folder / "results/models/a/net"
 
 
@@ -105,7 +105,7 @@ def test_a_model_that_gives_everyone_one_risk_says_so(study, tmp_path):
 def test_a_pool_without_a_horizon_claims_no_risk(tmp_path):
     cohorts = {name: write_cohort(tmp_path, name) | {"outcome": NO_HORIZON} for name in "ab"}
     config = small_config(tmp_path, cohorts=cohorts, models={"cox": MODELS["cox"]}, pool=True)
-    run_jobs(config)
+    run_study(config)
     models = tmp_path / "results/models"
     assert "--horizon" in " ".join(scores(models / "a/net/cox.netsvm", config, tmp_path)[1].notes)
     pooled = models / "pooled/net/cox.netsvm"

@@ -1,16 +1,11 @@
 """Small studies whose tables are pinned to release 0.1.0 (commit 56115d9).
 
-Each function writes its inputs to a folder and gives a config. To pin another study, copy this
-file into a checkout of that commit, and run there: python -m tests.release.studies FOLDER
+Each function writes its inputs to a folder and gives a config.
 """
-
-import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 
-from tests.project import WORLD, run_jobs, small_config, write_cohort
+from tests.project import WORLD, small_config, write_cohort
 
 SMOOTH = {"graph_kernel": {"name": "diffusion", "t": [1, 3], "normalized": True}}
 
@@ -98,18 +93,3 @@ def pool(folder):
 STUDIES = {
     study.__name__: study for study in (follow_up, two_classes, several_classes, number, pool)
 }
-
-
-def pin(target):
-    for name, study in STUDIES.items():
-        (target / name).mkdir(parents=True)
-        with tempfile.TemporaryDirectory() as folder:
-            tables = run_jobs(study(Path(folder)))
-        for key, table in tables.items():
-            packing = {"method": "gzip", "mtime": 0}
-            file = target / name / f"{key}.tsv.gz"
-            table.to_csv(file, sep="\t", index=False, float_format="%.7g", compression=packing)
-
-
-if __name__ == "__main__":
-    pin(Path(sys.argv[1]))

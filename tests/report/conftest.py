@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from netsvm.report import contents
 from netsvm.report.store import read_results
-from tests.project import run_jobs
+from tests.project import run_study
 from tests.report.studies import STUDIES
 
 
@@ -19,7 +19,7 @@ def folder_of(tmp_path_factory):
     @cache
     def run(study):
         folder = tmp_path_factory.mktemp(study)
-        run_jobs(STUDIES[study](folder), "report")
+        run_study(STUDIES[study](folder), with_report=True)
         return folder / "results"
 
     return run

@@ -1,11 +1,8 @@
 """The report is drawn from the published files alone."""
 
-import json
-
 import pandas as pd
 import pytest
 
-from netsvm import NetsvmError
 from netsvm.report import contents
 from netsvm.report.methods import methods
 from netsvm.report.store import read_results
@@ -25,9 +22,3 @@ def test_results_read_from_their_files_give_the_runs_own_report(folder_of, study
         numbers = picture.numbers.select_dtypes("number").dropna(axis=1, how="all")
         expected = written[numbers.columns].to_numpy(dtype=float)
         assert numbers.to_numpy(dtype=float) == pytest.approx(expected, abs=1e-6, nan_ok=True), name
-
-
-def test_a_folder_of_the_first_release_is_refused_with_the_remedy(tmp_path):
-    (tmp_path / "provenance.json").write_text(json.dumps({}))
-    with pytest.raises(NetsvmError, match=r"has no facts\.json.*Run netsvm on its config again"):
-        read_results(tmp_path)

@@ -1,9 +1,6 @@
 """The analysis from Python gives what the workflow gives."""
 
-import json
 import pickle
-import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,8 +10,7 @@ import netsvm
 from netsvm import NetsvmError, NetsvmWarning
 from netsvm.report.tables import COLUMNS
 from netsvm.study.output.files import RUN_FIGURES
-from tests.project import FOLLOW_UP, WORLD, run_jobs, small_config, write_cohort
-from tests.release.test_pinned_tables import PINNED
+from tests.project import FOLLOW_UP, WORLD, run_study, small_config, write_cohort
 
 QUICK = {"validation": {"folds": 2, "repeats": 1, "inner_folds": 2, "C": 1}, "progress": False}
 
@@ -35,7 +31,7 @@ def both(tmp_path_factory):
     }
     config = small_config(folder, cohorts=cohorts, **sections)
     config["models"]["mixed"] = {"covariates": ["age", "er"]}
-    run_jobs(config)
+    run_study(config)
     X = {name: netsvm.read_expression(c["expression"]).iloc[::-1] for name, c in cohorts.items()}
     samples = {
         name: pd.read_csv(c["samples"], sep="\t", index_col=0) for name, c in cohorts.items()
@@ -127,22 +123,6 @@ def test_saving_gives_a_folder_that_loads_and_spares_the_users_files(tmp_path):
     (tmp_path / "methods.txt").write_text("reworded")
     with pytest.raises(NetsvmError, match=r"methods\.txt"):
         analysis.save(tmp_path)
-
-
-def test_a_folder_of_the_first_release_opens(tmp_path):
-    (tmp_path / "tables").mkdir()
-    for file in (PINNED / "follow_up").iterdir():
-        pd.read_csv(file, sep="\t").to_csv(tmp_path / "tables" / file.stem, sep="\t", index=False)
-    (tmp_path / "provenance.json").write_text(json.dumps({"versions": {"netsvm": "0.1.0"}}))
-    (tmp_path / "models/a/net").mkdir(parents=True)
-    stored = Path(__file__).parents[1] / "io/models/v1/mixed.netsvm"
-    shutil.copy(stored, tmp_path / "models/a/net/mixed.netsvm")
-    analysis = netsvm.load_results(tmp_path)
-    assert len(analysis.tables) == 19
-    assert "Is smooth better than no_network, in a on net?" in analysis._repr_html_()
-    assert analysis.model("mixed").genes == netsvm.load_model(stored).genes
-    with pytest.raises(NetsvmError, match="not the whole output"):
-        netsvm.load_results(tmp_path / "tables")
 
 
 @pytest.mark.parametrize(

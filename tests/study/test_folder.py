@@ -2,7 +2,6 @@
 
 import errno
 import fcntl
-import json
 import os
 import shutil
 from pathlib import Path
@@ -11,8 +10,8 @@ import pytest
 
 from netsvm import NetsvmError
 from netsvm.config.run import parse_config
-from netsvm.study import __main__ as job
-from netsvm.study.inputs import Input
+from netsvm.study.engine import __main__ as job
+from netsvm.study.engine.run_state import RunState
 from netsvm.study.output.files import require_room
 from netsvm.study.output.folder import OutputFolder
 
@@ -37,15 +36,11 @@ def contents(folder):
 
 
 def publish(path, files, fingerprint="f"):
-    folder = OutputFolder(path)
-    with folder.running() as token:
-        folder.stage(token, fingerprint, [files])
-        (path / "provenance.json").unlink(missing_ok=True)  # Snakemake clears a job's outputs.
-        folder.publish(token)
+    OutputFolder(path).publish(files, fingerprint)
 
 
 def check(path, *inputs):
-    require_room(parse_config(CONFIG), OutputFolder(path), {str(p): Input(p) for p in inputs})
+    require_room(parse_config(CONFIG), OutputFolder(path), inputs)
 
 
 def test_a_run_replaces_its_own_files_and_leaves_the_users(tmp_path):
@@ -87,14 +82,14 @@ def test_a_result_cannot_be_an_input_of_the_run_that_replaces_it(tmp_path):
         check(tmp_path, tmp_path / "tables/predictions.tsv")
 
 
-def test_a_folder_of_the_first_release_is_still_netsvms_own(tmp_path):
-    provenance = json.dumps({"versions": {"netsvm": "0.1.0"}, "models": {"m": {}}}).encode()
-    own = {"provenance.json": provenance, "models/a/net/m.netsvm": b"1", "tables/inputs.tsv": b"1"}
-    users = {"models/a/net/m_v1.netsvm": b"u", "tables/mine.tsv": b"u", "figures/a/mine.svg": b"u"}
-    write(tmp_path, FIRST | own | users)
-    check(tmp_path)
-    publish(tmp_path, SECOND)
-    assert contents(tmp_path) == users | SECOND | {"models/a/net/m.netsvm": b"1"}
+def test_a_folder_of_the_first_release_is_refused_and_left_whole(tmp_path):
+    files = FIRST | {"provenance.json": b"{}", "figures/a/net/m/roc.for_paper.svg": b"u"}
+    write(tmp_path, files)
+    with pytest.raises(NetsvmError, match="Choose another output"):
+        check(tmp_path)
+    with pytest.raises(NetsvmError, match="Choose another output"):
+        publish(tmp_path, SECOND | {"provenance.json": b"2"})
+    assert contents(tmp_path) == files
 
 
 def test_a_model_that_left_the_config_stays_until_its_name_returns(tmp_path):
@@ -128,21 +123,10 @@ def test_a_stop_while_publishing_leaves_a_folder_that_the_next_run_mends(tmp_pat
     assert OutputFolder(tmp_path).is_current("first")
 
 
-def test_only_the_newest_run_may_publish(tmp_path):
-    orphan = OutputFolder(tmp_path)
-    with orphan.running() as token:
-        pass
-    publish(tmp_path, SECOND)
-    orphan.stage(token, "old", [FIRST])
-    with pytest.raises(NetsvmError, match="a newer run has taken over"):
-        orphan.publish(token)
-    assert contents(tmp_path) == SECOND
-
-
 def test_two_runs_cannot_share_a_folder(tmp_path):
     holds = pytest.raises(NetsvmError, match=r"another run .* holds .*work/netsvm/lock")
-    with OutputFolder(tmp_path).running(), holds:
-        OutputFolder(tmp_path).begin()
+    with OutputFolder(tmp_path).lock(), holds:
+        OutputFolder(tmp_path).lock()
 
 
 def test_a_file_system_without_locks_gets_a_warning(tmp_path, monkeypatch, capsys):
@@ -151,7 +135,7 @@ def test_a_file_system_without_locks_gets_a_warning(tmp_path, monkeypatch, capsy
 
     monkeypatch.setattr(fcntl, "flock", no_locks)
     publish(tmp_path, FIRST)
-    assert f"cannot lock {tmp_path / 'work/netsvm/lock'}" in capsys.readouterr().err
+    assert f"cannot lock {tmp_path / 'work/netsvm'}" in capsys.readouterr().err
     assert contents(tmp_path) == FIRST
 
 
@@ -169,15 +153,15 @@ def test_a_full_disk_gives_one_message_and_keeps_the_earlier_results(tmp_path, m
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     publish(tmp_path, FIRST)
-    arguments = ["job", "analyse", f"--output={tmp_path}", "--threads=1", "--log=unused"]
+    work = OutputFolder(tmp_path).work
+    arguments = ["job", "publish.publish", f"--work={work}", "--label=publish", "--log=unused"]
     monkeypatch.setattr("sys.argv", arguments)
-    for name in ("_start_log", "limit_threads"):
-        monkeypatch.setattr(job, name, lambda _: None)
+    monkeypatch.setattr(job, "_start_log", lambda _: None)
     monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr(job, "_run", lambda _, folder: folder.stage("t", "f", [SECOND]))
+    monkeypatch.setattr(job, "_run", lambda _: publish(tmp_path, SECOND))
     monkeypatch.setattr(Path, "write_bytes", full)
     monkeypatch.setattr(Path, "write_text", full)
-    assert job.main() == OutputFolder(tmp_path).report_failures() == 2
+    assert job.main() == RunState(work).report_failures() == 2
     (message,) = capsys.readouterr().err.splitlines()
     assert message.startswith(f"Error: {tmp_path}: No space left on device")
     assert contents(tmp_path) == FIRST

@@ -3,20 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
-from netsvm.study.costs import model_costs
-from netsvm.study.store import Store
 
 from netsvm import NetsvmError, read_expression
 from netsvm.config.run import parse_config
-from netsvm.study.engine.resources import Shape
 from netsvm.study.steps import check
-from tests.project import WORLD, jobs_of, run_jobs, small_config, write_cohort
+from netsvm.study.steps.costs import Shape, model_costs
+from tests.project import WORLD, prepared, run_study, small_config, write_cohort
 
 RELAPSE = {"outcome": {"column": "relapse", "positive": 1}}
 
 
 def findings(config):
-    return Store().get(jobs_of(config).plan.check)
+    return prepared(config).findings
 
 
 @pytest.fixture
@@ -61,7 +59,7 @@ def test_common_genes_keeps_what_all_have(uneven, common, lost):
 
 def test_on_common_genes_the_twins_of_two_networks_agree_and_nothing_is_pooled(uneven):
     config, _ = uneven
-    tables = run_jobs(config | {"common_genes": "both"})
+    tables = run_study(config | {"common_genes": "both"})
     twins = tables["predictions"].query("model == 'no_network'").groupby("network")["decision"]
     assert twins.get_group("net").to_numpy() == pytest.approx(twins.get_group("small").to_numpy())
     assert set(tables["models"]["cohort"]) == set(tables["transfer"]["train"]) == {"a", "b"}
@@ -73,9 +71,9 @@ def test_without_networks_all_measured_genes_are_analysed(tmp_path):
     cohorts = {name: write_cohort(tmp_path, name, 50) | RELAPSE for name in "ab"}
     cohorts["b"]["role"] = "test"
     config = small_config(tmp_path, cohorts=cohorts, models={"plain": {}})
-    with_network = run_jobs(config | {"output": str(tmp_path / "with")})
+    with_network = run_study(config | {"output": str(tmp_path / "with")})
     del config["networks"]
-    tables = run_jobs(config, "report")
+    tables = run_study(config, with_report=True)
     assert set(tables["performance"]["network"]) == {"none"}
     assert set(tables["models"]["genes"]) == {read_expression(cohorts["a"]["expression"]).shape[1]}
     # The network has every measured gene, so a model that does not use it is the same.
@@ -114,4 +112,4 @@ def test_a_large_kernel_model_gets_its_memory_its_time_and_a_way_out(tmp_path, m
         assert word in cost.text
     monkeypatch.setattr(check, "machine_megabytes", lambda: 2000)
     with pytest.raises(NetsvmError, match=r"has 2\.0 GB of memory.*random_features"):
-        check.Findings({}, {}, [cost]).require_memory()
+        check.Findings(costs=[cost]).require_memory()

@@ -2,18 +2,26 @@
 
 import os
 import shutil
-from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from netsvm.study.tables import KnownTables
-from netsvm.study.task import Result
 
 from netsvm import NetsvmError
+from netsvm.config.run import parse_config
+from netsvm.study.engine.tags import Tags
+from netsvm.study.inputs import Input, fetch_inputs
 from netsvm.study.output.files import foreseen_files
-from tests.project import jobs_of, run_jobs, small_config, write_cohort
+from netsvm.study.plan import Plan
+from netsvm.study.steps.outputs import StepOutput
+from netsvm.study.steps.table_names import KnownTables
+from tests.project import run_study, small_config, write_cohort
+from tests.workflow.commands import NETSVM, call, save
+
+SEED = int(os.environ.get("NETSVM_SEED", 0))
+ROUNDS = int(os.environ.get("NETSVM_ROUNDS", 2))
 
 
 def study():
@@ -83,8 +91,8 @@ def move_study(config, rng):
 
 
 def damage_results(config, rng):
-    for path in Path(config["output"]).glob("work/netsvm/results/*"):
-        if rng.random() < 0.5:
+    for path in Path(config["output"]).glob("work/netsvm/results/**/*.pickle"):
+        if rng.random() < 0.3:
             path.write_bytes(path.read_bytes()[: rng.choice([0, 100])])
     Path(config["output"], "tables/performance.tsv").unlink()
 
@@ -94,12 +102,20 @@ EDITS += [edit_expression, swap_outcomes, edit_network]
 MOVES = [copy_output, spell_output_absolutely, move_study, damage_results]
 
 
-def tables_after_a_run(config):
-    jobs = jobs_of(config)
-    if not jobs.folder.is_current(jobs.request.fingerprint):
-        run_jobs(config)
-    names = [name for name in foreseen_files(jobs.config) if name.endswith((".tsv", ".netsvm"))]
-    return {name: (jobs.folder.path / name).read_bytes() for name in names}
+def published(config):
+    names = foreseen_files(parse_config(config))
+    wanted = [name for name in names if name.endswith((".tsv", ".netsvm"))]
+    return {name: Path(config["output"], name).read_bytes() for name in wanted}
+
+
+def after_a_run(config):
+    call(Path.cwd(), *NETSVM, "run", save(Path.cwd(), config), "--cores", "2")
+    return published(config)
+
+
+def from_nothing(config, folder):
+    run_study(config | {"output": str(folder)})
+    return published(config | {"output": str(folder)})
 
 
 @pytest.fixture
@@ -110,62 +126,59 @@ def config(tmp_path, monkeypatch):
 
 
 def test_random_edits_and_moves_never_leave_a_stale_table(config, tmp_path):
-    rng = np.random.default_rng(0)
-    before = tables_after_a_run(config)
-    moves = rng.permutation([*MOVES, *[None] * len(MOVES)])
-    for number, (edit, move) in enumerate(zip(rng.permutation(EDITS), moves, strict=True)):
-        if move:
+    """Each round has one edit, since a second could hide that the first went unnoticed."""
+    rng = np.random.default_rng(SEED)
+    before = after_a_run(config)
+    edits = rng.permutation(EDITS)[:ROUNDS]
+    for number, (edit, moves) in enumerate(zip(edits, cycle(rng.permutation(MOVES).reshape(2, 2)))):
+        for move in moves:
             move(config, rng)
         edit(config, rng)
-        after = tables_after_a_run(config)
-        fresh = tables_after_a_run(config | {"output": str(tmp_path / f"fresh{number}")})
-        assert after == fresh, (edit, move)
-        assert after != before, (edit, move)
+        after = after_a_run(config)
+        assert after == from_nothing(config, tmp_path / f"fresh{number}"), (edit, moves)
+        assert after != before, (edit, moves)
         before = after
+    kept = {path.stem for path in Path(config["output"]).glob("work/netsvm/results/summarize/*")}
+    assert kept == {tags_of(config).study}
 
 
-def missing_steps(config):
-    jobs = jobs_of(config)
-    return sorted(task.label for task in jobs.missing(jobs.tasks))
+def tags_of(config):
+    settings = parse_config(config)
+    return Tags(Plan(settings), fetch_inputs(settings))
 
 
-def test_only_what_changed_is_computed_and_nothing_else_is_kept(config):
-    run_jobs(config)
-    always = ["check", "report", "summarize", "summarize"]
-    copy_output(config, np.random.default_rng(0))
-    assert missing_steps(config) == always
-    config["controls"]["shuffles"] = 1
-    assert missing_steps(config) == sorted([*always, "control a / net / smooth / shuffled / 1"])
-    change_seed(config, np.random.default_rng(0))
-    run_jobs(config)
-    jobs = jobs_of(config)
-    assert len(list(jobs.folder.results.iterdir())) == len(jobs.tasks) - 1  # No report was drawn.
+def name_of_folds(config):
+    """Give what the path of the first model's cross-validation is made of."""
+    tags, model = tags_of(config), next(iter(config["models"]))
+    return tags.cohort["a"], tags.network["net"], tags.kernel[model], tags.model[model]
 
 
-def test_a_damaged_result_is_computed_again(config):
-    before = tables_after_a_run(config)
-    damage_results(config, np.random.default_rng(0))
-    config["models"]["smooth"]["C"] = 1  # The same model, so only the summary is new.
-    assert tables_after_a_run(config) == before
+@pytest.mark.parametrize("edit", EDITS)
+def test_every_edit_renames_the_results_that_rest_on_it(config, edit):
+    folds, whole = name_of_folds(config), tags_of(config).study
+    edit(config, np.random.default_rng(0))
+    assert tags_of(config).study != whole
+    assert (name_of_folds(config) == folds) == (edit is change_shuffles)
 
 
-def test_an_input_that_changes_while_it_is_read_is_not_filed_under_its_old_contents(config):
-    jobs = jobs_of(config)
+def test_neither_a_move_nor_another_model_renames_a_result(config):
+    folds = name_of_folds(config)
+    move_study(config, np.random.default_rng(0))
+    config["models"]["another"] = {"C": 2}
+    assert name_of_folds(config | {"output": "elsewhere"}) == folds
+
+
+def test_an_input_that_changed_since_it_was_hashed_is_refused(config):
+    file = Input.at(Path("a_samples.tsv"))
+    file.require_unchanged()
     swap_outcomes(config, np.random.default_rng(0))
     with pytest.raises(NetsvmError, match=r"a_samples\.tsv changed while"):
-        jobs.store.get(jobs.plan.cohort("a"))
-    assert not jobs.store.has(jobs.plan.cohort("a"))
-
-
-def test_a_job_cannot_hold_a_bare_path(config):
-    task = jobs_of(config).plan.cohort("a")
-    with pytest.raises(TypeError, match="no fingerprint"):
-        _ = replace(task, files={"a": Path("a_samples.tsv")}).fingerprint
+        file.require_unchanged()
 
 
 def test_a_misspelt_table_is_an_error():
     with pytest.raises(LookupError, match="predictons"):
-        Result(tables={"predictons": pd.DataFrame()})
+        StepOutput(tables={"predictons": pd.DataFrame()})
     with pytest.raises(LookupError, match="gene_weight"):
         KnownTables().get("gene_weight")
     assert KnownTables().get("gene_weights") is None

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import yaml
+
 ROOT = Path(__file__).parents[2]
 NETSVM = (sys.executable, "-m", "netsvm")
 SNAKEMAKE = (sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile")
@@ -15,3 +17,8 @@ def call(folder, *command, code=0):
     result = subprocess.run(command, cwd=folder, check=False, **output)
     assert result.returncode == code, result.stdout
     return result.stdout
+
+
+def save(folder, config, name="config.yaml"):
+    (folder / name).write_text(yaml.safe_dump(config, sort_keys=False))
+    return name

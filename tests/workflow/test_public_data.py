@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import yaml
 
-from tests.project import WORLD, run_jobs
+from tests.project import WORLD, run_study
 from tests.workflow.commands import ROOT, SNAKEMAKE, call
 
 SERIES = {
@@ -93,7 +93,7 @@ def test_the_public_config_downloads_trains_and_transfers(address, tmp_path, mon
     call(tmp_path, *SNAKEMAKE, "-c2", "--configfile", "config.yaml", "--until", "download")
     assert len(list(tmp_path.glob("downloads/*/*"))) == 8
     monkeypatch.chdir(tmp_path)
-    transfer = run_jobs(config)["transfer"].query("model == 'diffusion'")
+    transfer = run_study(config)["transfer"].query("model == 'diffusion'")
     assert set(transfer["cohort"]) == {"GSE11121", "GSE25066"}
     for name, rows in transfer.groupby("cohort"):
         known = WORLD.cohort(name, 70, signal=0.6)[1].query("relapse == 1 or years >= 5")

@@ -4,7 +4,7 @@ import sys
 
 SCRIPT = """
 import json
-from netsvm.study.__main__ import limit_threads
+from netsvm.study.engine.__main__ import limit_threads
 limit_threads(3)
 import pyarrow, sklearn.svm, threadpoolctl
 from netsvm.graph import solvers

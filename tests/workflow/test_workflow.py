@@ -8,19 +8,17 @@ import time
 from pathlib import Path
 
 import pytest
-import yaml
 
-from tests.project import run_jobs, small_config, write_cohort
-from tests.workflow.commands import NETSVM, ROOT, SNAKEMAKE, call
-
-
-def save(folder, config, name="config.yaml"):
-    (folder / name).write_text(yaml.safe_dump(config, sort_keys=False))
-    return name
+from tests.project import run_study, small_config, write_cohort
+from tests.workflow.commands import NETSVM, ROOT, SNAKEMAKE, call, save
 
 
 def tables(results):
     return {path.name: path.read_bytes() for path in (results / "tables").glob("*.tsv")}
+
+
+def rules_in(text):
+    return re.findall(r"(?m)^(?:local)?rule (\w+):", text)
 
 
 def wait_for(run, found):
@@ -62,9 +60,9 @@ def test_a_dry_run_lists_a_changed_model_and_the_summaries_only(finished):
     folder, config = finished
     changed = config | {"models": {"smooth": {"graph_kernel": "regularized"}}}
     text = call(folder, *NETSVM, "run", save(folder, changed, "changed.yaml"), "--", "-np")
-    steps = {"check", "kernel", "cross_validate", "fit", "survival", "summarize", "report"}
-    assert set(re.findall(r"\d × (\w+)", text)) == steps
-    assert set(re.findall(r"× \w+ my cohort / net / (\w+)", text)) == {"smooth"}
+    summaries = {"check", "checked", "survival", "summarize", "report", "publish", "all"}
+    assert set(rules_in(text)) == {"kernel", "cross_validate", "fit", *summaries}
+    assert set(re.findall(r"model=(\w+)", text)) == {"smooth"}
 
 
 def test_a_copy_without_snakemakes_records_is_stale_even_for_one_file(finished, tmp_path):
@@ -73,7 +71,7 @@ def test_a_copy_without_snakemakes_records_is_stale_even_for_one_file(finished, 
     command = [*SNAKEMAKE, "my results/tables/performance.tsv", "-n", "-c1", "--configfile"]
     assert "Nothing to be done" in call(tmp_path / "copy", *command, "config.yaml")
     text = call(tmp_path / "copy", *command, save(tmp_path / "copy", flipped(config)))
-    assert "× cohort my cohort" in text
+    assert "cohort" in rules_in(text)
 
 
 def test_a_killed_runs_orphan_harms_nothing_and_one_core_gives_the_same_tables(finished):
@@ -82,7 +80,7 @@ def test_a_killed_runs_orphan_harms_nothing_and_one_core_gives_the_same_tables(f
     slow = flipped(config) | {"controls": {"shuffles": 5000}}
     command = [*NETSVM, "run", save(folder, slow, "killed.yaml"), "-c1"]
     with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as run:
-        wait_for(run, lambda: folder.glob("killed/work/netsvm/results/control-*"))
+        wait_for(run, lambda: folder.glob("killed/logs/netsvm/control/**/*.log"))
         run.kill()
         run.wait()
         save(folder, config, "killed.yaml")
@@ -102,11 +100,11 @@ def test_a_stopped_run_ends_soon_and_does_not_look_like_a_crash(tmp_path, send, 
     # Tests that a script runs in the background inherit an ignored SIGINT.
     options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, cwd=tmp_path, **options) as run:
-        wait_for(run, lambda: tmp_path.glob("results/work/netsvm/results/network-*"))
+        wait_for(run, lambda: tmp_path.glob("results/work/netsvm/results/network/*.pickle"))
         send(run.pid, number)
         text = run.communicate()[1]
     assert run.returncode != 0
-    assert not list(tmp_path.glob("results/work/netsvm/results/summarize-*"))
+    assert not list(tmp_path.glob("results/work/netsvm/results/summarize/*"))
     assert not re.search("Traceback|Exception", text), text
 
 
@@ -128,16 +126,29 @@ def test_a_users_file_stops_snakemake_before_it_clears_the_outputs(tmp_path, mon
     assert (tmp_path / "methods.txt").read_text() == "mine"
 
 
-def test_small_jobs_take_the_flags_of_their_rules_and_wait_for_the_checks(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    config = study(small_jobs=True, controls={"shuffles": 2})
-    run_jobs(config | {"controls": {"shuffles": 1}})
-    flags = ["-n", "--set-resources", "kernel:mem_mb=8123"]
-    text = call(tmp_path, *NETSVM, "run", save(tmp_path, config), "--", *flags)
-    jobs = {job.partition(":")[0]: job for job in re.split(r"(?m)^(?:local)?rule ", text)}
-    assert "mem_mb=8123" in jobs["kernel"]
-    assert "jobs/check/check.done" in jobs["kernel"]
-    assert "job=my cohort/net/smooth/shuffled/" in jobs["control"]
+def test_snakemakes_own_options_mean_what_they_say(finished):
+    folder, _ = finished
+    command = [*NETSVM, "run", "config.yaml", "--"]
+    flags = ["-n", "--forcerun", "kernel", "--until", "fit"]
+    text = call(folder, *command, *flags, "--set-resources", "kernel:mem_mb=8123")
+    assert sorted(rules_in(text)) == ["fit", "fit", "kernel", "kernel"]
+    assert text.count("mem_mb=8123") == 2
+    graph = call(folder, *command, "--rulegraph")
+    stages = {"cohort", "network", "align", "check", "kernel", "cross_validate", "fit", "report"}
+    assert stages < set(re.findall(r'label = "(\w+)"', graph))
+
+
+def test_scattered_jobs_give_the_tables_of_whole_ones(tmp_path):
+    cohorts = {name: write_cohort(tmp_path, name, 50) for name in "ab"}
+    cohorts["b"]["role"] = "test"
+    config = small_config(tmp_path, cohorts=cohorts, controls={"shuffles": 5})
+    config["validation"] |= {"repeats": 2, "C": 1}
+    config["stability"] = {"size": 20, "pairs": 2}
+    call(tmp_path, *NETSVM, "run", save(tmp_path, config | {"small_jobs": True}), "-c2")
+    shuffles = tmp_path.glob("results/work/netsvm/results/control/**/*.pickle")
+    assert sorted(path.stem for path in shuffles) == ["1-4", "5-5"]
+    run_study(config | {"output": str(tmp_path / "whole")})
+    assert tables(tmp_path / "results") == tables(tmp_path / "whole")
 
 
 def test_a_module_keeps_its_prefix_its_checks_and_the_importers_target(tmp_path, monkeypatch):
@@ -155,8 +166,14 @@ def test_a_module_keeps_its_prefix_its_checks_and_the_importers_target(tmp_path,
     sheet.write_text(re.sub(r"\t5[0-2]\t", "\t>89\t", sheet.read_text()))
     text = call(tmp_path, *command, "netsvm_all", code=1)
     assert "the covariate age seems to be a number, but has '>89'" in text
-    assert list(tmp_path.glob("part/my results/work/netsvm/results/cohort-*"))
+    assert list(tmp_path.glob("part/my results/work/netsvm/results/cohort/*"))
+    sheet.write_text(sheet.read_text().replace(">89", "90"))
+    call(tmp_path, *command, "netsvm_all")
+    assert (tmp_path / "part/my results/report.html").is_file()
     assert not (tmp_path / "my results").exists()
+    forced = call(tmp_path, *command, "netsvm_all", "-n", "--forcerun", "netsvm_fit")
+    assert {"netsvm_fit", "netsvm_report"} < set(rules_in(forced))
+    assert "netsvm_cross_validate" not in rules_in(forced)
 
 
 def test_snakemakes_lint_passes():

@@ -138,7 +138,14 @@ def begin_run():
 
 def is_worth_reading(record):
     """Jobs report their own failures, so Snakemake's lines on those, and on its queue, are noise."""
-    noise = ("Select jobs", "Execute ", "Touching output", "Shutting down", "Exiting because")
+    noise = (
+        "Select jobs",
+        "Execute ",
+        "Touching",
+        "Finished job",
+        "Shutting down",
+        "Exiting because",
+    )
     text = str(record.msg)
     explained = "died with <Signals.SIGINT" in text or "non-zero exit status" in text
     return not (text.startswith(noise) or explained)

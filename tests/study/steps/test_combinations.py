@@ -1,4 +1,4 @@
-"""Any combination of features is refused by the check, or runs, saves, loads and predicts."""
+"""Any combination of features is refused by the config, or runs, saves, loads and predicts."""
 
 import os
 import warnings
@@ -9,7 +9,7 @@ import pytest
 
 from netsvm import NetsvmError, NetsvmWarning, load_model, read_expression
 from netsvm.config.run import parse_config
-from tests.project import WORLD, jobs_of, run_jobs, small_config, write_cohort
+from tests.project import WORLD, run_study, small_config, write_cohort
 
 DRAWS = int(os.environ.get("NETSVM_DRAWS", 20))
 OUTCOMES = [
@@ -100,14 +100,9 @@ def draw_config(seed, files, folder):
 
 
 @pytest.mark.parametrize("seed", range(DRAWS))
-def test_a_combination_is_refused_or_works(seed, files, tmp_path):
+def test_a_valid_combination_works(seed, files, tmp_path):
     config = draw_config(seed, files, tmp_path)
-    jobs = jobs_of(config)
-    try:
-        jobs.store.get(jobs.plan.check)
-    except NetsvmError as refusal:
-        pytest.skip(f"refused: {refusal}")
-    tables = run_jobs(config)
+    tables = run_study(config)
     main = tables["performance"].drop_duplicates(["cohort", "network", "model"])
     assert main["estimate"].notna().all()
     cohort = files["a"]

@@ -12,7 +12,7 @@ from netsvm.logbook import Logbook
 from netsvm.prediction.new_samples import NewData
 from netsvm.prediction.predict import predict
 from netsvm.report.methods import inputs as input_methods
-from tests.project import WORLD, one, results_of, run_jobs, small_config
+from tests.project import WORLD, one, results_of, run_study, small_config
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*none of the model's features")
 
@@ -68,7 +68,7 @@ def mutations(tmp_path_factory):
         for name in matrices
     }
     cohorts = {name: cohort(folder, name, file) for name, file in files.items()}
-    return folder, matrices, run_jobs(small_config(folder, cohorts=cohorts))
+    return folder, matrices, run_study(small_config(folder, cohorts=cohorts))
 
 
 def test_mutations_in_another_cohort_and_in_new_patients(mutations):
@@ -124,7 +124,7 @@ def test_sequences(tmp_path):
         "a": cohort(tmp_path, "a", {"path": str(tmp_path / "a.fa"), "k": 5}),
         "b": cohort(tmp_path, "b", {"path": str(tmp_path / "b.fa"), "k": 4}, role="test"),
     }
-    tables = run_jobs(without_network(tmp_path, cohorts))
+    tables = run_study(without_network(tmp_path, cohorts))
     assert one(tables["gene_weights"], "gene", rank=1) == "GATTC"
     methods = " ".join(input_methods.cohorts(results_of(without_network(tmp_path, cohorts)), None))
     assert "5-mers (the spectrum kernel). Each sample's values were scaled to unit" in methods
@@ -134,7 +134,7 @@ def test_sequences(tmp_path):
     assert_allclose(scores(model, tmp_path / "b.fa")["decision"], by_hand(model, counts), atol=1e-5)
     cohorts["b"]["role"] = "train"
     with pytest.raises(NetsvmError, match="unlike that of a"):
-        run_jobs(without_network(tmp_path, cohorts))
+        run_study(without_network(tmp_path, cohorts))
 
 
 def test_graphs_as_a_further_matrix(tmp_path):
@@ -147,7 +147,7 @@ def test_graphs_as_a_further_matrix(tmp_path):
     shapes = {"path": str(tmp_path / "graphs"), "rounds": 2, "node_label": "none"}
     expression = {"path": str(tmp_path / "X.csv"), "scale": "unit_length"}
     cohorts = {"a": cohort(tmp_path, "a", expression, matrices={"shapes": shapes})}
-    tables = run_jobs(without_network(tmp_path, cohorts, {"matrices": ["shapes"]}))
+    tables = run_study(without_network(tmp_path, cohorts, {"matrices": ["shapes"]}))
     assert one(tables["performance"], "estimate", model="m", metric="auc") > 0.9
     file = tmp_path / "results/models/a/none/m.netsvm"
     new = scores(file, tmp_path / "X.csv", matrices={"shapes": tmp_path / "graphs"})

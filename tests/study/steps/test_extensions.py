@@ -19,7 +19,7 @@ from netsvm.outcomes.classes import TwoClasses
 from netsvm.outcomes.metrics import METRICS, Metric
 from netsvm.outcomes.responses import Response
 from netsvm.parameters import COUNT, Parameter
-from tests.project import WORLD, one, run_jobs, small_config, write_cohort
+from tests.project import WORLD, one, run_study, small_config, write_cohort
 
 MEDIAN_ERROR = Metric(
     "median_error",
@@ -130,7 +130,7 @@ def test_toys_run_from_config_to_report(registered, tmp_path, outcome, metric, g
     cohorts["b"]["role"] = "test"
     toy = {"estimator": "least_squares", "graph_kernel": {"name": "walk", "steps": [1, 2]}}
     config = small_config(tmp_path, cohorts=cohorts, models={"toy": toy}, controls={"shuffles": 1})
-    tables = run_jobs(config, "report")
+    tables = run_study(config, with_report=True)
     for table in ("performance", "transfer"):
         assert good[0] < one(tables[table], "estimate", model="toy", metric=metric) < good[1]
     tuning = tables["tuning"].query("model == 'toy'")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.project import run_jobs, small_config
+from tests.project import run_study, small_config
 
 
 def run(folder, cohorts, networks=None, model=None):
@@ -14,7 +14,7 @@ def run(folder, cohorts, networks=None, model=None):
         models={"svm": model or {"estimator": "svc"}},
         validation={"repeats": 2},
     )
-    return run_jobs(config)
+    return run_study(config)
 
 
 def aucs(table):

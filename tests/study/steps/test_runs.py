@@ -12,7 +12,7 @@ from sklearn.metrics import r2_score, roc_auc_score
 from netsvm import NetsvmError, load_model, read_expression
 from netsvm.report.methods import methods
 from netsvm.report.tables import COLUMNS
-from tests.project import WORLD, one, results_of, run_jobs, small_config, write_cohort
+from tests.project import WORLD, one, results_of, run_study, small_config, write_cohort
 
 SMOOTH = {"graph_kernel": {"name": "diffusion", "normalized": True}}
 
@@ -39,7 +39,7 @@ def test_every_kind_of_classifier_runs_saves_and_transfers(tmp_path):
     cohorts = {name: write_cohort(tmp_path, name, 120, positive) for name in "ab"}
     cohorts["b"]["role"] = "test"
     controls = {"shuffles": 0, "random_signatures": 2}
-    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, models=models, controls=controls))
+    tables = run_study(small_config(tmp_path, cohorts=cohorts, models=models, controls=controls))
     for table in ("performance", "transfer"):
         aucs = tables[table].query("metric == 'auc'").set_index("model")["estimate"]
         assert set(models) < set(aucs.index)
@@ -62,7 +62,7 @@ def test_svdd_finds_the_samples_that_are_unlike_the_negative_class(tmp_path):
     cohorts = {name: write_cohort(tmp_path, name, 60, scattered) | outcome for name in "ab"}
     cohorts["b"]["role"] = "test"
     models = {"sphere": {**SMOOTH, "estimator": "svdd", "kernel": "rbf", "nu": 0.5}}
-    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, models=models))
+    tables = run_study(small_config(tmp_path, cohorts=cohorts, models=models))
     for table in ("performance", "transfer"):
         aucs = tables[table].query("metric == 'auc'").set_index("model")["estimate"]
         assert aucs[["sphere", "sphere_no_network"]].min() > 0.7
@@ -78,7 +78,7 @@ def test_several_classes(tmp_path):
     outcome = {"outcome": {"column": "subtype"}}
     cohorts = {name: write_cohort(tmp_path, name, edit=subtypes) | outcome for name in "ab"}
     cohorts["b"]["role"] = "test"
-    tables = run_jobs(small_config(tmp_path, cohorts=cohorts), "report")
+    tables = run_study(small_config(tmp_path, cohorts=cohorts), with_report=True)
     assert (tables["predictions"]["label"] == tables["predictions"]["predicted"]).mean() > 0.9
     assert one(tables["transfer"], "estimate", model="smooth") > 0.95
     top = tables["gene_weights"].query("model == 'smooth' and rank == 1").set_index("class")["gene"]
@@ -95,7 +95,7 @@ def test_a_regression_is_in_the_outcomes_own_unit(tmp_path):
     cohorts["b"]["role"] = "test"
     models = {name: {**SMOOTH, "estimator": name} for name in ("svr", "ridge")}
     models["ridge"] |= {"kernel": "poly", "degree": 1}
-    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, models=models), "report")
+    tables = run_study(small_config(tmp_path, cohorts=cohorts, models=models), with_report=True)
     for name in models:
         folds = tables["predictions"].query(f"model == '{name}'").groupby("fold")
         r2 = np.mean([r2_score(fold["label"], fold["decision"]) for _, fold in folds])
@@ -121,7 +121,7 @@ def test_sources_are_mixed_by_their_worth(tmp_path):
     }
     config = small_config(tmp_path, cohorts={"a": cohort}, models=models)
     config["networks"]["two"] = config["networks"]["net"]
-    tables = run_jobs(config, "report")
+    tables = run_study(config, with_report=True)
     weights = tables["kernel_weights"].query("network == 'net'").set_index(["model", "source"])
     assert weights.loc["given", "weight"].tolist() == [0.6, 0.3, 0.1]
     learned = weights.loc["all", "weight"]
@@ -146,7 +146,7 @@ def test_training_cohorts_are_pooled_left_out_and_compared(tmp_path):
     stability = {"size": [30, 10], "pairs": 2, "perturbations": ["hard", "soft", "between"]}
     controls = {"shuffles": 2, "rewirings": 1}
     config = small_config(tmp_path, cohorts=cohorts, stability=stability, controls=controls)
-    tables = run_jobs(config, "report")
+    tables = run_study(config, with_report=True)
     transfer = tables["transfer"].query("model == 'smooth' and metric == 'c_index'")
     assert list(transfer[transfer["train"] == "pooled without b"]["cohort"]) == ["b"]
     assert len(transfer) == 6 + 3
@@ -175,7 +175,7 @@ def test_a_test_cohorts_labels_change_no_prediction(tmp_path):
         folder.mkdir()
         test = write_cohort(folder, "b", shift=1.0, **options) | {"role": "test"}
         cohorts = {"a": write_cohort(folder, "a"), "b": test}
-        results.append(run_jobs(small_config(folder, cohorts=cohorts)))
+        results.append(run_study(small_config(folder, cohorts=cohorts)))
     columns = ["sample", "decision", "probability", "predicted"]
     pd.testing.assert_frame_equal(*(tables["external_predictions"][columns] for tables in results))
     aucs = [one(tables["transfer"], "estimate", model="smooth", metric="auc") for tables in results]
@@ -193,7 +193,7 @@ def test_shared_patients_are_left_out_of_external_figures(tmp_path, keep):
         expression.iloc[:12] = read_expression(cohorts["a"]["expression"]).to_numpy()[:12]
 
     cohorts["b"] = write_cohort(tmp_path, "b", 60, share, signal=0.3) | outcome | {"role": "test"}
-    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, keep_shared_patients=keep))
+    tables = run_study(small_config(tmp_path, cohorts=cohorts, keep_shared_patients=keep))
     assert len(tables["shared_patients"]) == 12
     fate = "none of them" if keep else "12 sample(s) of b for the models of a"
     assert f"12 pair(s) between cohorts. The external figures left out {fate}." in prose(tmp_path)
@@ -220,7 +220,7 @@ def test_the_methods_claim_only_what_was_done(tmp_path, group):
         "b": write_cohort(tmp_path, "b", edit=lambda _, sheet: sheet.insert(0, "site", 1))
         | {"role": "test", "adjust_for": ["site"]},
     }
-    tables, text = run_jobs(small_config(tmp_path, cohorts=cohorts)), prose(tmp_path)
+    tables, text = run_study(small_config(tmp_path, cohorts=cohorts)), prose(tmp_path)
     assert "found 1 pair(s) within a cohort." in text
     assert "left out none of them" in text
     assert ("treated 1 pair(s) as separate patients" in text) == (group is None)
@@ -236,7 +236,7 @@ def test_the_methods_claim_no_search_that_was_skipped(tmp_path, sizes):
     cohorts = {"a": write_cohort(tmp_path, "a", signal=0.3)}
     for name, size in zip("bc", sizes, strict=False):
         cohorts[name] = write_cohort(tmp_path, name, size, signal=0.3) | {"role": "test"}
-    run_jobs(small_config(tmp_path, cohorts=cohorts))
+    run_study(small_config(tmp_path, cohorts=cohorts))
     assert ("found none" in prose(tmp_path)) == (40 in sizes)
     assert ("a and b are too small to be searched" in prose(tmp_path)) == (8 in sizes)
 
@@ -249,7 +249,7 @@ def test_a_patients_samples_count_once(tmp_path):
         )
 
     cohort = write_cohort(tmp_path, "a", 150, triple) | {"group": "patient"}
-    tables = run_jobs(small_config(tmp_path, cohorts={"a": cohort}))
+    tables = run_study(small_config(tmp_path, cohorts={"a": cohort}))
     folds = tables["predictions"].query("model == 'smooth'").sort_values("sample")
     assert np.ptp(folds["fold"].to_numpy().reshape(50, 3), axis=1).max() == 0
     assert set(tables["survival"]["patients"]) == {50}
@@ -265,18 +265,18 @@ def test_batches_can_be_the_folds(tmp_path):
 
     cohort = write_cohort(tmp_path, "a", 120, centres) | {"batch": "centre"}
     config = small_config(tmp_path, cohorts={"a": cohort}, validation={"leave_one_batch_out": True})
-    predictions = run_jobs(config)["predictions"].query("model == 'smooth'").sort_values("sample")
+    predictions = run_study(config)["predictions"].query("model == 'smooth'").sort_values("sample")
     assert predictions["fold"].tolist() == [2, 3, 4, 1] * 30
 
 
 def test_the_order_of_rows_and_columns_decides_nothing(tmp_path):
     config = small_config(tmp_path)
-    first = run_jobs(config)
+    first = run_study(config)
     for path in [*(config["cohorts"]["a"][k] for k in ("expression", "samples")), "network.tsv"]:
         table = pd.read_csv(tmp_path / Path(path), sep="\t", index_col=0, dtype=str)[::-1]
         table = table.iloc[:, ::-1] if "expression" in Path(path).name else table
         table.to_csv(tmp_path / Path(path), sep="\t")
-    second = run_jobs(config | {"output": str(tmp_path / "again")})
+    second = run_study(config | {"output": str(tmp_path / "again")})
     for name in ("predictions", "gene_weights"):
         pd.testing.assert_frame_equal(first[name], second[name])
 
@@ -290,7 +290,7 @@ def test_nki_on_string(real_data, tmp_path):
         "outcome": {"column": "dmfs_5y", "positive": 1},
     }
     networks = {"string": str(real_data / "networks" / "string_v12_700_notextmining.tsv.gz")}
-    tables = run_jobs(
+    tables = run_study(
         small_config(
             tmp_path, cohorts={"nki": cohort}, networks=networks, validation={"repeats": 2}
         )
@@ -310,7 +310,7 @@ def test_what_cannot_be_pooled_or_separated_still_runs(tmp_path, capsys):
         "hard": {"C": float("inf"), "covariates": "age"},
         "short": {"select": {"selector": "network_ttest", "size": 20}},
     }
-    tables = run_jobs(small_config(tmp_path, cohorts=cohorts, models=models))
+    tables = run_study(small_config(tmp_path, cohorts=cohorts, models=models))
     pooled = tables["models"].query("cohort == 'pooled'").set_index("model")["C"]
     assert set(pooled.index) == {"hard", "short", "clinical_only"}
     assert pooled["clinical_only"] < pooled["hard"] == np.inf
@@ -329,10 +329,10 @@ def test_a_model_keeps_to_its_listed_genes(tmp_path):
         "typed": {**SMOOTH, "genes": [gene.lower() for gene in listed]},
         "filed": {**SMOOTH, "genes": {"path": str(tmp_path / "sets.gmt"), "set": "FIRST"}},
     }
-    tables = run_jobs(small_config(tmp_path, models=models, controls={"shuffles": 1}))
+    tables = run_study(small_config(tmp_path, models=models, controls={"shuffles": 1}))
     genes = tables["gene_weights"].groupby("model")["gene"].agg(set)
     assert genes.tolist() == [set(WORLD.genes.query("module == 0 and measured").index)] * 4
     assert "ABSENT" in set(tables["inputs"]["name"])
     models["filed"]["genes"]["set"] = "FRIST"
     with pytest.raises(NetsvmError, match="Did you mean 'FIRST'"):
-        run_jobs(small_config(tmp_path, models=models))
+        run_study(small_config(tmp_path, models=models))

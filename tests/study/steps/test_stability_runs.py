@@ -13,7 +13,7 @@ from netsvm.report.chapters.stability import signature_gene_exhibits, stability_
 from netsvm.report.chapters.stability_answer import stability_answer
 from netsvm.report.figures import svg_text
 from netsvm.report.methods import methods
-from tests.project import FOLLOW_UP, WORLD, results_of, run_jobs, small_config, write_cohort
+from tests.project import FOLLOW_UP, WORLD, results_of, run_study, small_config, write_cohort
 
 NO_HORIZON = {"time": "years", "event": "relapse"}
 CLASSES = {"column": "relapse", "positive": 1}
@@ -33,7 +33,7 @@ def run(folder, outcome, stability, cohorts="a", size=80, signal=0.6, **changes)
         for name in cohorts
     }
     config = small_config(folder, cohorts=cohorts, models=PLAIN, stability=stability, **changes)
-    run_jobs(config)
+    run_study(config)
     return results_of(config)
 
 
@@ -194,7 +194,7 @@ def test_a_class_selector_is_refused_if_the_horizon_leaves_one_class(tmp_path):
     models = {"cox": {"estimator": "cox"}}
     config = small_config(tmp_path, cohorts=cohorts, models=models, stability=stability)
     with pytest.raises(NetsvmError, match=r"hard perturbation.*no sample of the class"):
-        run_jobs(config)
+        run_study(config)
 
 
 def test_the_headline_counts_several_cohorts(follow_up):

@@ -11,7 +11,7 @@ from netsvm.errors import NetsvmError
 from netsvm.report import contents
 from netsvm.report.figures import svg_text
 from netsvm.report.methods import methods
-from tests.project import one, results_of, run_jobs, small_config, write_cohort
+from tests.project import one, results_of, run_study, small_config, write_cohort
 
 SMOOTH = {"graph_kernel": {"name": "diffusion", "t": 3, "normalized": True}}
 
@@ -44,7 +44,7 @@ def study(tmp_path_factory):
         compare_with="svm",
         validation={"folds": 3, "repeats": 2, "inner_folds": 2},
     )
-    return run_jobs(config), results_of(config)
+    return run_study(config), results_of(config)
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def several(tmp_path_factory):
     config["networks"]["half"] = str(folder / "half.tsv")
     config["controls"] = {"shuffles": 1}
     config["validation"]["margin"] = 0.5
-    return run_jobs(config), results_of(config)
+    return run_study(config), results_of(config)
 
 
 def answer(results, words):
@@ -150,7 +150,7 @@ def test_three_cohorts_give_one_answer_for_each_network(several):
 def test_a_gain_that_the_interval_allows_is_not_ruled_out(several):
     config = several[1].config.model_dump(mode="json", exclude_unset=True)
     config["validation"]["margin"] = 1e-6
-    tables = run_jobs(config)
+    tables = run_study(config)
     assert (tables["meta"]["gain_ruled_out"] == (tables["meta"]["largest_gain"] < 1e-6)).all()
     assert "the data cannot tell" in answer(results_of(config), "more accurate").verdict
 
@@ -160,7 +160,7 @@ def test_the_answer_distrusts_a_summary_of_cohorts_that_share_patients(tmp_path)
     cohorts = {name: write_cohort(tmp_path, name, 50, signal=0.3) | outcome for name in "ab"}
     cohorts["again"] = cohorts["a"]
     config = small_config(tmp_path, cohorts=cohorts, models={"cox": SMOOTH}, pool=False)
-    assert not run_jobs(config)["meta"]["independent"].item()
+    assert not run_study(config)["meta"]["independent"].item()
     found = answer(results_of(config), "more accurate")
     assert found.verdict == "cannot be trusted"
     assert "a and again share 50 patient(s)" in " ".join(found.sentences)

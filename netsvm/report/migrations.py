@@ -1,0 +1,48 @@
+"""Results folders of earlier formats, brought up to today's one step at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from netsvm.report.tables import laid_out
+
+
+@dataclass
+class Stored:
+    """A folder's contents as its files have them. A migration changes them in place."""
+
+    tables: dict[str, pd.DataFrame]
+    facts: dict[str, Any]
+    config: dict[str, Any]
+
+    def add_empty(self, *names: str) -> None:
+        self.tables |= {name: pd.DataFrame() for name in names}
+
+
+def _from_first(stored: Stored) -> None:
+    """Format 1 has no facts.json, and judges stability at one size."""
+    stored.facts |= {"classes": {}, "networks": {}, "genes": {}, "unsearched": [], "inputs": {}}
+    stored.add_empty("contrasts", "meta", "coefficients", "signature_genes", "multivariable")
+    stored.add_empty("calibration", "decision_curves", "auc_over_time", "confusion", "classes")
+    stored.add_empty("samples", "flow", "characteristics", "curves", "edges", "connectors")
+    tables = stored.tables
+    tables["comparisons"]["gain_ruled_out"] = False
+    judged = tables["stability_verdicts"]
+    tables["stability_profile"] = judged.assign(p_adjusted=judged["p_value"])
+    if stability := stored.config.get("stability"):
+        stability["profile"] = stability["size"][:1]
+
+
+MIGRATIONS: dict[int, Callable[[Stored], None]] = {1: _from_first}
+"""The step from each format to the next."""
+
+FORMAT = len(MIGRATIONS) + 1
+
+
+def migrate(stored: Stored, version: int) -> None:
+    """Columns that a format lacks are left empty."""
+    for step in range(version, FORMAT):
+        MIGRATIONS[step](stored)
+        stored.tables = {name: laid_out(name, table) for name, table in stored.tables.items()}
