@@ -132,7 +132,7 @@ def test_snakemakes_own_options_mean_what_they_say(finished):
     flags = ["-n", "--forcerun", "kernel", "--until", "fit"]
     text = call(folder, *command, *flags, "--set-resources", "kernel:mem_mb=8123")
     assert sorted(rules_in(text)) == ["fit", "fit", "kernel", "kernel"]
-    assert text.count("mem_mb=8123") == 2
+    assert len(re.findall("resources: .*mem_mb=8123", text)) == 2
     graph = call(folder, *command, "--rulegraph")
     stages = {"cohort", "network", "align", "check", "kernel", "cross_validate", "fit", "report"}
     assert stages < set(re.findall(r'label = "(\w+)"', graph))

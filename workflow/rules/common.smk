@@ -27,6 +27,7 @@ plan = study.plan
 WORK = study.output / WORK
 LOGS = study.output / LOGS
 RESULTS = WORK / "results"
+CHECKED = WORK / "checked"
 MOST_THREADS = 16
 
 os.environ["NETSVM_PYTHON"] = sys.executable

@@ -5,7 +5,7 @@ rule gene_sets:
         cohort=own_dataset,
         kernel=rules.kernel.output,
         identifiers=identifiers,
-        checked=ancient(rules.checked.output),
+        checked=ancient(CHECKED),
     output:
         RESULTS / "gene_sets/{cohort}/{network}/{kernel}/{model}/{sets}.pickle",
     log:
@@ -31,7 +31,7 @@ rule survival:
     input:
         cohort=own_dataset,
         folds=lambda wildcards: folds_of(*case_of(wildcards)),
-        checked=ancient(rules.checked.output),
+        checked=ancient(CHECKED),
     output:
         RESULTS / "survival/{cohort}/{network}/{study}.pickle",
     log:
@@ -54,7 +54,7 @@ rule transfer:
         fits=lambda wildcards: fits_of(*case_of(wildcards)),
         tests=test_cohorts,
         shared=shared_patients,
-        checked=ancient(rules.checked.output),
+        checked=ancient(CHECKED),
     output:
         RESULTS / "transfer/{cohort}/{network}/{study}.pickle",
     log:
@@ -75,7 +75,7 @@ rule stability:
     """Choose signatures in pairs of subsets of the patients, and see how far they agree."""
     input:
         unpack(stability_inputs),
-        checked=ancient(rules.checked.output),
+        checked=ancient(CHECKED),
     output:
         RESULTS / "stability/{group}/{network}/{stability}.pickle",
     log:
@@ -97,7 +97,7 @@ rule stability_control:
     """Repeat the primary signature with the network, the outcome or the genes made random."""
     input:
         unpack(stability_inputs),
-        checked=ancient(rules.checked.output),
+        checked=ancient(CHECKED),
     output:
         RESULTS / "stability_control/{group}/{network}/{stability}/{kind}/{draws}.pickle",
     log:

@@ -188,5 +188,5 @@ rule checked:
     input:
         findings,
     output:
-        touch(WORK / "checked"),
+        touch(CHECKED),
     localrule: True

@@ -49,7 +49,7 @@ rule publish:
     """Put the bundle's files in place, all at once. It replaces only what netsvm wrote."""
     input:
         report=finished_report,
-        checked=rules.checked.output,
+        checked=CHECKED,
     output:
         [update(str(path)) for path in study.published],
     log:

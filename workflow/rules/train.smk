@@ -5,7 +5,7 @@ rule kernel:
         cohort=own_dataset,
         networks=kernel_networks,
         identifiers=identifiers,
-        checked=ancient(rules.checked.output),
+        checked=ancient(CHECKED),
     output:
         RESULTS / "kernel/{cohort}/{network}/{kernel}.pickle",
     log:
@@ -30,7 +30,7 @@ rule cross_validate:
     input:
         cohort=own_dataset,
         kernel=rules.kernel.output,
-        checked=ancient(rules.checked.output),
+        checked=ancient(CHECKED),
     output:
         RESULTS / "cross_validate/{cohort}/{network}/{kernel}/{model}/{repeats}.pickle",
     log:
@@ -55,7 +55,7 @@ rule control:
     input:
         cohort=own_dataset,
         kernel=rules.kernel.output,
-        checked=ancient(rules.checked.output),
+        checked=ancient(CHECKED),
     output:
         RESULTS / "control/{cohort}/{network}/{kernel}/{model}/{repeats}/{kind}/{draws}.pickle",
     log:
@@ -83,7 +83,7 @@ rule fit:
     input:
         cohort=own_dataset,
         kernel=rules.kernel.output,
-        checked=ancient(rules.checked.output),
+        checked=ancient(CHECKED),
     output:
         RESULTS / "fit/{cohort}/{network}/{kernel}/{model}.pickle",
     log:

@@ -10,6 +10,7 @@ from scipy.stats import ttest_ind
 from sklearn.metrics import r2_score, roc_auc_score
 
 from netsvm import NetsvmError, load_model, read_expression
+from netsvm.report.contents import input_warnings
 from netsvm.report.methods import methods
 from netsvm.report.tables import COLUMNS
 from tests.project import WORLD, one, results_of, run_study, small_config, write_cohort
@@ -300,7 +301,7 @@ def test_nki_on_string(real_data, tmp_path):
     assert set(tables["comparisons"]["verdict"]) == {"no difference shown"}
 
 
-def test_what_cannot_be_pooled_or_separated_still_runs(tmp_path, capsys):
+def test_what_cannot_be_pooled_or_separated_still_runs(tmp_path):
     def positive(expression, sheet):
         expression += 5
 
@@ -314,12 +315,11 @@ def test_what_cannot_be_pooled_or_separated_still_runs(tmp_path, capsys):
     pooled = tables["models"].query("cohort == 'pooled'").set_index("model")["C"]
     assert set(pooled.index) == {"hard", "short", "clinical_only"}
     assert pooled["clinical_only"] < pooled["hard"] == np.inf
-    warnings = capsys.readouterr().err
+    results = results_of(small_config(tmp_path, cohorts=cohorts, models=models))
+    warnings = " ".join(input_warnings(results))
     assert "min is not trained on pooled cohorts" in warnings
     assert "network_ttest smooths nothing, and runs as ttest" in warnings
-    assert "network_ttest" not in methods(
-        results_of(small_config(tmp_path, cohorts=cohorts, models=models))
-    )
+    assert "network_ttest" not in methods(results)
 
 
 def test_a_model_keeps_to_its_listed_genes(tmp_path):
