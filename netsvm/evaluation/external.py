@@ -14,8 +14,8 @@ import pandas as pd
 from netsvm.arrays import Floats
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation import bootstrap, confusion, survival
-from netsvm.evaluation.absolute_risk import EventBy, Occurrence, auc_over_time
-from netsvm.evaluation.hazards import Covariates, Hazards
+from netsvm.outcomes.judging.absolute_risk import EventBy, Occurrence, auc_over_time
+from netsvm.outcomes.judging.hazards import Covariates, Hazards
 from netsvm.evaluation.inference import LEVEL, UnavailableError, row_or_reason
 from netsvm.outcomes.base import Outcome
 from netsvm.outcomes.metrics import predicted_class

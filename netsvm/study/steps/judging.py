@@ -2,7 +2,7 @@
 
 from netsvm.config.run import Config
 from netsvm.evaluation.external import Role
-from netsvm.evaluation.hazards import Covariates
+from netsvm.outcomes.judging.hazards import Covariates
 from netsvm.outcomes.follow_up import FollowUp
 
 

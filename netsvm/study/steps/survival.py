@@ -6,7 +6,7 @@ import pandas as pd
 
 from netsvm.config.run import Config
 from netsvm.data.dataset import Dataset
-from netsvm.evaluation.absolute_risk import auc_over_time
+from netsvm.outcomes.judging.absolute_risk import auc_over_time
 from netsvm.evaluation.external import Judge
 from netsvm.evaluation.nested import concatenate
 from netsvm.study.steps.judging import covariates_of, roles_of

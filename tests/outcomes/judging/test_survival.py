@@ -10,10 +10,10 @@ from sklearn import metrics
 
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation import bootstrap, survival
-from netsvm.evaluation.absolute_risk import EventBy, Occurrence, auc_over_time
-from netsvm.evaluation.confusion import class_rates, confusion_matrix
+from netsvm.outcomes.judging.absolute_risk import EventBy, Occurrence, auc_over_time
+from netsvm.outcomes.judging.confusion import class_rates, confusion_matrix
 from netsvm.evaluation.external import Judge, Role
-from netsvm.evaluation.hazards import Covariates
+from netsvm.outcomes.judging.hazards import Covariates
 from netsvm.outcomes.classes import TwoClasses
 from netsvm.outcomes.follow_up import EventByHorizon, horizon_labels
 from netsvm.outcomes.metrics import R2

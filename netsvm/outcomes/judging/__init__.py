@@ -1,0 +1,1 @@
+"""How predictions are set against each kind of outcome."""
