@@ -16,9 +16,9 @@ from benchmarks.measure import CORES
 from netsvm import Diffusion
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation import summaries
-from netsvm.evaluation.comparisons import Baselines, comparisons
+from netsvm.evaluation.comparisons import Baselines, comparisons, differences, pairings
 from netsvm.evaluation.grid import ModelGrid
-from netsvm.evaluation.inference import HELPS, LEVEL
+from netsvm.evaluation.inference import HELPS
 from netsvm.evaluation.meta import across_cohorts
 from netsvm.evaluation.nested import control_means, fold_scores
 from netsvm.evaluation.splits import Scheme
@@ -26,6 +26,7 @@ from netsvm.graph.smoother import Smoother
 from netsvm.learning.losses.hinge import Hinge
 from netsvm.names import EXPRESSION
 from netsvm.outcomes.classes import TwoClasses
+from netsvm.outcomes.estimates import LEVEL
 from netsvm.simulate import simulate_world
 
 COHORTS = 5
@@ -76,7 +77,8 @@ def answers(scores: pd.DataFrame, draws: pd.DataFrame) -> pd.DataFrame:
     """Give the first cohort's comparison and the summary of all, as a run would."""
     folds = summaries.by_measure(scores)
     performance = summaries.performance(folds)
-    single = comparisons(folds, summaries.controls(draws, performance, "model"), BASELINES, MARGIN)
+    found = differences(folds, list(pairings(scores["network"].unique(), BASELINES)))
+    single = comparisons(found, summaries.controls(draws, performance, "model"), MARGIN)
     overall = across_cohorts(single, performance, draws, [], MARGIN)
     rows = pd.concat([single.head(1).assign(cohorts=1), overall], ignore_index=True)
     wins = (rows["difference"] > 0) & (rows["p_adjusted"] <= LEVEL)

@@ -38,3 +38,24 @@ def spread(values: Floats) -> Floats:
 def mean_ranks(values: np.ndarray) -> Floats:
     """Rank each column from 1; ties share their mean rank. It spares jobs importing scipy.stats."""
     return np.asarray(pd.DataFrame(values).rank().to_numpy().reshape(values.shape))
+
+
+def levels(scores: Floats) -> Ints:
+    """Number the distinct scores from the lowest.
+
+    Those that differ by rounding alone are one level, or the processor would break their tie.
+
+    >>> levels(np.array([0.3, 0.1 + 0.2, 0.1])).tolist()
+    [1, 1, 0]
+    """
+    order = scores.argsort()
+    ordered = scores[order]
+    rounding = 1e-13 * max(-ordered[0], ordered[-1])
+    level = np.zeros(len(order), dtype=int)
+    level[order[1:]] = (ordered[1:] - ordered[:-1] > rounding).cumsum()
+    return level
+
+
+def share(part: Any, whole: Any) -> Any:
+    """Divide, with NaN wherever the whole is nothing."""
+    return part / np.where(whole > 0, whole, np.nan)

@@ -1,21 +1,24 @@
-"""Paired differences between models: with their baselines, and head to head."""
+"""Paired differences between models. `differences` computes them all, and the tables are views."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from netsvm.evaluation import inference
 from netsvm.evaluation.summaries import MODEL, Folds, Measure, shuffle_tests
+from netsvm.outcomes.estimates import LEVEL, Row
+from netsvm.outcomes.judging.judge import Bootstraps
 from netsvm.outcomes.metrics import METRICS
 
 NETWORK = "network"
 CLINICAL = "clinical"
 MODELS = "models"
 NETWORKS = "networks"
+
 _TEST = ["difference", "low", "high", "p_value"]
+_ENDS = ["difference_low", "difference_high"]
 
 
 @dataclass(frozen=True)
@@ -24,77 +27,6 @@ class Baselines:
 
     twins: Mapping[str, str | None]
     clinical: Mapping[str, str | None]
-
-
-def comparisons(
-    folds: Mapping[Measure, Folds], controls: pd.DataFrame, baselines: Baselines, margin: float
-) -> pd.DataFrame:
-    """Compare each model with its twin and its clinical baseline, fold by fold.
-
-    Holm's family is all models and networks of one cohort, metric, horizon and kind of baseline.
-    """
-    rows = []
-    for measure, own in folds.items():
-        questions = {
-            NETWORK: baselines.twins[measure.model],
-            CLINICAL: baselines.clinical[measure.model],
-        }
-        for question, baseline in questions.items():
-            if baseline:
-                gaps = own.less(folds[measure._replace(model=baseline)])
-                names = {**measure._asdict(), "baseline": baseline, "question": question}
-                rows.append(names | _paired_test(gaps, measure.metric, margin))
-    bounds = ["standard_error", "largest_gain", "gain_ruled_out", "note"]
-    table = pd.DataFrame(rows, columns=[*Measure._fields, "baseline", "question", *_TEST, *bounds])
-    table["p_adjusted"] = adjusted(table, ["cohort", "metric", "horizon", "question"])
-    shuffles = shuffle_tests(controls, "model")
-    is_later = table.duplicated([*MODEL, "question", "metric"])
-    verdicts = [
-        verdict(row, shuffles.get((*(row[key] for key in MODEL), row["metric"]), {}), later)
-        for row, later in zip(table.to_dict("records"), is_later, strict=True)
-    ]
-    table = table.join(pd.DataFrame(verdicts, columns=["verdict", "reason"]))
-    return table.astype({"horizon": float})
-
-
-def _paired_test(gaps: Folds, metric: str, margin: float) -> dict[str, Any]:
-    if not gaps.is_known:
-        return {"gain_ruled_out": False, "note": gaps.note}
-    test = gaps.test()
-    gain = METRICS[metric].direction * test.estimate
-    largest = inference.upper_bound(gain, gaps.error, len(gaps.values) - 1)
-    return dict(zip(_TEST, test, strict=True)) | {
-        "standard_error": gaps.error,
-        "largest_gain": largest,
-        "gain_ruled_out": largest < margin,
-        "note": gaps.note,
-    }
-
-
-def adjusted(table: pd.DataFrame, family: list[str]) -> pd.Series:
-    """Give Holm's p-values within each family of rows. A row without a test does not count."""
-    tested = table.dropna(subset="p_value").astype({"p_value": float})
-    families = tested.groupby(family, dropna=False)["p_value"]
-    return families.transform(lambda p: inference.holm(p.to_numpy())).reindex(table.index)
-
-
-def verdict(
-    row: Mapping[str, Any], shuffles: Mapping[str, Any], at_later_horizon: bool
-) -> tuple[str, str]:
-    """Give a comparison's verdict and reason. `shuffles` has their ``p_value`` and ``draws``."""
-    if pd.isna(row["p_value"]):
-        return inference.NOT_SHOWN, f"There is no estimate: {row['note']}."
-    gain = METRICS[row["metric"]].direction * row["difference"]
-    if row["question"] == CLINICAL:
-        return inference.clinical_verdict(gain, row["p_adjusted"])
-    if at_later_horizon and gain > 0 and row["p_adjusted"] <= inference.LEVEL:
-        return inference.NOT_SHOWN, (
-            "The model beats its twin without a network, but shuffled networks are tried at the "
-            "first horizon only."
-        )
-    return inference.accuracy_verdict(
-        gain, row["p_adjusted"], shuffles.get("p_value"), shuffles.get("draws", 0)
-    )
 
 
 class Pairing(NamedTuple):
@@ -108,59 +40,100 @@ class Pairing(NamedTuple):
 
 
 def pairings(
-    networks: Sequence[str], baselines: Baselines, compare_with: Sequence[str]
+    networks: Sequence[str], baselines: Baselines, compare_with: Sequence[str] = ()
 ) -> Iterator[Pairing]:
-    """List each model against `compare_with`, its covariates, and itself on earlier networks."""
+    """List each model against `compare_with`, its baselines, and itself on earlier networks."""
     for position, network in enumerate(networks):
-        for reference in compare_with:
-            for model in baselines.twins:
+        for model, twin in baselines.twins.items():
+            for reference in compare_with:
                 if model != reference:
                     yield Pairing(network, model, network, reference, MODELS)
-        for model, clinical in baselines.clinical.items():
-            if clinical and clinical not in compare_with:
+            if twin:
+                yield Pairing(network, model, network, twin, NETWORK)
+            if clinical := baselines.clinical[model]:
                 yield Pairing(network, model, network, clinical, CLINICAL)
-        for model, twin in baselines.twins.items():
             for earlier in networks[:position] if twin else []:
                 yield Pairing(network, model, earlier, model, NETWORKS)
 
 
-def contrasts(
-    folds: Mapping[Measure, Folds], bootstraps: pd.DataFrame, pairs: Sequence[Pairing]
+def differences(
+    measures: Mapping[Measure, Folds | Bootstraps], pairs: Sequence[Pairing]
 ) -> pd.DataFrame:
-    """Give each pair's differences: over the folds, and over the bootstraps of other cohorts.
-
-    `bootstraps` has the ``draws`` of each metric of each model that was applied to a cohort.
-    Holm's family is one question, metric and horizon of one training and one tested cohort.
-    """
-    results: dict[tuple[str, Measure], Any] = {(key.cohort, key): v for key, v in folds.items()}
-    for row in bootstraps.to_dict("records"):
-        results[row["train"], Measure.of(row)] = row["draws"]
+    """Give each pair's differences: over the folds, and over the bootstraps of other cohorts."""
     by_model: dict[tuple[str, str], list[Pairing]] = {}
     for pair in pairs:
         by_model.setdefault((pair.network, pair.model), []).append(pair)
     rows = []
-    for (train, measure), own in results.items():
+    for measure, own in measures.items():
         for pair in by_model.get((measure.network, measure.model), []):
-            other = measure._replace(network=pair.reference_network, model=pair.reference)
-            if (train, other) in results:
-                test = _fold_test if train == measure.cohort else _bootstrap_test
-                names = {"train": train, **measure._asdict(), **pair._asdict()}
-                rows.append(names | test(own, results[train, other]))
-    columns = ["train", "cohort", *Pairing._fields, "metric", "horizon", *_TEST, "note"]
-    table = pd.DataFrame(rows, columns=columns).astype({"horizon": float})
+            other: Any = measures.get(
+                measure._replace(network=pair.reference_network, model=pair.reference)
+            )
+            if other is not None:
+                rows.append(measure._asdict() | pair._asdict() | _tested(own.less(other)))
+    names = ["train", "cohort", *Pairing._fields, "metric", "horizon"]
+    numbers = [*_TEST, *_ENDS, "standard_error", "resamples"]
+    table = pd.DataFrame(rows, columns=[*names, *numbers, "note"])
+    return table.astype(dict.fromkeys(["horizon", *numbers], float))
+
+
+def _tested(gaps: Folds | Bootstraps) -> Row:
+    if not gaps.is_known:
+        return {"note": gaps.note}
+    numbers = dict(zip([*_TEST, *_ENDS], [*gaps.test(), *gaps.interval()], strict=True))
+    return numbers | {
+        "standard_error": gaps.error,
+        "resamples": len(gaps.values),
+        "note": gaps.note,
+    }
+
+
+def comparisons(found: pd.DataFrame, controls: pd.DataFrame, margin: float) -> pd.DataFrame:
+    """Judge each model against its twin and its clinical baseline, in cross-validation.
+
+    Holm's family is all models and networks of one cohort, metric, horizon and kind of baseline.
+    """
+    is_wanted = (found["train"] == found["cohort"]) & found["question"].isin([NETWORK, CLINICAL])
+    table = found[is_wanted].rename(columns={"reference": "baseline"}).reset_index(drop=True)
+    gain = table["difference"] * [METRICS[name].direction for name in table["metric"]]
+    largest = inference.upper_bound(gain, table["standard_error"], table["resamples"] - 1)
+    table = table.drop(columns=["train", "reference_network", "resamples", *_ENDS]).assign(
+        largest_gain=largest,
+        gain_ruled_out=largest < margin,
+        p_adjusted=adjusted(table, ["cohort", "metric", "horizon", "question"]),
+    )
+    shuffles = shuffle_tests(controls, "model")
+    is_later = table.duplicated([*MODEL, "question", "metric"])
+    verdicts = [
+        verdict(row, shuffles.get((*(row[key] for key in MODEL), row["metric"]), {}), later)
+        for row, later in zip(table.to_dict("records"), is_later, strict=True)
+    ]
+    return table.join(pd.DataFrame(verdicts, columns=["verdict", "reason"]))
+
+
+def contrasts(found: pd.DataFrame, compare_with: Sequence[str]) -> pd.DataFrame:
+    """Give the pairs that go head to head, in every cohort.
+
+    Holm's family is one question, metric and horizon of one training and one tested cohort.
+    """
+    is_repeat = (found["question"] == CLINICAL) & found["reference"].isin(compare_with)
+    table = found[(found["question"] != NETWORK) & ~is_repeat].reset_index(drop=True)
+    table = table.drop(columns=["standard_error", "resamples", *_ENDS])
     return table.assign(p_adjusted=_adjusted_once(table))
 
 
-def _fold_test(own: Folds, other: Folds) -> dict[str, Any]:
-    gaps = own.less(other)
-    test = dict(zip(_TEST, gaps.test(), strict=True)) if gaps.is_known else {}
-    return test | {"note": gaps.note}
+def with_gains(table: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+    """Add to rows of measures the model's gain over its twin."""
+    keys = list(Measure._fields)
+    gains = found.loc[found["question"] == NETWORK, [*keys, "difference", *_ENDS]]
+    return table.astype({"horizon": float}).merge(gains, "left", keys)
 
 
-def _bootstrap_test(own: np.ndarray, other: np.ndarray) -> dict[str, Any]:
-    """Use the bootstraps' standard deviation: counting them could give no p below 0.002."""
-    gaps = own - other
-    return dict(zip(_TEST, inference.wald(gaps[0], np.nanstd(gaps[1:], ddof=1)), strict=True))
+def adjusted(table: pd.DataFrame, family: list[str]) -> pd.Series:
+    """Give Holm's p-values within each family of rows. A row without a test does not count."""
+    tested = table.dropna(subset="p_value").astype({"p_value": float})
+    families = tested.groupby(family, dropna=False)["p_value"]
+    return families.transform(lambda p: inference.holm(p.to_numpy())).reindex(table.index)
 
 
 def _adjusted_once(table: pd.DataFrame) -> pd.Series:
@@ -170,3 +143,22 @@ def _adjusted_once(table: pd.DataFrame) -> pd.Series:
     pair = [str(sorted([tuple(names[:2]), tuple(names[2:])])) for names in sides]
     test = table.assign(pair=pair).groupby([*family, "pair"], dropna=False).ngroup()
     return adjusted(table[~test.duplicated()], family).reindex(table.index).groupby(test).ffill()
+
+
+def verdict(
+    row: Mapping[str, Any], shuffles: Mapping[str, Any], at_later_horizon: bool
+) -> tuple[str, str]:
+    """Give a comparison's verdict and reason. `shuffles` has their ``p_value`` and ``draws``."""
+    if pd.isna(row["p_value"]):
+        return inference.NOT_SHOWN, f"There is no estimate: {row['note']}."
+    gain = METRICS[row["metric"]].direction * row["difference"]
+    if row["question"] == CLINICAL:
+        return inference.clinical_verdict(gain, row["p_adjusted"])
+    if at_later_horizon and gain > 0 and row["p_adjusted"] <= LEVEL:
+        return inference.NOT_SHOWN, (
+            "The model beats its twin without a network, but shuffled networks are tried at the "
+            "first horizon only."
+        )
+    return inference.accuracy_verdict(
+        gain, row["p_adjusted"], shuffles.get("p_value"), shuffles.get("draws", 0)
+    )

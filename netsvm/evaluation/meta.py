@@ -9,6 +9,7 @@ import pandas as pd
 from netsvm.arrays import Floats
 from netsvm.evaluation import inference
 from netsvm.evaluation.comparisons import CLINICAL, adjusted, verdict
+from netsvm.outcomes.estimates import student
 from netsvm.outcomes.metrics import METRICS
 
 FEWEST_COHORTS = 3
@@ -103,7 +104,7 @@ def _summary(
     effects = part["difference"].to_numpy(dtype=float)
     summary = random_effects(effects, part["standard_error"].to_numpy(dtype=float))
     freedom = len(part) - 1
-    test = inference.student(summary.mean, summary.error, freedom)
+    test = student(summary.mean, summary.error, freedom)
     direction = METRICS[part["metric"].iloc[0]].direction
     largest = inference.upper_bound(direction * summary.mean, summary.error, freedom)
     cohorts = set(part["cohort"])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import stream
+from netsvm.arrays import Ints, stream
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation.grid import ModelGrid
 from netsvm.evaluation.splits import Scheme
@@ -19,6 +19,7 @@ from netsvm.graph.nulls import NULLS
 from netsvm.learning.gene_table import TOP_GENES
 from netsvm.learning.sources import LARGE_COHORT
 from netsvm.outcomes.base import Score, Scorer
+from netsvm.outcomes.forecast import UnseenFold
 
 Tables = dict[str, pd.DataFrame]
 
@@ -27,6 +28,7 @@ class OuterFold(NamedTuple):
     repeat: int
     number: int
     training: TrainingSet
+    rows: Ints
     test: Dataset
     scorer: Scorer
 
@@ -39,7 +41,7 @@ def outer_folds(
         for number, (rows, test) in enumerate(scheme.outer(data, repeat), start=1):
             training = TrainingSet(grid, data.take(rows), scheme, repeat, number)
             scorer = data.outcome.scorer(data.samples, test)
-            yield OuterFold(repeat, number, training, data.take(test), scorer)
+            yield OuterFold(repeat, number, training, test, data.take(test), scorer)
 
 
 def cross_validate(
@@ -48,7 +50,7 @@ def cross_validate(
     scheme: Scheme,
     repeats: Iterable[int],
 ) -> Tables:
-    """Give the tables scores, tuning, predictions, mixture and top_genes, by repeat and fold.
+    """Give the tables scores, forecasts, tuning, predictions, mixture and top_genes, by fold.
 
     Samples without a label are predicted too, for the survival measures.
     """
@@ -74,7 +76,7 @@ def fold_scores(
     for fold in outer_folds(grids[0], data, scheme, repeats):
         for grid, found in zip(grids, rows, strict=True):
             model = train(grid, fold.training, scheme.inner_folds).bare_model
-            scores = fold.scorer(model.evaluate(fold.test.tables), model.response)
+            scores = fold.scorer(model.forecast(fold.test.tables))
             found += [(*score, fold.repeat, fold.number) for score in scores]
     return [pd.DataFrame(found, columns=[*Score._fields, "repeat", "fold"]) for found in rows]
 
@@ -94,15 +96,17 @@ def concatenate(results: list[Tables]) -> Tables:
 def _describe_fold(grid: ModelGrid, fold: OuterFold, scheme: Scheme) -> Tables:
     trained = train(grid, fold.training, scheme.inner_folds)
     model = trained.model
-    decision = model.evaluate(fold.test.tables)
-    predictions = model.response.table(decision).rename(columns={"class": "predicted"})
+    forecast = model.forecast(fold.test.tables)
+    unseen = UnseenFold(fold.repeat, fold.number, fold.rows, forecast)
+    predictions = model.response.table(forecast.decision).rename(columns={"class": "predicted"})
     predictions.insert(0, "sample", fold.test.samples.index)
     predictions.insert(1, "label", fold.test.outcome.labels(fold.test.samples))
     top = model.weights
     if len(top):
         top = top.loc[top["rank"] <= TOP_GENES, ["class"]].reset_index()
     return {
-        "scores": pd.DataFrame(fold.scorer(decision, model.response)),
+        "scores": pd.DataFrame(fold.scorer(forecast)),
+        "forecasts": pd.DataFrame([{"unseen": unseen}]),
         "tuning": trained.tuning,
         "predictions": predictions,
         "mixture": pd.DataFrame(trained.fit.mixture.items(), columns=["source", "weight"]),

@@ -52,9 +52,8 @@ def _tested(table: pd.DataFrame, draws: Floats) -> pd.DataFrame:
             p_value=[inference.empirical_p(*size) for size in zip(real, draws.T, strict=True)],
             p_adjusted=adjusted,
         )
-    # Means of equal shares can differ by rounding, which is no gain.
     verdicts = [
-        inference.stability_verdict(round(gain, 12), p_value, len(draws))
+        inference.stability_verdict(gain, p_value, len(draws))
         for gain, p_value in zip(gains, adjusted, strict=True)
     ]
     return table.join(pd.DataFrame(verdicts, table.index, ["verdict", "reason"]))
@@ -92,3 +91,20 @@ def with_frequency(whole: pd.DataFrame, chosen: pd.DataFrame, subsets: int) -> p
     keys = [*CASE, *SIGNATURE, "gene"]
     shares = chosen.groupby(keys).size().rename("frequency") / subsets
     return whole.join(shares, on=keys).fillna({"frequency": 0.0})
+
+
+def planned_verdicts(
+    primary: pd.DataFrame, twin: pd.DataFrame, draws: pd.DataFrame
+) -> pd.DataFrame:
+    """Judge the one size that was fixed in advance, as a profile of that size alone.
+
+    `primary` and `twin` are rows of the table stability, and `draws` those of the controls.
+    """
+    of_twin = twin[CASE].assign(twin=twin["selector"], overlap_twin=twin["overlap"])
+    kept = [*CASE, *SIGNATURE, "perturbation", "overlap", "overlap_permuted"]
+    shuffles = draws.query("control == 'shuffled' and metric == 'overlap'")
+    tables = []
+    for (cohort, network), row in primary[kept].merge(of_twin).groupby(CASE, sort=False):
+        own = shuffles[(shuffles["cohort"] == cohort) & (shuffles["network"] == network)]
+        tables.append(_tested(row, own[["value"]].to_numpy(dtype=float)))
+    return pd.concat(tables).drop(columns="p_adjusted", errors="ignore")

@@ -11,6 +11,7 @@ import pandas as pd
 
 from netsvm.arrays import Floats
 from netsvm.evaluation import inference
+from netsvm.outcomes.estimates import Estimate
 from netsvm.outcomes.metrics import METRICS
 
 CASE = ["cohort", "network"]
@@ -18,8 +19,12 @@ MODEL = [*CASE, "model"]
 
 
 class Measure(NamedTuple):
-    """One metric of one model in one cohort. A metric that needs no horizon has None."""
+    """One metric of one model in one cohort. A metric that needs no horizon has None.
 
+    It is from cross-validation if the model's `train` cohort is that one.
+    """
+
+    train: str
     cohort: str
     network: str
     model: str
@@ -29,7 +34,8 @@ class Measure(NamedTuple):
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> Measure:
         horizon = None if pd.isna(row["horizon"]) else row["horizon"]
-        return cls(row["cohort"], row["network"], row["model"], row["metric"], horizon)
+        train = row.get("train", row["cohort"])
+        return cls(train, row["cohort"], row["network"], row["model"], row["metric"], horizon)
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,10 @@ class Folds:
     def error(self) -> float:
         return inference.resampled_error(self.values, self.per_repeat)
 
-    def test(self) -> inference.Estimate:
+    def interval(self) -> tuple[float, float]:
+        return self.test()[1:3]
+
+    def test(self) -> Estimate:
         return inference.resampled_t(self.values, self.per_repeat)
 
     def less(self, other: Folds) -> Folds:
@@ -78,7 +87,7 @@ def by_measure(scores: pd.DataFrame) -> dict[Measure, Folds]:
     notes = scores["note"].to_numpy()
     repeat = scores["repeat"].to_numpy()
     fold = scores["fold"].to_numpy()
-    measures = [Measure.of(row) for row in scores[list(Measure._fields)].to_dict("records")]
+    measures = [Measure.of(row) for row in scores[[*MODEL, "metric", "horizon"]].to_dict("records")]
     positions: dict[Measure, list[int]] = {}
     for position, measure in enumerate(measures):
         positions.setdefault(measure, []).append(position)
@@ -99,7 +108,7 @@ def performance(folds: Mapping[Measure, Folds]) -> pd.DataFrame:
             estimate = np.clip(own.test()[:3], *METRICS[measure.metric].bounds)
         rows.append((*measure, *estimate, len(own.values), own.note))
     columns = [*Measure._fields, "estimate", "low", "high", "folds", "note"]
-    return pd.DataFrame(rows, columns=columns).astype({"horizon": float})
+    return pd.DataFrame(rows, columns=columns).astype({"horizon": float}).drop(columns="train")
 
 
 def controls(draws: pd.DataFrame, real: pd.DataFrame, subject: str) -> pd.DataFrame:
@@ -126,42 +135,6 @@ def shuffle_tests(tested: pd.DataFrame, subject: str) -> dict[tuple, dict]:
     """Give the rows of the shuffled networks, by cohort, network, `subject` and metric."""
     shuffled = tested[tested["control"] == "shuffled"].to_dict("records")
     return {(row["cohort"], row["network"], row[subject], row["metric"]): row for row in shuffled}
-
-
-def stability_gains(
-    primary: pd.DataFrame, twin: pd.DataFrame, tested: pd.DataFrame
-) -> pd.DataFrame:
-    """Give the verdict on stability, from the primary selector's and its twin's rows."""
-    shuffles, rows = shuffle_tests(tested, "selector"), []
-    twins = twin.set_index(CASE)
-    for row in primary.to_dict("records"):
-        other = twins.loc[row["cohort"], row["network"]]
-        test = shuffles.get((row["cohort"], row["network"], row["selector"], "overlap"), {})
-        gain = row["overlap"] - other["overlap"]
-        verdict, reason = inference.stability_verdict(
-            gain, test.get("p_value"), test.get("draws", 0)
-        )
-        kept = [
-            *CASE,
-            "selector",
-            "ensemble",
-            "perturbation",
-            "size",
-            "overlap",
-            "overlap_permuted",
-        ]
-        rows.append(
-            {
-                **{name: row[name] for name in kept},
-                "twin": other["selector"],
-                "overlap_twin": other["overlap"],
-                "overlap_shuffled": test.get("control_mean", np.nan),
-                "p_value": test.get("p_value", np.nan),
-                "verdict": verdict,
-                "reason": reason,
-            }
-        )
-    return pd.DataFrame(rows)
 
 
 def with_frequency(genes: pd.DataFrame, top: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:

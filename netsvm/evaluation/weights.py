@@ -6,7 +6,7 @@ import pandas as pd
 from netsvm.arrays import Floats, ratio
 from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import standardized
-from netsvm.evaluation.external import one_per_patient
+from netsvm.evaluation.per_patient import one_per_patient
 from netsvm.evaluation.training import Trained
 from netsvm.learning.fit import Fit
 from netsvm.outcomes.follow_up import FollowUp

@@ -18,6 +18,7 @@ from netsvm.graph.matching import as_pandas, with_gene_names
 from netsvm.learning.component import Component
 from netsvm.learning.terms import LinearTerm
 from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.responses import Response
 
 MOST_MISSING = 0.5
@@ -180,6 +181,13 @@ class Model:
             values = component.encoder(tables[name])
             decision = decision + sum(term(values) for term in component.terms)
         return decision
+
+    def forecast(self, tables: Mapping[str, pd.DataFrame]) -> Forecast:
+        """Give the decisions with their risks, with no checks."""
+        covariates = (
+            self.components[CLINICAL].encoder.features if CLINICAL in self.components else []
+        )
+        return replace(self.response.forecast(self.evaluate(tables)), covariates=covariates)
 
     def harmonize(self, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         """Move another cohort's matrices to the training scale; covariates keep their units."""

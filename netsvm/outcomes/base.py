@@ -10,15 +10,19 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Ints, Mask
 from netsvm.logbook import Logbook
+from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.metrics import Metric
 from netsvm.outcomes.responses import Endpoint, Response
+
+if TYPE_CHECKING:
+    from netsvm.outcomes.judging.judge import Judge, Patients
 
 
 class SampleSheet(Protocol):
@@ -60,7 +64,7 @@ class Score(NamedTuple):
     note: str = ""
 
 
-Scorer = Callable[[Floats, Response], list[Score]]
+Scorer = Callable[[Forecast], list[Score]]
 
 
 @dataclass(frozen=True)
@@ -77,8 +81,6 @@ class Outcome(ABC):
         What each fold reports. The verdicts rest on the first.
     statistic : str
         What `gene_statistic` gives, for a reader.
-    has_risks : bool
-        Whether a model gives probabilities, whose calibration can be judged.
     classes : tuple of str
         Of two, the second is the positive one.
     """
@@ -89,7 +91,6 @@ class Outcome(ABC):
     default_estimator: ClassVar[str] = "svc"
     metrics: ClassVar[tuple[Metric, ...]]
     statistic: ClassVar[str] = "t"
-    has_risks: ClassVar[bool] = True
 
     classes: tuple[str, ...] = ()
 
@@ -117,6 +118,11 @@ class Outcome(ABC):
     def follow_up(self) -> Endpoint | None:
         """The endpoint, if the samples have times and events."""
         return None
+
+    @property
+    def horizon(self) -> float:
+        """The time at which the classes are told, if they come from follow-up."""
+        return np.nan
 
     @property
     def metric(self) -> Metric:
@@ -195,16 +201,21 @@ class Outcome(ABC):
     # Judging
 
     def scorer(self, samples: pd.DataFrame, rows: Ints) -> Scorer:
-        """Give the metrics of decisions on `rows`, as a function.
+        """Give the metrics of a forecast for `rows`, as a function.
 
         Weights only score the fold, so they may use the whole cohort's follow-up.
         """
         known = self.usable(samples)[rows]
         y = self.target(samples.iloc[rows[known]])
         weights = self.weights(samples)[rows[known]]
-        return lambda decision, response: [
-            Score(metric.name, metric(y, decision[known], weights)) for metric in self.metrics
+        return lambda forecast: [
+            Score(metric.name, metric(y, forecast.decision[known], weights))
+            for metric in self.metrics
         ]
+
+    @abstractmethod
+    def judge(self, patients: Patients) -> Judge:
+        """Give what sets a forecast for each of these patients against their outcome."""
 
     # Wording, and other cohorts
 

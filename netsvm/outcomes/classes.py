@@ -14,6 +14,7 @@ from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet
 from netsvm.outcomes.calibration import calibrate, common_scale
 from netsvm.outcomes.gene_statistics import welch_t
+from netsvm.outcomes.judging.judge import Judge, Patients
 from netsvm.outcomes.metrics import one_against_rest
 from netsvm.outcomes.responses import Calibration, ClassResponse
 from netsvm.outcomes.time_metrics import horizon_weights
@@ -124,6 +125,11 @@ class TwoClasses(Classes):
             weights[rows] = horizon_weights(time[rows], event[rows], horizon[rows[0]])[1]
         return weights
 
+    def judge(self, patients: Patients) -> Judge:
+        from netsvm.outcomes.judging.classes import TwoClassJudge
+
+        return TwoClassJudge(patients, self.classes)
+
     def _counts(self, label: pd.Series) -> str:
         return f"{super()._counts(label)} as the positive class"
 
@@ -151,6 +157,11 @@ class SeveralClasses(Classes):
             )
         label = text.map({name: number for number, name in enumerate(classes)})
         return replace(self, classes=tuple(classes)), {"label": label}
+
+    def judge(self, patients: Patients) -> Judge:
+        from netsvm.outcomes.judging.classes import SeveralClassJudge
+
+        return SeveralClassJudge(patients, self.classes)
 
     def why_incompatible(self, other: Outcome) -> str | None:
         if self.classes == other.classes:

@@ -1,13 +1,14 @@
 """Censored follow-up: whole for a Cox model, or cut at a horizon into classes for a classifier.
 
 Both are views of the same samples. They deal them to the same folds, and share their measures.
-The partial likelihood is imported where it is used, since it loads Numba and the config reads this.
+Code that loads Numba is imported where it is used, since the config reads this module.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -19,13 +20,14 @@ from netsvm.logbook import Logbook
 from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet, Score, Scorer
 from netsvm.outcomes.classes import TwoClasses
+from netsvm.outcomes.forecast import Forecast
+from netsvm.outcomes.judging.judge import Judge, Patients
 from netsvm.outcomes.metrics import Metric
 from netsvm.outcomes.responses import (
     NO_CLOCK,
     Calibration,
     ClassResponse,
     Endpoint,
-    Response,
     RiskResponse,
 )
 from netsvm.outcomes.time_metrics import c_index, horizon_weights
@@ -179,18 +181,22 @@ class FollowUp(Outcome):
         event = samples["event"].to_numpy(dtype=float)
         horizons = [_Horizon(time, event, horizon, rows) for horizon in self.endpoint.horizons]
 
-        def scores(decision: Floats, response: Response) -> list[Score]:
-            value = c_index(decision[:, 0], time[rows], event[rows])
+        def scores(forecast: Forecast) -> list[Score]:
+            value = float(c_index(forecast.score, time[rows], event[rows]))
             note = "no two patients can be compared" if np.isnan(value) else ""
             found = [Score(metrics.C_INDEX.name, value, note=note)]
-            risks = response.risks(decision)
-            for horizon in horizons:
-                found.append(horizon.score(metrics.AUC, decision))
-                if horizon.time in risks:
-                    found.append(horizon.score(metrics.BRIER, risks[horizon.time][:, None]))
+            for horizon, risk in zip_longest(horizons, forecast.risks.T):
+                found.append(horizon.score(metrics.AUC, forecast.decision))
+                if risk is not None:
+                    found.append(horizon.score(metrics.BRIER, risk[:, None]))
             return found
 
         return scores
+
+    def judge(self, patients: Patients) -> Judge:
+        from netsvm.outcomes.judging.follow_up import FollowUpJudge
+
+        return FollowUpJudge(patients, self.endpoint.horizons)
 
     def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         time = samples["time"]
@@ -231,8 +237,8 @@ class EventByHorizon(TwoClasses):
 
     def read(self, keys: Mapping[str, Any], sheet: SampleSheet) -> tuple[Self, dict[str, Any]]:
         follow_up = sheet.follow_up(keys["time"], keys["event"], keys.get("event_values"))
-        horizon = self.endpoint.horizons[0]
-        return self, {**follow_up, "label": horizon_labels(follow_up, horizon), "horizon": horizon}
+        label = horizon_labels(follow_up, self.horizon)
+        return self, {**follow_up, "label": label, "horizon": self.horizon}
 
     def views(self) -> list[Outcome]:
         return [self, self._whole]
@@ -245,6 +251,10 @@ class EventByHorizon(TwoClasses):
     def follow_up(self) -> Endpoint | None:
         return self.endpoint
 
+    @property
+    def horizon(self) -> float:
+        return self.endpoint.horizons[0]
+
     def _response(self, calibration: Calibration) -> ClassResponse:
         learned = replace(self.endpoint, horizons=self.endpoint.horizons[:1])
         return ClassResponse(list(self.classes), calibration, learned)
@@ -252,15 +262,17 @@ class EventByHorizon(TwoClasses):
     def scorer(self, samples: pd.DataFrame, rows: Ints) -> Scorer:
         of_classes = super().scorer(samples, rows)
         of_follow_up = self._whole.scorer(samples, rows)
-        first = self.endpoint.horizons[0]
 
-        def scores(decision: Floats, response: Response) -> list[Score]:
-            found = [score._replace(horizon=first) for score in of_classes(decision, response)]
+        def scores(forecast: Forecast) -> list[Score]:
+            found = [score._replace(horizon=self.horizon) for score in of_classes(forecast)]
             known = {(score.metric, score.horizon) for score in found}
-            more = of_follow_up(decision, response)
+            more = of_follow_up(forecast)
             return found + [score for score in more if (score.metric, score.horizon) not in known]
 
         return scores
+
+    def judge(self, patients: Patients) -> Judge:
+        return self._whole.judge(patients)
 
     def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         label = samples["label"]
@@ -283,7 +295,7 @@ class EventByHorizon(TwoClasses):
         """Put all cohorts on the first one's clock, on which their first horizons coincide."""
         if not all(outcome.follow_up for outcome, _ in parts):
             return TwoClasses(self.classes), [samples for _, samples in parts]
-        first = self.endpoint.horizons[0]
+        first = self.horizon
         return self, [
             samples.assign(time=samples["time"] / samples["horizon"] * first, horizon=first)
             for _, samples in parts

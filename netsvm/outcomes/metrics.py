@@ -6,10 +6,11 @@ fits. Each takes the outcome, decisions of shape (samples, outputs), and the sam
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from netsvm.arrays import Floats, Ints, mean_ranks, ratio
+from netsvm.arrays import Floats, Ints, levels, mean_ranks, ratio, share
 from netsvm.outcomes import time_metrics
 
 
@@ -41,7 +42,7 @@ class Metric:
 
     def __call__(self, y: np.ndarray, decision: Floats, weights: Floats) -> float:
         assert self.measure is not None
-        return self.measure(y, decision, weights)
+        return float(self.measure(y, decision, weights))
 
 
 def one_against_rest(y: np.ndarray, classes: int | None = None) -> Ints:
@@ -58,11 +59,20 @@ def predicted_class(decision: Floats) -> np.ndarray:
     return (decision[:, 0] > 0).astype(int)
 
 
-def auc(positive: Ints, decision: Floats, weights: Floats) -> float:
-    """Give the weighted chance that a positive outranks a negative; a tie counts half."""
+def auc(positive: np.ndarray, decision: Floats, weights: Floats) -> Any:
+    """Give the weighted chance that a positive outranks a negative; a tie counts half.
+
+    `weights` may have a column for each of many weightings, and then so has the result.
+    """
     good, bad = _weight_at_each_level(positive, decision, weights)
-    pairs = good.sum() * bad.sum()
-    return float(good @ (np.cumsum(bad) - bad / 2) / pairs) if pairs else np.nan
+    wins = (good * (bad.cumsum(axis=0) - bad / 2)).sum(axis=0)
+    return share(wins, good.sum(axis=0) * bad.sum(axis=0))
+
+
+def brier(labels: np.ndarray, risk: Floats, weights: Floats) -> Any:
+    """Give the mean of (label - risk)², for each weighting. Who has no label must weigh 0."""
+    squares = np.where(np.isnan(labels), 0, labels - risk) ** 2
+    return share(squares @ weights, weights.sum(axis=0))
 
 
 def average_precision(positive: Ints, decision: Floats, weights: Floats) -> float:
@@ -73,19 +83,13 @@ def average_precision(positive: Ints, decision: Floats, weights: Floats) -> floa
 
 
 def _weight_at_each_level(
-    positive: Ints, decision: Floats, weights: Floats
-) -> tuple[np.ndarray, np.ndarray]:
-    """Sum each class's weights at each distinct decision, from the lowest.
-
-    Decisions that differ by rounding alone are one level, or the processor would break their tie.
-    """
-    order = decision.argsort()
-    ordered = decision[order]
-    rounding = 1e-13 * max(-ordered[0], ordered[-1])
-    level = np.zeros(len(order), dtype=int)
-    level[order[1:]] = (ordered[1:] - ordered[:-1] > rounding).cumsum()
-    good = weights * positive
-    return np.bincount(level, good), np.bincount(level, weights - good)
+    positive: np.ndarray, decision: Floats, weights: Floats
+) -> tuple[Floats, Floats]:
+    """Sum each class's weights at each distinct decision, from the lowest."""
+    level = levels(decision)
+    sums = np.zeros((2, level.max() + 1, *weights.shape[1:]))
+    np.add.at(sums, (positive.astype(int), level), weights)
+    return sums[1], sums[0]
 
 
 def _over_classes(
@@ -126,10 +130,6 @@ def _c_index(y: np.ndarray, decision: Floats, weights: Floats) -> float:
     return time_metrics.c_index(decision[:, 0], y[:, 0], y[:, 1])
 
 
-def _brier(y: np.ndarray, risk: Floats, weights: Floats) -> float:
-    return float(np.average((y - risk[:, 0]) ** 2, weights=weights))
-
-
 AUC = Metric(
     "auc",
     "AUC",
@@ -148,7 +148,7 @@ C_INDEX = Metric(
     chance=0.5,
     meaning="how often, of two patients, the one with the higher score has the event first",
 )
-BRIER = Metric("brier", "Brier score", _brier, direction=-1)
+BRIER = Metric("brier", "Brier score", _over_classes(brier), direction=-1)
 PARTIAL_LIKELIHOOD = Metric(
     "partial_likelihood", "partial log-likelihood per event", bounds=(-np.inf, 0.0)
 )

@@ -13,6 +13,8 @@ from netsvm.logbook import Logbook
 from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet
 from netsvm.outcomes.gene_statistics import slope_t
+from netsvm.outcomes.judging.judge import Judge, Patients
+from netsvm.outcomes.judging.number import NumberJudge
 from netsvm.outcomes.responses import Response
 
 FEWEST_IN_FOLD = 3
@@ -23,7 +25,6 @@ class Number(Outcome):
     kind = "continuous"
     keys = frozenset({"column", "continuous"})
     metrics = (metrics.R2, metrics.SPEARMAN, metrics.RMSE)
-    has_risks = False
 
     def read(self, keys: Mapping[str, Any], sheet: SampleSheet) -> tuple[Self, dict[str, Any]]:
         return self, {"label": sheet.numbers(keys["column"])}
@@ -52,6 +53,9 @@ class Number(Outcome):
 
     def gene_statistic(self, values: Floats, y: np.ndarray) -> Floats:
         return slope_t(values, y)[None]
+
+    def judge(self, patients: Patients) -> Judge:
+        return NumberJudge(patients)
 
     def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         label = samples["label"]

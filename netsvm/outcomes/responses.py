@@ -12,6 +12,7 @@ from scipy.special import expit, softmax
 
 from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError
+from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.metrics import predicted_class
 
 NO_CLOCK = -1.0
@@ -110,6 +111,9 @@ class Response:
             return {}
         return dict(zip(horizons, self.risk_by(decision, horizons).T, strict=True))
 
+    def forecast(self, decision: Floats) -> Forecast:
+        return Forecast(decision, np.empty((len(decision), 0)))
+
     def table(self, decision: Floats) -> pd.DataFrame:
         """Lay decisions out as decision, probability, class, and what else the model knows."""
         risks = {risk_column(horizon): risk for horizon, risk in self.risks(decision).items()}
@@ -207,6 +211,11 @@ class ClassResponse(Response):
         known = np.isin(times, self.endpoint.horizons)
         return np.where(known, self.probabilities(decision)[:, 1:], np.nan)
 
+    def forecast(self, decision: Floats) -> Forecast:
+        if self.calibration is None:
+            return super().forecast(decision)
+        return Forecast(decision, self.calibration(decision)[:, -len(self.outputs) :])
+
     def _columns(self, decision: Floats) -> dict[str, Any]:
         if self.calibration is None:
             chances = np.full((len(decision), len(self.classes)), np.nan)
@@ -303,6 +312,11 @@ class RiskResponse(Response):
             raise NetsvmError(_WITHOUT_CLOCK)
         relative = np.exp(np.minimum(self.slope * decision, 500))
         return np.asarray(-np.expm1(-relative * self.baseline(times)))
+
+    def forecast(self, decision: Floats) -> Forecast:
+        horizons = self.endpoint.horizons
+        risks = self.risk_by(decision, horizons) if horizons else np.empty((len(decision), 0))
+        return Forecast(decision, risks, from_hazard=True)
 
     def _columns(self, decision: Floats) -> dict[str, Any]:
         return {

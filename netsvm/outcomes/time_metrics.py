@@ -4,31 +4,36 @@ At a horizon, a patient's label is 1 after an event and 0 if followed that long 
 Those censored earlier have no label, and the others are weighted to stand in for them.
 """
 
+from typing import Any
+
 import numpy as np
 
-from netsvm.arrays import Floats, Mask, ratio
+from netsvm.arrays import Floats, Mask, levels, ratio, share
 
 _EVENTS_AT_ONCE = 256
 
 
-def c_index(risk: Floats, time: Floats, event: Floats) -> float:
+def c_index(risk: Floats, time: Floats, event: Floats, counts: Floats | None = None) -> Any:
     """Give Harrell's C: the share of comparable pairs whose higher risk has the earlier event.
 
-    Equal risks count half. Without a comparable pair it is NaN.
+    Equal risks count half. Without a comparable pair it is NaN. `counts` says how often each
+    patient counts; with a column for each of many bootstraps, the result has a value for each.
 
-    >>> c_index(np.array([3.0, 1, 2]), np.array([1.0, 2, 3]), np.array([1, 1, 0]))
+    >>> float(c_index(np.array([3.0, 1, 2]), np.array([1.0, 2, 3]), np.array([1, 1, 0])))
     0.6666666666666666
     """
+    counts = np.ones(len(risk)) if counts is None else counts
+    # Single precision is twice as fast, and exact for sums of counts.
+    level, single = levels(risk).astype(np.float32), counts.astype(np.float32)
+    pairs = lead = np.zeros(counts.shape[1:])
     events = np.flatnonzero(event)
-    pairs = 0
-    lead = 0
     for start in range(0, len(events), _EVENTS_AT_ONCE):
         first = events[start : start + _EVENTS_AT_ONCE]
-        comparable = outlives(time, event, time[first])
-        pairs += int(np.count_nonzero(comparable))
-        lead += int(np.count_nonzero(comparable & (risk[first, None] > risk)))
-        lead -= int(np.count_nonzero(comparable & (risk[first, None] < risk)))
-    return (pairs + lead) / (2 * pairs) if pairs else np.nan
+        comparable = outlives(time, event, time[first]).astype(np.float32)
+        ahead = comparable * np.sign(level[first, None] - level)
+        pairs = pairs + (counts[first] * (comparable @ single)).sum(axis=0)
+        lead = lead + (counts[first] * (ahead @ single)).sum(axis=0)
+    return share(pairs + lead, 2 * pairs)
 
 
 def outlives(time: Floats, event: Floats, moments: Floats) -> Mask:
@@ -53,14 +58,6 @@ def horizon_weights(time: Floats, event: Floats, horizon: float) -> tuple[Floats
     followed = np.append(1.0, np.cumprod(1 - censored / at_risk))
     chance = followed[np.searchsorted(moments, np.minimum(time, horizon), side="left")]
     return labels, ratio(~np.isnan(labels), chance)
-
-
-def brier(risk: Floats, labels: Floats, weights: Floats) -> float:
-    """Give the weighted mean of (label - risk)²; NaN if nobody has a label."""
-    known = weights > 0
-    if not known.any():
-        return np.nan
-    return float(np.average((labels[known] - risk[known]) ** 2, weights=weights[known]))
 
 
 def net_benefit(risk: Floats, labels: Floats, weights: Floats, thresholds: Floats) -> Floats:

@@ -12,7 +12,6 @@ from netsvm.io.results import write_table
 from netsvm.learning.model import Model
 from netsvm.logbook import Logbook
 from netsvm.names import EXPRESSION
-from netsvm.outcomes.metrics import predicted_class
 from netsvm.outcomes.responses import Response, risk_column
 from netsvm.prediction.new_samples import (
     NewData,
@@ -85,8 +84,8 @@ def _top_contributions(
     model: Model, X: pd.DataFrame, scores: pd.DataFrame, standardize: bool, count: int
 ) -> list[str]:
     """Give each sample's largest contributions to the decision for its predicted class."""
-    decisions = scores.filter(like="decision:").to_numpy()
-    outputs = predicted_class(decisions) if decisions.size else np.zeros(len(X), dtype=int)
+    # With one output, no class or any class stands for that one.
+    outputs = pd.Index(model.response.outputs).get_indexer(scores["class"]).clip(0)
     parts = model.contributions(X, standardize=standardize)[np.arange(len(X)), outputs]
     return [_largest(model.genes, row, count) for row in parts]
 

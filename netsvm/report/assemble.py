@@ -63,6 +63,7 @@ def assemble(
     samples = _joined([cohort.samples for cohort in cohorts.values()])
     added = {
         "gene_weights": _with_modules(published["gene_weights"], published["modules"]),
+        "modules": published["modules"].assign(genes=published["modules"]["genes"].map(", ".join)),
         "samples": samples,
         "flow": flow(samples, published["inputs"]),
         "characteristics": _joined([cohort.characteristics for cohort in cohorts.values()]),
@@ -108,7 +109,7 @@ def _with_modules(weights: pd.DataFrame, modules: pd.DataFrame) -> pd.DataFrame:
     numbers = {
         (*(row[key] for key in _OWNER), gene): row["module"]
         for row in modules.to_dict("records")
-        for gene in row["genes"].split(", ")
+        for gene in row["genes"]
     }
     found = [numbers.get(key, np.nan) for key in weights[keys].itertuples(index=False, name=None)]
     return weights.assign(module=np.array(found, dtype=float))

@@ -1,13 +1,10 @@
 """Reading top genes on the network: modules, and the genes that connect them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln
 
-from netsvm.arrays import Floats, Ints
 from netsvm.graph.network import GeneNetwork
 
 SMALLEST_MODULE = 3
@@ -33,29 +30,14 @@ def describe_module(
     The hypergeometric tail only orders the sets. Neighbours share pathways by construction,
     so it would be no honest p-value.
     """
+    from scipy.stats import hypergeom
+
     shared = np.array([len(set(genes).intersection(members)) for members in sets.values()])
     if not len(shared) or shared.max() < 2:
         return "", 0
     sizes = np.array([len(members) for members in sets.values()])
-    tail = np.where(shared >= 2, _chance_of_sharing(shared, sizes, len(genes), analysed), np.inf)
+    tail = np.where(shared >= 2, hypergeom.sf(shared - 1, analysed, sizes, len(genes)), np.inf)
     return list(sets)[tail.argmin()], int(shared[tail.argmin()])
-
-
-def _chance_of_sharing(shared: Ints, sizes: Ints, drawn: int, genes: int) -> Floats:
-    """Give the hypergeometric tail. That of scipy.stats would cost every run a second's import.
-
-    >>> from scipy.stats import hypergeom
-    >>> tail = _chance_of_sharing(np.array([2, 3]), np.array([3, 48]), 5, 50)
-    >>> bool(np.allclose(tail, hypergeom.sf([1, 2], 50, [3, 48], 5)))
-    True
-    """
-
-    def log_choose(n: Any, k: Any) -> Any:
-        return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
-
-    counts = np.arange(drawn + 1)[:, None]
-    ways = log_choose(sizes, counts) + log_choose(genes - sizes, drawn - counts)
-    return np.asarray((np.exp(ways - log_choose(genes, drawn)) * (counts >= shared)).sum(axis=0))
 
 
 def connectors(top: Sequence[str], network: GeneNetwork, limit: int) -> list[str]:

@@ -114,7 +114,7 @@ class Plan:
         return bool(self.config.gene_sets and spec.expression and not spec.genes)
 
     def judges_out_of_fold(self, cohort: str) -> bool:
-        return cohort not in self.pools and self.config.outcome(cohort).has_risks
+        return cohort not in self.pools
 
     # The stability of signatures
 

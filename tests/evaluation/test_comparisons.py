@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 from netsvm.evaluation import meta, summaries
-from netsvm.evaluation.comparisons import Baselines, comparisons, contrasts, pairings
+from netsvm.evaluation.comparisons import Baselines, comparisons, contrasts, differences, pairings
+from netsvm.outcomes.judging.judge import Bootstraps
 
 BASELINES = Baselines({"net": "twin", "twin": None}, {"net": None, "twin": None})
 NO_DRAWS = pd.DataFrame(columns=[*summaries.MODEL, "metric", "control", "draw", "value"])
@@ -29,14 +30,14 @@ def scores(gains, noise=0.01, metric="c_index", horizons=None, network="string",
                 rows.append(
                     (f"c{number}", network, model, metric, horizon, value, "", repeat, fold)
                 )
-    columns = [*summaries.Measure._fields, "value", "note", "repeat", "fold"]
+    columns = [*summaries.MODEL, "metric", "horizon", "value", "note", "repeat", "fold"]
     return pd.DataFrame(rows, columns=columns)
 
 
 def compared(table, draws=NO_DRAWS):
     folds = summaries.by_measure(table)
     tested = summaries.controls(draws, summaries.performance(folds), "model")
-    return comparisons(folds, tested, BASELINES, 0.02)
+    return comparisons(differences(folds, list(pairings(["string"], BASELINES))), tested, 0.02)
 
 
 def overall(table, draws=NO_DRAWS, shared=()):
@@ -124,12 +125,12 @@ def test_horizons_in_different_units_are_matched_by_position():
 def test_contrasts_pair_models_and_networks_and_count_a_mirrored_pair_once():
     table = pd.concat([scores([0.01]), scores([0.03], network="reactome", seed=1)])
     draws = np.random.default_rng(0).normal(0.7, 0.01, (2, 1001))
-    names = {"train": "c0", "cohort": "test", "network": "string", "metric": "c_index"}
-    bootstraps = pd.DataFrame(
-        {**names, "horizon": np.nan, "model": ["net", "twin"], "draws": [*draws]}
-    )
+    bootstraps = {
+        summaries.Measure("c0", "test", "string", model, "c_index", None): Bootstraps(values)
+        for model, values in zip(["net", "twin"], draws, strict=True)
+    }
     pairs = list(pairings(["string", "reactome"], BASELINES, ["net", "twin"]))
-    found = contrasts(summaries.by_measure(table), bootstraps, pairs)
+    found = contrasts(differences(summaries.by_measure(table) | bootstraps, pairs), ["net", "twin"])
     means = table.groupby(["network", "model"])["value"].mean()
     for row in found.query("cohort == 'c0'").itertuples():
         gap = means[row.network, row.model] - means[row.reference_network, row.reference]

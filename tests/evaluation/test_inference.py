@@ -4,10 +4,9 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 from sklearn.metrics import roc_auc_score
-from statsmodels.stats.multitest import multipletests
 
 from netsvm.evaluation import inference, summaries
-from netsvm.evaluation.comparisons import Baselines, comparisons
+from netsvm.evaluation.comparisons import Baselines, comparisons, differences, pairings
 from netsvm.evaluation.inference import HELPS, HURTS, NOT_SHOWN
 from netsvm.outcomes.metrics import METRICS, auc
 
@@ -34,10 +33,6 @@ def test_metrics_match_scikit_learn_and_scipy(seed):
     assert {name: METRICS[name](y, rough, weights) for name in expected} == pytest.approx(expected)
 
 
-def test_rounding_breaks_no_tie():
-    assert auc(np.array([0, 1]), np.array([0.3, 0.1 + 0.2]), np.ones(2)) == 0.5
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_the_corrected_t_is_students_with_a_wider_error(seed):
     values = np.random.default_rng(seed).normal(0.3, 1, 25)
@@ -45,12 +40,6 @@ def test_the_corrected_t_is_students_with_a_wider_error(seed):
     found = inference.resampled_t(values, folds=5)
     assert found.p_value == pytest.approx(2 * stats.t.sf(abs(plain.statistic) / widening, 24))
     assert found.high - found.low == pytest.approx(np.ptp(plain.confidence_interval()) * widening)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_holm_matches_statsmodels(seed):
-    p_values = (np.random.default_rng(seed).random(8) ** 3).round(2)
-    assert inference.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
 
 
 def test_ties_and_failed_controls_count_against_the_real_result():
@@ -75,7 +64,7 @@ def test_the_verdict_on_accuracy(gain, p_twin, p_shuffled, shuffles, verdict, re
 
 
 def test_stability_needs_a_gain_and_the_shuffles():
-    cases = [(0.1, 0.05, 19), (0.0, 0.05, 19), (0.1, 0.1, 19), (0.1, None, 0)]
+    cases = [(0.1, 0.05, 19), (0.1 + 0.2 - 0.3, 0.05, 19), (0.1, 0.1, 19), (0.1, None, 0)]
     assert [inference.stability_verdict(*case)[0] for case in cases] == [HELPS] + 3 * [NOT_SHOWN]
 
 
@@ -90,7 +79,8 @@ def test_comparisons_pair_the_folds_and_know_that_less_error_is_better():
     draws = scores.query("model != 'twin' and fold == 0").assign(control="shuffled", value=9.0)
     tested = summaries.controls(pd.concat(19 * [draws]), summaries.performance(by_measure), "model")
     twins = {"good": "twin", "bad": "twin", "twin": None}
-    table = comparisons(by_measure, tested, Baselines(twins, dict.fromkeys(twins)), 0.02)
+    pairs = list(pairings(["n"], Baselines(twins, dict.fromkeys(twins))))
+    table = comparisons(differences(by_measure, pairs), tested, 0.02)
     table = table.set_index("model")
     assert dict(table["verdict"]) == {"good": HELPS, "bad": HURTS}
     assert table.loc["good", "difference"] == pytest.approx(gap.mean())

@@ -12,6 +12,8 @@ import pytest
 import netsvm
 from netsvm import NetsvmError, NetsvmWarning, load_model, save_model
 from netsvm.io.model_file import FORMAT_VERSION
+from netsvm.learning.model import Model
+from netsvm.outcomes.responses import Response
 from tests.reference import random_expression, random_network
 
 KEPT = Path(__file__).with_name("models")
@@ -143,3 +145,11 @@ def test_a_file_that_claims_too_much_is_refused_unread(path, source, name, conte
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5_000_000
+
+
+def test_a_response_that_the_format_does_not_know_is_not_saved_as_another(tmp_path):
+    class Count(Response):
+        pass
+
+    with pytest.raises(NetsvmError, match="no place for a Count"):
+        save_model(Model(Count(), {}, np.zeros(1), pd.DataFrame()), tmp_path / "model.netsvm")

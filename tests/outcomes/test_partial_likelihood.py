@@ -5,6 +5,7 @@ from scipy.special import logsumexp
 
 from netsvm.outcomes import partial_likelihood as cox
 from netsvm.outcomes import time_metrics
+from netsvm.outcomes.metrics import brier
 from tests.outcomes.cases import AGE, AWKWARD, COHORT, GENES, Y, answer, efron_terms
 
 DESIGN = COHORT[["g1", "age", "rare"]].to_numpy()
@@ -79,7 +80,7 @@ def test_measures_match_survival_and_risk_regression(expected):
     known = weights > 0
     auc = roc_auc_score(labels[known], RISK[known], sample_weight=weights[known])
     assert auc == pytest.approx(expected.auc)
-    assert time_metrics.brier(RISK, labels, weights) == pytest.approx(expected.brier)
+    assert brier(labels, RISK, weights) == pytest.approx(expected.brier)
     assert time_metrics.c_index(RISK, time, event) == pytest.approx(expected.c_index)
 
 

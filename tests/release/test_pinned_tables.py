@@ -32,6 +32,11 @@ def keyed(table, keys):
     return table.set_index(pd.MultiIndex.from_frame(names.assign(n=names.groupby(keys).cumcount())))
 
 
+def still_valid(name, old):
+    """Leave out the release's out-of-fold tests and intervals, which were too narrow."""
+    return old[old["train"] != old["cohort"]] if name == "survival" else old
+
+
 def compare(name, old, new):
     assert set(old.columns) <= set(new.columns), name
     if old.empty:
@@ -61,6 +66,6 @@ def test_the_tables_are_those_of_the_release(study, tmp_path):
     assert len(files) == 19
     for file in files:
         name = file.name.removesuffix(".tsv.gz")
-        compare(name, pd.read_csv(file, sep="\t"), tables[name])
+        compare(name, still_valid(name, pd.read_csv(file, sep="\t")), tables[name])
     pictures = contents.pictures(results_of(config))
     assert set(FIGURES[study]) <= set(pictures)

@@ -12,6 +12,7 @@ from scipy import sparse
 from netsvm.data.preprocessing import CovariateEncoder, Scaler
 from netsvm.data.reference import Reference
 from netsvm.data.scale import Scale
+from netsvm.errors import NetsvmError
 from netsvm.graph.kernels import KERNELS
 from netsvm.graph.network import GeneNetwork
 from netsvm.graph.smoother import Smoother
@@ -64,7 +65,7 @@ def read_model(fields: Fields, file: ArchiveReader) -> Model:
 
 def _write_response(response: Response, file: ArchiveWriter) -> Fields:
     endpoint = _write_endpoint(response.follow_up)
-    if isinstance(response, ClassResponse):
+    if type(response) is ClassResponse:
         calibration = response.calibration and {
             "slope": file.add(response.calibration.slope),
             "bias": file.add(response.calibration.bias),
@@ -76,7 +77,7 @@ def _write_response(response: Response, file: ArchiveWriter) -> Fields:
             "calibration": calibration,
             "endpoint": endpoint,
         }
-    if isinstance(response, RiskResponse):
+    if type(response) is RiskResponse:
         return {
             "type": "survival",
             "endpoint": endpoint,
@@ -85,7 +86,9 @@ def _write_response(response: Response, file: ArchiveWriter) -> Fields:
             "hazard": file.add(response.hazard),
             "last_time": response.last_time,
         }
-    return {"type": "outlier" if isinstance(response, OutlierResponse) else "regression"}
+    if type(response) not in (Response, OutlierResponse):
+        raise NetsvmError(f"The model file has no place for a {type(response).__name__}.")
+    return {"type": response.task}
 
 
 def _read_response(fields: Fields, file: ArchiveReader) -> Response:

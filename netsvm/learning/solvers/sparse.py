@@ -15,10 +15,11 @@ from scipy import sparse
 
 from netsvm.arrays import Floats, Ints
 from netsvm.learning.solvers.coordinate_descent import Quadratic, descend
-from netsvm.learning.solvers.datafits import CoxDatafit, Datafit, LogisticDatafit
+from netsvm.learning.solvers.datafits import CoxDatafit, Datafit
 from netsvm.learning.solvers.free import FreeColumns, eliminate, free_step
 from netsvm.learning.solvers.gene_penalty import GenePenalty
 from netsvm.outcomes import newton
+from netsvm.outcomes.logistic import LogisticDatafit
 
 __all__ = [
     "CoxDatafit",

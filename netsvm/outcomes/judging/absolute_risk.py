@@ -7,10 +7,11 @@ import pandas as pd
 from scipy.special import logit
 
 from netsvm.arrays import Floats, Ints, Mask, mean_ranks, spread
-from netsvm.evaluation import bootstrap, survival
-from netsvm.evaluation.inference import Estimate, UnavailableError, wald, wilson
-from netsvm.learning.solvers.datafits import LogisticDatafit
 from netsvm.outcomes import newton
+from netsvm.outcomes.estimates import Estimate, UnavailableError, exponential, wald, wilson
+from netsvm.outcomes.judging import survival
+from netsvm.outcomes.logistic import LogisticDatafit
+from netsvm.outcomes.metrics import auc
 from netsvm.outcomes.partial_likelihood import cox_regression
 from netsvm.outcomes.time_metrics import horizon_weights, net_benefit
 
@@ -60,7 +61,7 @@ class Occurrence:
         observed, _, _, error = self.observed(np.ones(len(risk), dtype=bool))
         if not risk.any():
             raise UnavailableError("the model expects no event by the horizon")
-        return survival.exponential(wald(np.log(observed / risk.mean()), error / observed))
+        return exponential(wald(np.log(observed / risk.mean()), error / observed))
 
     def calibration_slope(self, risk: Floats, from_hazard: bool) -> Estimate:
         """Regress the labels on the predicted log odds. Below 1, the risks are too extreme."""
@@ -173,5 +174,5 @@ def auc_over_time(
         # Each patient enters twice, as a case and as a control; at any time one has the weight 0.
         labels = np.repeat([1.0, 0.0], len(rows))
         weights = np.vstack([cases[rows], controls[rows]])
-        curves.append(bootstrap.auc(np.tile(decision, 2), labels, weights))
+        curves.append(auc(labels, np.tile(decision, 2), weights))
     return pd.DataFrame({"time": times, "auc": pd.DataFrame(curves).mean()})

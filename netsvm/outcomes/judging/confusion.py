@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Ints, Mask
-from netsvm.evaluation.inference import wilson
+from netsvm.outcomes.estimates import wilson
 
 
 def confusion_matrix(classes: Sequence[str], y: Ints, predicted: Ints) -> pd.DataFrame:

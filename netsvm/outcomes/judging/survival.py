@@ -1,16 +1,13 @@
 """Kaplan-Meier curves, the log-rank test and hazard ratios of a risk score."""
 
-from collections.abc import Collection
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
+from statsmodels.duration.survfunc import survdiff
 
 from netsvm.arrays import Floats, Mask, ratio, spread
-from netsvm.data.preprocessing import CovariateEncoder, covariate_columns, varies
-from netsvm.errors import NetsvmError
-from netsvm.evaluation.inference import Estimate, UnavailableError, Z, wald
+from netsvm.outcomes.estimates import Estimate, Row, UnavailableError, Z, exponential, wald
+from netsvm.outcomes.judging.covariates import Design, Term
 from netsvm.outcomes.partial_likelihood import CoxFit, cox_regression
 
 FEWEST_EVENTS = 5
@@ -53,14 +50,10 @@ def kaplan_meier(time: Floats, event: Floats) -> pd.DataFrame:
 def log_rank(high: Mask, time: Floats, event: Floats) -> float:
     """Give the p-value for equal survival in the two risk groups."""
     _require_groups(high, event)
-    moments = np.unique(time[event > 0])
-    at_risk, deaths = _at_risk_and_deaths(time, event, moments)
-    high_at_risk, high_deaths = _at_risk_and_deaths(time[high], event[high], moments)
-    share = high_at_risk / at_risk
-    variance = (deaths * share * (1 - share)) @ ratio(at_risk - deaths, at_risk - 1)
-    if not variance > 0:
-        raise UnavailableError("the risk groups are never at risk together")
-    return float(chdtrc(1, (high_deaths.sum() - deaths @ share) ** 2 / variance))
+    try:
+        return float(survdiff(time, event, high.astype(int))[1])
+    except np.linalg.LinAlgError:
+        raise UnavailableError("the risk groups are never at risk together") from None
 
 
 def hazard_ratio(
@@ -77,11 +70,6 @@ def first_coefficient(fit: CoxFit) -> Estimate:
     return wald(fit.coef[0], error)
 
 
-def exponential(log: Estimate) -> Estimate:
-    with np.errstate(over="ignore"):
-        return Estimate(np.exp(log.estimate), np.exp(log.low), np.exp(log.high), log.p_value)
-
-
 def per_sd(risk: Floats) -> Floats:
     deviation = spread(risk)
     if not deviation > 0:
@@ -89,47 +77,15 @@ def per_sd(risk: Floats) -> Floats:
     return risk / deviation
 
 
-class Term(NamedTuple):
-    """A column of a Cox model: a number, or one category of a covariate against its commonest."""
-
-    name: str
-    level: str | None = None
-    reference: str | None = None
-    per: str | None = None
-    unit: float = 1.0
-    """The covariate's own units in one unit of the column."""
-
-
 class Adjustment:
-    """The patients who have all the named covariates, and Cox models of a score beside them."""
+    """Cox models of a score beside covariates, in the patients who have them all."""
 
-    def __init__(
-        self,
-        clinical: pd.DataFrame,
-        names: list[str],
-        time: Floats,
-        event: Floats,
-        categorical: Collection[str] = (),
-    ) -> None:
-        try:
-            covariates = covariate_columns(clinical, names)
-        except NetsvmError:
-            raise UnavailableError(f"the cohort lacks some of {', '.join(names)}") from None
-        self._known = covariates.notna().all(axis=1).to_numpy()
+    def __init__(self, design: Design, time: Floats, event: Floats) -> None:
+        self._known, self._terms, self._design, note = design
         self._time = time[self._known]
         self._event = event[self._known]
         require_events(self._event)
-        complete = covariates[self._known]
-        varying = complete.loc[:, complete.apply(varies)]
-        if varying.empty:
-            raise UnavailableError("no covariate varies among the patients")
-        try:
-            self._terms, self._design = _terms(varying, categorical)
-        except NetsvmError as reason:
-            raise UnavailableError(str(reason)) from None
-        note = f"adjusted for {', '.join(varying)}, in {len(varying)} patients with complete data"
-        note += "".join(f"; {name} is constant" for name in covariates if name not in varying)
-        self.facts = {"patients": len(varying), "events": self._event.sum(), "note": note}
+        self.facts = {"patients": len(self._time), "events": self._event.sum(), "note": note}
 
     def hazard_ratio(self, exposure: np.ndarray) -> Estimate:
         return hazard_ratio(exposure[self._known], self._time, self._event, self._design)
@@ -141,7 +97,7 @@ class Adjustment:
         statistic = max(2 * (full.log_likelihood - alone.log_likelihood), 0.0)
         return statistic, float(chdtrc(1, statistic))
 
-    def table(self, score: Floats) -> pd.DataFrame:
+    def rows(self, score: Floats) -> list[Row]:
         """Give every term's hazard ratio, the score's first."""
         fit = self._with(score)
         errors = np.sqrt(np.diag(fit.covariance))
@@ -160,7 +116,7 @@ class Adjustment:
             else:
                 note = "no finite estimate: it separates the patients, or repeats other terms"
                 rows.append({**row, **self.facts, "note": note})
-        return pd.DataFrame(rows).rename(columns={"estimate": "hazard_ratio"})
+        return rows
 
     def _with(self, score: Floats) -> CoxFit:
         fit = _fit(score[self._known], self._time, self._event, self._design)
@@ -183,25 +139,6 @@ def _fit(exposure: np.ndarray, time: Floats, event: Floats, others: Floats | Non
     if event.sum() < EVENTS_PER_TERM * design.shape[1]:
         raise UnavailableError(f"{event.sum():.0f} events are too few for {design.shape[1]} terms")
     return cox_regression(design, as_target(time, event))
-
-
-def _terms(covariates: pd.DataFrame, categorical: Collection[str]) -> tuple[list[Term], Floats]:
-    terms = []
-    columns = []
-    for name in covariates:
-        encoder = CovariateEncoder.fit(covariates[[name]], categorical)
-        encoded = encoder(covariates)
-        if name not in encoder.levels:
-            terms.append(Term(name, per="unit", unit=encoder.sd[0]))
-            columns.append(encoded[:, 0])
-            continue
-        levels = encoder.levels[name]
-        commonest = levels[encoder.mean.argmax()]
-        for level, column in zip(levels, encoded.T, strict=True):
-            if level != commonest:
-                terms.append(Term(name, level, commonest))
-                columns.append(column > 0)
-    return terms, np.column_stack(columns).astype(float)
 
 
 def _at_risk_and_deaths(time: Floats, event: Floats, moments: Floats) -> tuple[Floats, Floats]:

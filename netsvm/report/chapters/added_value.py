@@ -23,7 +23,7 @@ def multivariable_exhibits(results: Results) -> Iterator[Exhibit]:
             "One Cox model of the score and the covariates in each cohort, on the patients who "
             "have them all. A hazard ratio above 1 means earlier events, with the other terms held "
             "fixed. The likelihood-ratio test asks whether the score adds to the covariates. Only "
-            "another cohort can answer that; out of fold, even the score's interval is too narrow.",
+            "another cohort can answer that, or give the score an interval.",
             choice.of_model,
             [_forest(choice, known)] if len(known) else [],
             _table(results, choice, rows, notes),

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.evaluation.inference import LEVEL
 from netsvm.learning.gene_table import TOP_GENES
+from netsvm.outcomes.estimates import LEVEL
 from netsvm.report.parts import Exhibit, Picture
 from netsvm.report.results import Results
 from netsvm.report.wording import p_value

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from netsvm.evaluation.comparisons import MODELS, NETWORKS
-from netsvm.evaluation.inference import LEVEL, NOT_SHOWN
+from netsvm.evaluation.inference import NOT_SHOWN
+from netsvm.outcomes.estimates import LEVEL
 from netsvm.outcomes.metrics import C_INDEX
 from netsvm.report.chapters.rows import places, row_labels
 from netsvm.report.parts import Answer, Exhibit, Picture

@@ -34,7 +34,7 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
         own = " (out of fold)" if cohort == choice.cohort else ""
         columns[f"{cohort}{own}"] = _measures(by_metric, notes)
         test = by_metric["log_rank"]["p_value"]
-        captions[cohort] = "no log-rank test" if pd.isna(test) else f"log-rank p = {test:.2g}{own}"
+        captions[cohort] = f"no log-rank test{own}" if pd.isna(test) else f"log-rank p = {test:.2g}"
     endpoints = {cohort: results.outcome(cohort).follow_up for cohort in captions}
     units = {cohort: f"Time ({end.time_unit})" for cohort, end in endpoints.items() if end}
     shares = {cohort: f"Share free of {end.name}" for cohort, end in endpoints.items() if end}
@@ -48,8 +48,8 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
         "Risk groups",
         "Kaplan-Meier curves with 95% bands, split at the threshold that the model learned in "
         "training. A tick marks a patient whose follow-up ended without an event. Out-of-fold "
-        "scores come from models that share patients, so their intervals and p-values are too "
-        "narrow; other cohorts are the real test.",
+        "scores come from models that share patients, so their hazard ratios get no interval and "
+        "no test; other cohorts give those.",
         choice.of_model,
         [choice.picture("survival", curves)],
         table.reset_index(names="Cohort"),

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import pandas as pd
 
 from netsvm.config.stability import DEFAULT_PRIMARIES, Stability
-from netsvm.evaluation.inference import HELPS, LEVEL, NOT_SHOWN
+from netsvm.evaluation.inference import HELPS, NOT_SHOWN
 from netsvm.evaluation.stability_summaries import replicates_worse
 from netsvm.evaluation.summaries import CASE
+from netsvm.outcomes.estimates import LEVEL
 from netsvm.report.chapters.rows import row_labels, whose
 from netsvm.report.parts import Answer, Picture
 from netsvm.report.results import Results

@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from netsvm.evaluation.comparisons import CLINICAL, NETWORK
-from netsvm.evaluation.inference import HELPS, HURTS, LEVEL, NOT_SHOWN, holm
+from netsvm.evaluation.inference import HELPS, HURTS, NOT_SHOWN, holm
+from netsvm.outcomes.estimates import LEVEL
 from netsvm.report.chapters.head_to_head import main_contrasts, tally
 from netsvm.report.chapters.rows import row_labels, whose
 from netsvm.report.parts import Answer, Picture

@@ -1,8 +1,8 @@
 """The methods' sentences on survival, other cohorts and comparisons."""
 
 from netsvm.config.run import POOL
-from netsvm.evaluation.bootstrap import BOOTSTRAPS
 from netsvm.evaluation.comparisons import NETWORKS
+from netsvm.outcomes.judging.judge import BOOTSTRAPS
 from netsvm.report.chapters.rows import endpoint_warnings
 from netsvm.report.methods.references import Citations
 from netsvm.report.results import Results

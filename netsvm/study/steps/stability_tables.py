@@ -35,7 +35,7 @@ def stability_tables(
     }
     if spec.twin:
         twin = where(setting, selector=spec.twin)
-        found["stability_verdicts"] = summaries.stability_gains(primary, twin, tested)
+        found["stability_verdicts"] = stability_summaries.planned_verdicts(primary, twin, draws)
     return found
 
 

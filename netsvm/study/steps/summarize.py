@@ -7,16 +7,24 @@ import pandas as pd
 
 from netsvm.config.run import Config
 from netsvm.evaluation import summaries
-from netsvm.evaluation.comparisons import Baselines, comparisons, contrasts, pairings
+from netsvm.evaluation.comparisons import (
+    Baselines,
+    comparisons,
+    contrasts,
+    differences,
+    pairings,
+    with_gains,
+)
 from netsvm.evaluation.meta import across_cohorts, overlaps
 from netsvm.evaluation.nested import Tables, concatenate
-from netsvm.evaluation.summaries import MODEL
+from netsvm.evaluation.summaries import MODEL, Measure
 from netsvm.graph.network import GeneNetwork
 from netsvm.io.provenance import versions
 from netsvm.learning.gene_table import TOP_GENES
 from netsvm.logbook import Logbook
+from netsvm.outcomes.metrics import AUC, C_INDEX
 from netsvm.report.assemble import assemble
-from netsvm.report.results import Results
+from netsvm.report.results import Results, where
 from netsvm.report.tables import COLUMNS, laid_out
 from netsvm.signatures.modules import describe_module, find_modules
 from netsvm.study.plan import training_cases
@@ -24,6 +32,8 @@ from netsvm.study.steps.check import Findings
 from netsvm.study.steps.outputs import Network, StepOutput
 from netsvm.study.steps.stability_tables import stability_tables
 from netsvm.study.steps.table_names import KnownTables
+
+GAINS = ["difference", "difference_low", "difference_high"]
 
 
 def summarize(
@@ -103,17 +113,40 @@ def _accuracy(
     folds = summaries.by_measure(tables["scores"])
     performance = summaries.performance(folds)
     tested = summaries.controls(draws, performance, "model")
-    compared = comparisons(folds, tested, baselines, margin)
     pairs = list(pairings(list(performance["network"].unique()), baselines, config.compare_with))
+    transfer = laid_out("transfer", tables.get("transfer", pd.DataFrame())).drop(columns=GAINS)
+    drawn = transfer.pop("bootstraps").dropna() if "bootstraps" in transfer else pd.Series()
+    elsewhere = {Measure.of(transfer.loc[row]): values for row, values in drawn.items()}
+    found = differences({**folds, **elsewhere}, pairs)
+    compared = comparisons(found, tested, margin)
+    survival = _survival(tables.get("survival"), performance, transfer)
     shared = laid_out("shared_patients", tables.get("shared_patients", pd.DataFrame()))
     samples = {name: findings.cohorts[name].samples["sample"] for name in config.training_cohorts}
     return {
         "performance": performance,
         "controls": tested,
         "comparisons": compared,
-        "contrasts": contrasts(folds, tables.get("bootstraps", pd.DataFrame()), pairs),
+        "contrasts": contrasts(found, config.compare_with),
+        "transfer": with_gains(transfer, found),
+        "survival": with_gains(survival, found),
         "meta": across_cohorts(compared, performance, draws, overlaps(shared, samples), margin),
     }
+
+
+def _survival(
+    hazards: pd.DataFrame | None, performance: pd.DataFrame, transfer: pd.DataFrame
+) -> pd.DataFrame:
+    """Put before each score's hazard ratios its C-index and its risks' measures, as found above."""
+    if hazards is None:
+        return laid_out("survival", pd.DataFrame()).drop(columns=GAINS)
+    owner = ["train", *MODEL]
+    scores = hazards.drop_duplicates(owner)[[*owner, "patients", "events"]]
+    in_folds = where(performance, metric=C_INDEX.name).drop(columns="folds")
+    in_folds = in_folds.assign(train=in_folds["cohort"]).merge(scores)
+    elsewhere = transfer[transfer["metric"] != AUC.name].drop(columns="weight_covered")
+    parts = [in_folds, elsewhere.merge(scores[owner]), hazards]
+    rows = concatenate([{"survival": part} for part in parts])["survival"]
+    return scores[owner].merge(rows)
 
 
 def _modules(
@@ -128,5 +161,5 @@ def _modules(
             sets = findings.gene_sets.get(case, {})
             sign = "positive" if scores[module[0]] > 0 else "negative"
             described = describe_module(module, sets, len(findings.genes[case]))
-            rows.append((*key, number, sign, len(module), *described, ", ".join(module)))
+            rows.append((*key, number, sign, len(module), *described, module))
     return pd.DataFrame(rows, columns=COLUMNS["modules"].split())

@@ -8,7 +8,7 @@ from netsvm.report.tables import COLUMNS
 
 WORKING = {
     "scores",
-    "bootstraps",
+    "forecasts",
     "mixture",
     "final_mixture",
     "top_genes",

@@ -13,12 +13,13 @@ from netsvm.data.pooling import independent_rows
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, Scaler
 from netsvm.data.sample_checks import flags
 from netsvm.errors import NetsvmError
-from netsvm.evaluation.external import Judge, unscored
 from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.learning.model import MOST_MISSING, Model
 from netsvm.logbook import Logbook
+from netsvm.outcomes.base import Outcome
+from netsvm.outcomes.forecast import Forecast
 from netsvm.study.steps.fit import FinalModel
-from netsvm.study.steps.judging import covariates_of, roles_of
+from netsvm.study.steps.judging import judge_for
 from netsvm.study.steps.outputs import Cohort, StepOutput
 from netsvm.study.steps.shared_patients import shared_pairs
 
@@ -57,28 +58,32 @@ def _validate(
 ) -> dict[str, Tables]:
     """Give each model's tables. All samples standardise the cohort, and `rows` count."""
     data = cohort.data
+    counted = data.take(rows)
+    judge = judge_for(config, cohort.name, counted)
     results = {}
-    predictions = {}
     for key, model in models.items():
         try:
-            predictions[key] = _predict(model, data, rows)
+            forecast = _forecast(model, data, rows)
         except NetsvmError as reason:
-            results[key] = {"transfer": unscored(data.outcome, str(reason))}
-    if predictions:
-        judge = Judge(data.take(rows), config.seed, covariates_of(config, cohort.name))
-        roles = roles_of(config)
-        forecasts = {
-            key: judge.forecast(table.iloc[rows], roles[key]) for key, table in predictions.items()
-        }
-        results |= judge.in_other_cohort(forecasts)
-    for key, table in predictions.items():
-        results[key]["external_predictions"] = table
-        missing = models[key].weight_missing(data.tables).mean()
-        results[key]["transfer"]["weight_covered"] = 1 - missing
-    return {key: results[key] for key in models}
+            results[key] = {"transfer": _unscored(data.outcome, str(reason))}
+            continue
+        tables = judge.in_other_cohort(forecast.take(rows).mean_by(counted.units))
+        tables["transfer"]["weight_covered"] = 1 - model.weight_missing(data.tables).mean()
+        table = model.response.table(forecast.decision).rename(columns={"class": "predicted"})
+        is_counted = np.isin(np.arange(len(data)), rows)
+        tables["external_predictions"] = table.assign(sample=data.samples.index, counted=is_counted)
+        results[key] = tables
+    return results
 
 
-def _predict(model: Model, data: Dataset, rows: Ints) -> pd.DataFrame:
+def _unscored(outcome: Outcome, reason: str) -> pd.DataFrame:
+    """Give the rows of the table transfer for a model that cannot be applied to a cohort."""
+    views = outcome.views()
+    rows = [{"metric": view.metric.name, "horizon": view.horizon, "note": reason} for view in views]
+    return pd.DataFrame(rows)
+
+
+def _forecast(model: Model, data: Dataset, rows: Ints) -> Forecast:
     """Give every sample's prediction, or raise the reason that there is none."""
     if len(data) < FEWEST_TO_STANDARDIZE:
         raise NetsvmError(f"{len(data)} samples are too few to standardise the cohort")
@@ -94,10 +99,7 @@ def _predict(model: Model, data: Dataset, rows: Ints) -> pd.DataFrame:
         scale = component.encoder.scale if isinstance(component.encoder, Scaler) else None
         if scale and (reason := scale.why_incompatible(data.scale(name))):
             raise NetsvmError(f"the cohort's {name} is unlike the model's: {reason}")
-    table = model.response.table(model.evaluate(model.harmonize(data.tables)))
-    counted = np.isin(np.arange(len(data)), rows)
-    table = table.rename(columns={"class": "predicted"})
-    return table.assign(sample=data.samples.index, counted=counted)
+    return model.forecast(model.harmonize(data.tables))
 
 
 def _flag(model: Model, data: Dataset, tables: Tables) -> list[str]:

@@ -9,16 +9,16 @@ from numpy.testing import assert_allclose
 from sklearn import metrics
 
 from netsvm.data.dataset import Dataset
-from netsvm.evaluation import bootstrap, survival
-from netsvm.outcomes.judging.absolute_risk import EventBy, Occurrence, auc_over_time
-from netsvm.outcomes.judging.confusion import class_rates, confusion_matrix
-from netsvm.evaluation.external import Judge, Role
-from netsvm.outcomes.judging.hazards import Covariates
+from netsvm.evaluation.per_patient import design, judge_of
 from netsvm.outcomes.classes import TwoClasses
 from netsvm.outcomes.follow_up import EventByHorizon, horizon_labels
-from netsvm.outcomes.metrics import R2
+from netsvm.outcomes.forecast import Forecast
+from netsvm.outcomes.judging import survival
+from netsvm.outcomes.judging.absolute_risk import EventBy, Occurrence, auc_over_time
+from netsvm.outcomes.judging.confusion import class_rates, confusion_matrix
+from netsvm.outcomes.metrics import auc, brier
 from netsvm.outcomes.responses import Endpoint
-from netsvm.outcomes.time_metrics import horizon_weights
+from netsvm.outcomes.time_metrics import c_index, horizon_weights
 from tests.outcomes.cases import AWKWARD, COHORT, Y, answer
 
 TIME, EVENT, _ = Y.T
@@ -27,7 +27,6 @@ SCORE = COHORT["g1"].to_numpy()
 CLINICAL = COHORT[["age"]].assign(
     stage=np.where(COHORT["rare"], "IV", np.where(COHORT.index % 3 == 2, "I", "II"))
 )
-NO_COVARIATES = Covariates()
 
 
 def cohort(time=TIME, event=EVENT, horizons=(2.5, 6.5), clinical=CLINICAL):
@@ -38,17 +37,15 @@ def cohort(time=TIME, event=EVENT, horizons=(2.5, 6.5), clinical=CLINICAL):
     return Dataset.build(tables, outcome, label=label, horizon=horizons[0], **follow_up)
 
 
-def judged(data, decision, covariates=NO_COVARIATES, inputs=(), twin=None, independent=True):
+def judged(data, decision, covariates=(), inputs=(), independent=True, adjust=True, **keys):
     """Give the tables of a Cox model whose risk is the same at two horizons."""
-    judge = Judge(data, 0, covariates)
-    risk = RISK[: len(data)]
-    table = pd.DataFrame(
-        {"decision": decision, "probability": risk, "risk:1": risk, "risk:2": risk}
-    )
-    forecasts = {"model": judge.forecast(table, Role("twin", list(inputs), is_survival=True))}
-    if twin is not None:
-        forecasts["twin"] = judge.forecast(table.assign(decision=twin), Role(is_survival=True))
-    tables = (judge.in_other_cohort if independent else judge.out_of_fold)(forecasts)["model"]
+    judge = judge_of(data, 0, covariates, adjust=adjust and bool(covariates), **keys)
+    risks = np.column_stack(2 * [RISK[: len(data)]])
+    forecast = Forecast(np.asarray(decision)[:, None], risks, True, inputs)
+    if independent:
+        tables = judge.in_other_cohort(forecast)
+    else:
+        tables = judge.descriptions(forecast, independent=False)
     return {
         name: table.set_index("metric") if "metric" in table else table
         for name, table in tables.items()
@@ -64,15 +61,16 @@ def test_a_weighting_gives_the_metrics_of_the_drawn_patients(seed):
         for a, b in permutations(drawn, 2)
         if EVENT[a] and (TIME[a] < TIME[b] or (TIME[a] == TIME[b] and not EVENT[b]))
     ]
-    assert_allclose(bootstrap.concordance(RISK, TIME, EVENT, counts), np.mean(credits))
-    assert_allclose(
-        bootstrap.auc(RISK, EVENT, counts), metrics.roc_auc_score(EVENT[drawn], RISK[drawn])
-    )
-    assert_allclose(
-        bootstrap.brier(RISK, EVENT, counts), metrics.brier_score_loss(EVENT[drawn], RISK[drawn])
-    )
-    r2 = bootstrap.of_metric(R2, SCORE[:, None], TIME, counts)
-    assert_allclose(r2, metrics.r2_score(TIME[drawn], SCORE[drawn]))
+    assert_allclose(c_index(RISK, TIME, EVENT, counts), np.mean(credits))
+    assert_allclose(auc(EVENT, RISK, counts), metrics.roc_auc_score(EVENT[drawn], RISK[drawn]))
+    assert_allclose(brier(EVENT, RISK, counts), metrics.brier_score_loss(EVENT[drawn], RISK[drawn]))
+
+
+def test_rounding_breaks_no_tie_in_any_ranking():
+    scores, later = np.array([0.3, 0.1 + 0.2]), np.array([0.0, 1.0])
+    for weights in (np.ones(2), np.ones((2, 3))):
+        assert_allclose(auc(later, scores, weights), 0.5)
+        assert_allclose(c_index(scores, later, np.ones(2), weights), 0.5)
 
 
 def test_kaplan_meier_matches_survfit():
@@ -135,7 +133,7 @@ def test_auc_over_time_is_the_mean_of_the_parts_at_each_time():
 
 
 def test_the_multivariable_model_and_its_test_match_coxph():
-    tables = judged(cohort(), SCORE, Covariates(["age", "stage"]))
+    tables = judged(cohort(), SCORE, ["age", "stage"])
     expected, found, rows = answer("multivariable"), tables["multivariable"], tables["survival"]
     assert found["term"].tolist() == ["score", "age", "stage", "stage"]
     assert found[["level", "reference"]][2:].to_numpy().tolist() == [["i", "ii"], ["iv", "ii"]]
@@ -155,20 +153,26 @@ def test_a_small_high_risk_category_never_costs_the_estimate():
         leaving = rng.uniform(2, 12, 150)
         stage = pd.DataFrame({"stage": np.where(rare, "IV", "II")})
         follow_up = np.minimum(failure, leaving), 1.0 * (failure <= leaving)
-        estimate = survival.Adjustment(stage, ["stage"], *follow_up).hazard_ratio(score).estimate
+        estimate = (
+            survival.Adjustment(design(stage, ["stage"]), *follow_up).hazard_ratio(score).estimate
+        )
         assert abs(np.log(estimate) - 0.7) < 0.5
 
 
-def test_out_of_fold_scores_get_no_test_of_added_value():
-    tables = judged(cohort(), SCORE, Covariates(["age"]), independent=False)
+def test_out_of_fold_scores_get_estimates_but_no_test_and_no_interval():
+    tables = judged(cohort(), SCORE, ["age"], independent=False)
     test = tables["survival"].loc["likelihood_ratio"]
     assert test[["estimate", "p_value"]].isna().all()
     assert "another cohort" in test["note"]
-    assert tables["multivariable"]["p_value"].isna().tolist() == [True, False]
+    rows = tables["survival"]
+    assert rows[["low", "high", "p_value"]].isna().all(axis=None)
+    assert rows["estimate"].filter(like="hazard_ratio").notna().sum() == 4
+    for column in ("low", "p_value"):
+        assert tables["multivariable"][column].isna().tolist() == [True, False]
 
 
 def test_a_score_is_not_adjusted_for_its_own_inputs():
-    tables = judged(cohort(), SCORE, Covariates(["age", "stage"]), inputs=["Age"])
+    tables = judged(cohort(), SCORE, ["age", "stage"], inputs=["Age"])
     rows = tables["survival"].filter(regex="adjusted|likelihood", axis=0)
     assert len(rows) == 3
     assert rows["estimate"].isna().all()
@@ -193,7 +197,7 @@ def test_a_horizon_beyond_follow_up_gives_reasons():
 @pytest.mark.parametrize("decision", [SCORE, 0 * SCORE, CLINICAL["age"] - 60.0])
 @pytest.mark.filterwarnings("error")
 def test_every_empty_cell_has_its_reason(y, decision):
-    tables = judged(cohort(y[:, 0], y[:, 1]), decision[: len(y)], Covariates(["stage"]))
+    tables = judged(cohort(y[:, 0], y[:, 1]), decision[: len(y)], ["stage"])
     for name in ("transfer", "survival"):
         rows = tables[name].reindex(columns=["estimate", "p_value", "note"])
         assert rows.notna().any(axis=1).all()
@@ -202,16 +206,17 @@ def test_every_empty_cell_has_its_reason(y, decision):
 
 def test_the_difference_from_the_twin_is_paired():
     twin = SCORE + np.random.default_rng(1).normal(0, 0.1, len(Y))
-    row = judged(cohort(), SCORE, twin=twin)["transfer"].loc["c_index"]
-    assert 0 < row["difference_high"] - row["difference_low"] < (row["high"] - row["low"]) / 3
+    own, other = (
+        judged(cohort(), s)["transfer"].loc["c_index", "bootstraps"] for s in (SCORE, twin)
+    )
+    assert 0 < np.ptp(own.less(other).interval()) < np.ptp(own.interval()) / 3
 
 
 def test_a_patient_counts_once():
     tables = {"expression": pd.DataFrame(index=range(3))}
     data = Dataset.build(tables, TwoClasses(("a", "b")), label=[0, 0, 1], patient=["p", "p", "q"])
-    judge = Judge(data, 0, NO_COVARIATES)
-    forecast = judge.forecast(pd.DataFrame({"decision": [1, 2, 5], "probability": 0.5}), Role())
-    assert (len(judge.data), forecast.decision.ravel().tolist()) == (2, [1.5, 5.0])
+    forecast = Forecast(np.array([[1.0], [2], [5]]), np.empty((3, 0))).mean_by(data.units)
+    assert (len(judge_of(data, 0).patients), forecast.score.tolist()) == (2, [1.5, 5.0])
 
 
 def test_class_errors_match_scikit_learn_and_statsmodels():
@@ -235,9 +240,9 @@ def test_class_errors_match_scikit_learn_and_statsmodels():
 def test_a_baselines_covariates_keep_their_categories_and_never_stop_a_run():
     clinical = CLINICAL.assign(code=np.arange(len(Y)) % 3, size=np.append(np.inf, SCORE[1:]))
     data = cohort(clinical=clinical)
-    tables = judged(data, SCORE, Covariates(of_baselines=["code"], categorical=["code"]))
+    tables = judged(data, SCORE, ["code"], categorical=["code"], adjust=False)
     assert tables["multivariable"]["level"].fillna("").tolist() == ["", "1", "2"]
     assert "adjusted_hazard_ratio" not in tables["survival"].index
     for name, reason in {"size": "must be a number", "absent": "lacks"}.items():
-        table = judged(data, SCORE, Covariates(of_baselines=[name]))["multivariable"]
+        table = judged(data, SCORE, [name], adjust=False)["multivariable"]
         assert reason in table["note"].item()

@@ -1,0 +1,67 @@
+"""A model's predictions for some samples, as the numbers that are judged."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Decisions, and what a model makes of them.
+
+    Attributes
+    ----------
+    decision : array of shape (samples, outputs)
+    risks : array of shape (samples, risks)
+        The probability of the second of two classes, of each of several, or of an event by each
+        horizon. It may have no column.
+    from_hazard : bool
+        Whether the risks come from a Cox model, which gives no class.
+    covariates : sequence of str
+        Those that went into the decision.
+    """
+
+    decision: Floats
+    risks: Floats
+    from_hazard: bool = False
+    covariates: Sequence[str] = ()
+
+    @property
+    def score(self) -> Floats:
+        """The decision of a model that has only one."""
+        return self.decision[:, 0]
+
+    def take(self, rows: Any) -> Forecast:
+        return replace(self, decision=self.decision[rows], risks=self.risks[rows])
+
+    def mean_by(self, group: Ints) -> Forecast:
+        """Average the samples of each group, in the order of the groups' numbers."""
+
+        def means(values: Floats) -> Floats:
+            return np.asarray(pd.DataFrame(values).groupby(group).mean(), dtype=float)
+
+        return replace(self, decision=means(self.decision), risks=means(self.risks))
+
+
+class UnseenFold(NamedTuple):
+    """Some rows of a cohort, and their forecast by a model that was fitted without them."""
+
+    repeat: int
+    fold: int
+    rows: Ints
+    forecast: Forecast
+
+
+def averaged(folds: Sequence[UnseenFold]) -> Forecast:
+    """Give each sample of a cohort its mean forecast over the repeats."""
+    decision = np.vstack([fold.forecast.decision for fold in folds])
+    risks = np.vstack([fold.forecast.risks for fold in folds])
+    stacked = replace(folds[0].forecast, decision=decision, risks=risks)
+    return stacked.mean_by(np.concatenate([fold.rows for fold in folds]))

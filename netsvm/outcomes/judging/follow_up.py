@@ -1,0 +1,43 @@
+"""Judging a risk score against follow-up: at each horizon as two classes, and over all of it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from netsvm.arrays import Floats
+from netsvm.outcomes.follow_up import CLASSES
+from netsvm.outcomes.forecast import Forecast, UnseenFold
+from netsvm.outcomes.judging.absolute_risk import EventBy, Occurrence, auc_over_time
+from netsvm.outcomes.judging.classes import TwoClassJudge
+from netsvm.outcomes.judging.hazards import Hazards
+from netsvm.outcomes.judging.judge import Measurement, Patients, Tables
+from netsvm.outcomes.judging.survival import require_events
+from netsvm.outcomes.time_metrics import c_index
+
+
+class FollowUpJudge(TwoClassJudge):
+    def __init__(self, patients: Patients, horizons: Sequence[float]) -> None:
+        self._time, self._event = patients.column("time"), patients.column("event")
+        self._horizons = horizons
+        super().__init__(patients, CLASSES)
+
+    def _events(self) -> Sequence[Occurrence]:
+        return [EventBy(self._time, self._event, horizon) for horizon in self._horizons]
+
+    def descriptions(self, forecast: Forecast, *, independent: bool) -> Tables:
+        hazards = Hazards(self.patients, forecast, independent=independent)
+        return hazards.tables() | super().descriptions(forecast, independent=independent)
+
+    def over_time(self, folds: Sequence[UnseenFold]) -> Tables:
+        parts = [(fold.rows, fold.forecast.score) for fold in folds]
+        return {"auc_over_time": auc_over_time(self._time, self._event, parts)}
+
+    def _rankings(self, forecast: Forecast) -> Iterator[Measurement]:
+        yield from super()._rankings(forecast)
+        sizes = {"patients": len(self.patients), "events": self._event.sum()}
+        yield Measurement("c_index", np.nan, sizes, partial(self._c_index, forecast.score))
+
+    def _c_index(self, score: Floats) -> Floats:
+        require_events(self._event)
+        return np.asarray(c_index(score, self._time, self._event, self.patients.counts))

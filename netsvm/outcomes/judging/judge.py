@@ -1,0 +1,125 @@
+"""What every judge does: measures with their bootstraps, and tables that describe a forecast."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netsvm.arrays import Floats, Ints, stream
+from netsvm.outcomes.estimates import LEVEL, Estimate, Row, UnavailableError, wald
+from netsvm.outcomes.forecast import Forecast, UnseenFold
+from netsvm.outcomes.judging.covariates import Covariates
+
+BOOTSTRAPS = 1000
+
+Tables = dict[str, pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class Patients:
+    """Those on whom forecasts are judged: a row of `samples` for each patient and outcome."""
+
+    samples: pd.DataFrame
+    seed: int
+    covariates: Covariates = field(default_factory=Covariates)
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def column(self, name: str) -> Floats:
+        return np.asarray(self.samples[name].to_numpy(dtype=float))
+
+    @cached_property
+    def counts(self) -> Floats:
+        """How often each row is drawn in each bootstrap. The first column is the cohort itself."""
+        patient: Ints = np.unique(self.samples["patient"].to_numpy(str), return_inverse=True)[1]
+        size = patient.max() + 1
+        draws = stream(self.seed, "bootstrap").multinomial(
+            size, np.full(size, 1 / size), BOOTSTRAPS
+        )
+        return np.column_stack([np.ones(size), draws.T])[patient]
+
+
+@dataclass(frozen=True)
+class Bootstraps:
+    """A metric on the cohort, and then on each bootstrap of its patients."""
+
+    values: Floats
+
+    is_known = True
+    note = None
+
+    @property
+    def error(self) -> float:
+        return float(np.nanstd(self.values[1:], ddof=1))
+
+    def test(self) -> Estimate:
+        """Use the standard error: counting the bootstraps could give no p below 0.002."""
+        return wald(self.values[0], self.error)
+
+    def interval(self) -> tuple[float, float]:
+        """Give the percentiles, which keep within the metric's range."""
+        low, high = np.nanquantile(self.values[1:], [LEVEL / 2, 1 - LEVEL / 2])
+        return low, high
+
+    def less(self, other: Bootstraps) -> Bootstraps:
+        return Bootstraps(self.values - other.values)
+
+
+class Measurement(NamedTuple):
+    """A metric, the patients and events that it rests on, and how to get its values."""
+
+    metric: str
+    horizon: float
+    sizes: Row
+    values: Callable[[], Floats]
+
+    def row(self) -> Row:
+        """Give the estimate with its interval and its ``bootstraps``, or a ``note``."""
+        names = {"metric": self.metric, "horizon": self.horizon, **self.sizes}
+        try:
+            drawn = Bootstraps(self.values())
+        except UnavailableError as reason:
+            return names | {"note": str(reason)}
+        if np.isnan(drawn.values[0]):
+            return names | {"note": "no two patients can be compared"}
+        low, high = drawn.interval()
+        return names | {"estimate": drawn.values[0], "low": low, "high": high, "bootstraps": drawn}
+
+
+class Judge(ABC):
+    """Judges forecasts on one cohort. All models get the same bootstraps, so they are paired."""
+
+    def __init__(self, patients: Patients) -> None:
+        self.patients = patients
+
+    @abstractmethod
+    def measures(self, forecast: Forecast) -> Iterator[Measurement]:
+        """Give the metrics that models are compared by."""
+
+    def calibration_rows(self, forecast: Forecast) -> Iterator[Row]:
+        yield from ()
+
+    def descriptions(self, forecast: Forecast, *, independent: bool) -> Tables:
+        """Give the other tables. It is `independent` if no outcome of these patients made it."""
+        return {}
+
+    def over_time(self, folds: Sequence[UnseenFold]) -> Tables:
+        """Give the tables that score each fold on its own."""
+        return {}
+
+    def in_other_cohort(self, forecast: Forecast) -> Tables:
+        """Give all the tables, on patients whom the model has not seen."""
+        rows = [measure.row() for measure in self.measures(forecast)]
+        everyone = UnseenFold(1, 1, np.arange(len(self.patients)), forecast)
+        return {
+            "transfer": pd.DataFrame([*rows, *self.calibration_rows(forecast)]),
+            **self.descriptions(forecast, independent=True),
+            **self.over_time([everyone]),
+        }
