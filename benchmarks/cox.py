@@ -66,7 +66,7 @@ def with_glmnet(
         for number, ((_, rows), _) in enumerate(fold.training.inner_folds, start=1):
             inner[fold.training.data.samples.index[rows]] = number
         folds[f"fold_{fold.repeat}_{fold.number}"] = inner
-    ridges = {name: grid for name, grid in grids.items() if not grid.sparsity}
+    ridges = {name: grid for name, grid in grids.items() if grid.kind.uses_gram}
     costs = [(name, loss.values["C"]) for name, grid in ridges.items() for loss in grid.losses]
     tables = {
         "folds": pd.DataFrame(folds),

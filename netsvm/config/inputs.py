@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import AfterValidator, BaseModel, Field, field_validator
 
 from netsvm.config.base import (
     Location,
@@ -17,8 +17,11 @@ from netsvm.config.base import (
     require_choice,
 )
 from netsvm.config.outcome import OutcomeSpec
+from netsvm.data.scale import SCALINGS
 from netsvm.io.downloads import is_remote
 from netsvm.io.folders import PATHWAY_FILES, SAMPLE_FILES, is_collection, members
+
+ScaleName = Annotated[str, AfterValidator(lambda name: require_choice(name, SCALINGS, "scale"))]
 
 
 class File(Section):
@@ -80,7 +83,7 @@ class ExpressionFile(FormattedFile):
     reverse_complement: bool | None = None
     rounds: Annotated[int, Field(ge=0)] | None = None
     node_label: str | None = None
-    scale: Literal["standardize", "unit_length"] | None = None
+    scale: ScaleName | None = None
 
 
 class ProbeFile(TextFile):

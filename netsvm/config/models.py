@@ -10,6 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, PositiveInt, model_valid
 from netsvm.config.base import Names, Positive, Section, Several, require_choice
 from netsvm.config.grids import GraphKernelSpec, Grids, points, read_grids
 from netsvm.config.inputs import File
+from netsvm.evaluation.learner_kinds import KernelMachine, Sparse, learner_kind
 from netsvm.learning.losses.base import Loss
 from netsvm.learning.losses.table import LOSSES
 from netsvm.learning.sample_kernels import SAMPLE_KERNELS, SampleKernel
@@ -96,8 +97,8 @@ class ModelSpec(Section):
         return [kind(**point) for point in points(grids)]
 
     @property
-    def is_sparse(self) -> bool:
-        return any(self.l1_ratio or [])
+    def learner(self) -> KernelMachine:
+        return learner_kind(dict(self))
 
     @property
     def sources(self) -> list[str]:
@@ -109,7 +110,7 @@ class ModelSpec(Section):
     @property
     def penalised_sources(self) -> list[str]:
         """The sources whose kernels are mixed."""
-        free = self.is_sparse or self.loss.frees_covariates
+        free = self.learner.frees_covariates or self.loss.frees_covariates
         return [name for name in self.sources if not (free and name == CLINICAL)]
 
     @property
@@ -119,12 +120,13 @@ class ModelSpec(Section):
 
     def view_of(self, outcome: Outcome) -> Outcome:
         """Give the outcome as this model learns it."""
-        view = outcome.viewed_as(self.loss.sparse_serves if self.is_sparse else self.loss.serves)
+        view = outcome.viewed_as(self.learner.serves(self.loss))
         if view is None:
             suited = [name for name, loss in LOSSES.items() if outcome.viewed_as(loss.serves)]
             hint = " A classifier needs a horizon." if outcome.follow_up else ""
+            model = " with ".join(filter(None, [self.estimator, self.learner.key]))
             raise ValueError(
-                f"{self.estimator}{' with l1_ratio' if self.is_sparse else ''} does not suit this "
+                f"{model} does not suit this "
                 f"outcome ({outcome.kind}), which takes {', '.join(suited)}.{hint}"
             )
         return view
@@ -139,7 +141,7 @@ class ModelSpec(Section):
             for name, parameter in self.loss.parameters.items():
                 default = costs if name == "C" and costs else parameter.grid
                 grids[name] = (
-                    sorted(self.grids.get(name, [] if self.is_sparse else default)) or None
+                    sorted(self.grids.get(name, default if self.learner.uses_gram else [])) or None
                 )
         else:
             grids = dict.fromkeys(self.loss.parameters)
@@ -158,7 +160,7 @@ class ModelSpec(Section):
 
         They seldom separate the classes, so a hard margin gives way to the rest of the grid.
         """
-        losses = [] if self.is_sparse else [x for x in self.losses() if not x.needs_separation]
+        losses = [x for x in self.losses() if self.learner.uses_gram and not x.needs_separation]
         grids: dict[str, Any] = {
             name: [getattr(loss, name) for loss in losses] or None for name in self.loss.parameters
         }
@@ -213,7 +215,7 @@ class ModelSpec(Section):
             yield f"weights needs exactly {', '.join(self.penalised_sources) or 'no entry'}{free}"
 
     def _sparse_conflicts(self) -> Iterator[str]:
-        if not self.is_sparse:
+        if not isinstance(self.learner, Sparse):
             if self.max_genes:
                 yield "max_genes needs an l1_ratio above 0; for other models, use select"
             return

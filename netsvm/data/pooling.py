@@ -63,7 +63,7 @@ def _shared_scale(cohorts: Mapping[str, Dataset], matrix: str) -> Scale:
 def _on_own_scale(data: Dataset, matrix: str, features: pd.Index) -> pd.DataFrame:
     scale = data.scale(matrix)
     table = scale.select(data.tables[matrix], features)
-    return table if scale.unit_length else standardized(table)
+    return standardized(table) if scale.scaling.by_feature else table
 
 
 def pool(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> Dataset:

@@ -40,7 +40,7 @@ class Scaler:
             known = ~np.isnan(values)
             mean = ratio(np.where(known, values, 0.0).sum(axis=0), known.sum(axis=0))
             values = np.where(known, values, mean)
-        standardize = standardize and not scale.unit_length
+        standardize = standardize and scale.scaling.by_feature
         return cls(table.columns.tolist(), mean, spread(values), standardize, scale)
 
     @property
@@ -67,7 +67,7 @@ class Scaler:
     def harmonize(self, table: pd.DataFrame) -> pd.DataFrame:
         """Give each feature of another cohort the training mean and standard deviation."""
         table = self.select(table)
-        if self.scale.unit_length:
+        if not self.scale.scaling.by_feature:
             return table
         return (self.mean + self.sd * standardized(table)).where(table.notna())
 

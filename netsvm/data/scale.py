@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,28 +15,63 @@ from netsvm.arrays import ratio
 MUTATED_GENES = "mutated genes"
 
 
+class Scaling(NamedTuple):
+    """One way to make a matrix's values comparable.
+
+    Attributes
+    ----------
+    rows : function
+        What is done to each sample, on its own.
+    by_feature : bool
+        Whether each feature is then standardised. Only so can a cohort be moved to another's scale.
+    done_to_rows : str
+        `rows` for a reader, after "each sample's values are".
+    """
+
+    rows: Callable[[pd.DataFrame], pd.DataFrame]
+    by_feature: bool
+    done_to_rows: str = ""
+
+
+def _unit_length(table: pd.DataFrame) -> pd.DataFrame:
+    values = table.to_numpy(dtype=float)
+    lengths = np.sqrt(np.nansum(values**2, axis=1))
+    scaled = values * ratio(np.ones(len(values)), lengths)[:, None]
+    return pd.DataFrame(scaled, table.index, table.columns, copy=False)
+
+
+SCALINGS = {
+    "standardize": Scaling(lambda table: table, by_feature=True),
+    # Standardising would give a gene that is mutated in one patient as much say as one in half.
+    "unit_length": Scaling(_unit_length, False, "scaled to unit length, and not standardised"),
+}
+
+
 @dataclass(frozen=True)
 class Scale:
     """By default each feature is standardised, and an absent feature was not measured.
 
     Attributes
     ----------
-    unit_length : bool
-        Each sample's row has length 1, and the columns are left as they are. Standardising would
-        give a gene that is mutated in one patient as much say as one that is mutated in half.
+    name : str
+        A key of `SCALINGS`.
     counting : dict
         If the features were counted, their ``kind`` and the reader's options. An absent feature
         then has the count 0.
     """
 
-    unit_length: bool = False
+    name: str = "standardize"
     counting: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def named(cls, name: str | None, table: pd.DataFrame) -> Scale:
-        """Give the scale that a config asks for. Counted features have unit length by default."""
-        counting = dict(table.attrs.get("counting", {}))
-        return cls(bool(counting) if name is None else name == "unit_length", counting)
+    def of(cls, name: str | None, table: pd.DataFrame, counting: dict[str, Any]) -> Scale:
+        """Give the scale that a config names. Counts and rare 0/1 values default to unit length."""
+        usual = "unit_length" if counting or _is_like_mutations(table.to_numpy()) else cls.name
+        return cls(name or usual, counting)
+
+    @property
+    def scaling(self) -> Scaling:
+        return SCALINGS[self.name]
 
     @classmethod
     def shared(cls, scales: Sequence[Scale]) -> Scale:
@@ -50,12 +85,7 @@ class Scale:
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         """Scale the samples. This needs all their features, so it comes before any are dropped."""
-        if not self.unit_length:
-            return table
-        values = table.to_numpy(dtype=float)
-        lengths = np.sqrt(np.nansum(values**2, axis=1))
-        scaled = values * ratio(np.ones(len(values)), lengths)[:, None]
-        return pd.DataFrame(scaled, table.index, table.columns, copy=False)
+        return self.scaling.rows(table)
 
     def select(self, table: pd.DataFrame, features: Sequence[str] | pd.Index) -> pd.DataFrame:
         """Give these features, with 0 or NaN for those that the table lacks."""
@@ -68,13 +98,19 @@ class Scale:
         are_counted_alike = self.counting == other.counting or not (
             self.counting and other.counting
         )
-        if self.unit_length == other.unit_length and are_counted_alike:
+        if self.name == other.name and are_counted_alike:
             return ""
         return f"it has {other}, and not {self}"
 
     def __str__(self) -> str:
-        keys = {"scale": "unit_length" if self.unit_length else "standardize", **self.counting}
+        keys = {"scale": self.name, **self.counting}
         return ", ".join(f"`{key}: {value}`" for key, value in keys.items() if value is not None)
+
+
+def _is_like_mutations(values: np.ndarray) -> bool:
+    ones = np.count_nonzero(values == 1)
+    is_binary = ones + np.count_nonzero(values == 0) == values.size
+    return bool(is_binary and 0 < ones < 0.1 * values.size)
 
 
 def known_to_all(tables: Sequence[pd.DataFrame], scales: Sequence[Scale]) -> pd.Index:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from netsvm.arrays import Ints
 from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError
+from netsvm.evaluation.learner_kinds import KernelMachine
 from netsvm.graph.smoother import Smoother
 from netsvm.learning.losses.base import Loss
 from netsvm.learning.sample_kernels import Linear, SampleKernel
@@ -27,21 +28,15 @@ class Selection:
     genes: Ints | None = None
 
 
-@dataclass(frozen=True)
-class Sparsity:
-    """An L1 penalty. With `own_path`, the values of C are taken from each training set."""
-
-    l1_ratios: Sequence[float]
-    max_genes: int | None = None
-    own_path: bool = True
-
-
 class Setting(NamedTuple):
-    """The hyperparameters that a learner is prepared with. `graph` indexes the smoothers."""
+    """The hyperparameters that a learner is prepared with.
+
+    `graph` indexes the smoothers, and `own` the grid of the learner's kind.
+    """
 
     graph: int
     kernel: SampleKernel
-    l1_ratio: float = 0.0
+    own: int = 0
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ class ModelGrid:
     networks: Mapping[str, Sequence[Smoother]] = field(default_factory=dict)
     kernels: Sequence[SampleKernel] = (Linear(),)
     selection: Selection | None = None
-    sparsity: Sparsity | None = None
+    kind: KernelMachine = field(default_factory=KernelMachine)
     random_features: int | None = None
     covariates: Sequence[str] = ()
     categorical: Sequence[str] = ()
@@ -79,7 +74,7 @@ class ModelGrid:
 
     @property
     def frees_covariates(self) -> bool:
-        return bool(self.sparsity) or self.losses[0].frees_covariates
+        return self.kind.frees_covariates or self.losses[0].frees_covariates
 
     @property
     def is_penalised(self) -> bool:
@@ -95,14 +90,12 @@ class ModelGrid:
 
     def settings(self) -> list[Setting]:
         graphs = range(len(self.own_smoothers) or 1)
-        l1_ratios = self.sparsity.l1_ratios if self.sparsity else [0.0]
-        return [Setting(*point) for point in product(graphs, self.kernels, l1_ratios)]
+        own = range(len(self.kind.grid()))
+        return [Setting(*point) for point in product(graphs, self.kernels, own)]
 
     def parameters(self, setting: Setting, loss: Loss) -> dict[str, float]:
         """Name the values at one point of the grid."""
         graph = self.own_smoothers[setting.graph].kernel if self.networks else None
         values = {name: getattr(graph, name) for name in graph.parameters} if graph else {}
-        values |= setting.kernel.values
-        if self.sparsity:
-            values["l1_ratio"] = setting.l1_ratio
+        values |= setting.kernel.values | self.kind.grid()[setting.own]
         return values | loss.values if self.is_penalised else values

@@ -20,7 +20,6 @@ from netsvm.learning.learners import (
     given_weights,
 )
 from netsvm.learning.sources import PlainSource, allows_primal, make_source, prefers_primal
-from netsvm.learning.sparse import SparseLearner
 from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.signatures.ensembles import Rankings
 from netsvm.signatures.evidence import Evidence, Subset
@@ -44,26 +43,25 @@ class Learners:
         selection = self.grid.selection
         if selection and selection.genes is None:
             dealt = rows if outcome_rows is None else outcome_rows
-            return self._prepare(setting, self._select(selection, setting, rows, dealt))
+            return self.grid.kind.prepare(
+                self, setting, self._select(selection, setting, rows, dealt)
+            )
         if setting not in self._prepared:
             if self._primal:
                 self._prepared.clear()  # Each is as large as the expression itself.
-            self._prepared[setting] = self._prepare(setting, selection.genes if selection else None)
+            self._prepared[setting] = self.grid.kind.prepare(
+                self, setting, selection.genes if selection else None
+            )
         return self._prepared[setting]
 
-    def _prepare(self, setting: Setting, genes: Ints | None) -> Learner:
+    @property
+    def expression(self) -> Floats:
+        return self.samples.values.get(EXPRESSION, np.empty((0, 0)))
+
+    def kernel_learner(self, setting: Setting, genes: Ints | None) -> Learner:
         grid = self.grid
         smoothers = {name: points[setting.graph] for name, points in grid.networks.items()}
-        values = self.samples.values.get(EXPRESSION, np.empty((0, 0)))
-        if grid.sparsity:
-            return SparseLearner(
-                values,
-                smoothers[EXPRESSION],
-                setting.l1_ratio,
-                free=self._free,
-                max_genes=grid.sparsity.max_genes,
-                own_path=grid.sparsity.own_path,
-            )
+        values = self.expression
         if genes is not None:
             values = values[:, genes]
             smoothers = {name: smoother.take(genes) for name, smoother in smoothers.items()}
@@ -80,7 +78,7 @@ class Learners:
             )
             sources.append(NamedSource(name, EXPRESSION, source))
         degree = smoothers.get(EXPRESSION, Smoother.identity(0)).degree
-        return KernelLearner(sources + self._others, self._mixing, self._free, genes, degree)
+        return KernelLearner(sources + self._others, self._mixing, self.free, genes, degree)
 
     @cached_property
     def _primal(self) -> bool:
@@ -94,7 +92,7 @@ class Learners:
         return possible and prefers_primal(len(self.samples.rows), sum(widths.values()))
 
     @property
-    def _free(self) -> Floats | None:
+    def free(self) -> Floats | None:
         return self.samples.values.get(CLINICAL) if self.grid.frees_covariates else None
 
     @cached_property

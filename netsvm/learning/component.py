@@ -74,6 +74,6 @@ class Component:
         if scaler.scale.counting:
             return sample_checks.without_features(new)
         training = self.reference or Reference.from_moments(scaler.mean, scaler.sd)
-        if standardize and not scaler.scale.unit_length:
+        if standardize and scaler.scale.scaling.by_feature:
             return sample_checks.against_own_cohort(new, training)
         return sample_checks.against_training(new, training, scaler.mean, scaler.sd)

@@ -65,7 +65,7 @@ class Model:
         """Whether the model learned from a pool of cohorts that were each standardised."""
         encoders = [component.encoder for component in self.components.values()]
         scales = [encoder.scale for encoder in encoders if isinstance(encoder, Scaler)]
-        return "pool" in self.provenance and not all(scale.unit_length for scale in scales)
+        return "pool" in self.provenance and any(scale.scaling.by_feature for scale in scales)
 
     def gene_weights(self) -> pd.DataFrame:
         """Give weight, score, rank and degree, indexed by gene."""

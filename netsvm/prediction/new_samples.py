@@ -188,7 +188,7 @@ def _check_library(
     trained = model.provenance.get("features", {}).get(name, 0)
     component = model.components.get(name)
     scaler = component.encoder if component else None
-    has_length = isinstance(scaler, Scaler) and scaler.scale.unit_length
+    has_length = isinstance(scaler, Scaler) and not scaler.scale.scaling.by_feature
     is_counted = isinstance(scaler, Scaler) and bool(scaler.scale.counting)
     rows = table.shape[1]
     if is_counted or not trained:

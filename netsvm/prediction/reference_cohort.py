@@ -31,8 +31,8 @@ def on_training_scale(
     if component is None or not isinstance(component.encoder, Scaler):
         raise NetsvmError("The model uses no expression, so --reference has nothing to do.")
     scaler = component.encoder
-    if scaler.scale.unit_length:
-        raise NetsvmError("The model scales each sample by its own length. Leave --reference out.")
+    if not scaler.scale.scaling.by_feature:
+        raise NetsvmError("The model scales each sample on its own. Leave --reference out.")
     cohort = _read(model, replace(data, expression=reference), identifiers, logbook)
     own = Scaler.fit(cohort)
     new = scaler.select(component.as_in_training(X))

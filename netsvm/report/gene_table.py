@@ -99,9 +99,8 @@ def _table(results: Results, choice: Choice) -> pd.DataFrame:
 
 
 def _entry(results: Results, choice: Choice, table: pd.DataFrame, limit: int) -> dict[str, Any]:
-    note = f"Positive values pull {choice.sides[0]}."
-    if results.variants[choice.model].spec.is_sparse:
-        note += " The model chose these genes, and gives all others no weight."
+    learner = results.variants[choice.model].spec.learner
+    note = f"Positive values pull {choice.sides[0]}. {learner.about_genes}".strip()
     if "mean gradient" in set(table.get("weight_type", [])):
         note += " This model is not linear: its weights are mean gradients."
     return {

@@ -35,7 +35,13 @@ def _from_first(stored: Stored) -> None:
         stability["profile"] = stability["size"][:1]
 
 
-MIGRATIONS: dict[int, Callable[[Stored], None]] = {1: _from_first}
+def _from_second(stored: Stored) -> None:
+    for scales in stored.facts.get("scales", {}).values():
+        for scale in scales.values():
+            scale["name"] = "unit_length" if scale.pop("unit_length") else "standardize"
+
+
+MIGRATIONS: dict[int, Callable[[Stored], None]] = {1: _from_first, 2: _from_second}
 """The step from each format to the next."""
 
 FORMAT = len(MIGRATIONS) + 1

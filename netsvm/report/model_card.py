@@ -80,8 +80,10 @@ def _needs(model: Model) -> Iterator[str]:
             yield f"the expression of {counted(len(features), 'gene')}{after}: {examples(features)}"
         else:
             yield f"{counted(len(features), 'feature')} of {name} (--matrix {name}=FILE)"
-        if isinstance(component.encoder, Scaler) and component.encoder.scale.unit_length:
-            yield f"all of a sample's {name}, which netsvm divides by its length to give the values"
+        if isinstance(component.encoder, Scaler) and (
+            done := component.encoder.scale.scaling.done_to_rows
+        ):
+            yield f"all of a sample's {name}: its values are {done}"
     if model.needs_z_scores:
         yield "expression that is standardised within its cohort (--standardize or --reference)"
 

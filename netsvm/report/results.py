@@ -59,9 +59,9 @@ class Facts(BaseModel):
     scales: dict[str, dict[str, Scale]] = {}
 
     @property
-    def has_unit_length(self) -> bool:
-        """Whether the expression was scaled by sample, instead of being standardised."""
-        return any(scales[EXPRESSION].unit_length for scales in self.scales.values() if scales)
+    def standardizes(self) -> bool:
+        """Whether the genes were standardised."""
+        return all(own[EXPRESSION].scaling.by_feature for own in self.scales.values() if own)
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ class Plan:
 
     def kernel(self, model: str) -> KernelSettings:
         spec = self.variants[model].spec
-        dense = bool(spec.graph_kernel) and not spec.is_sparse
+        dense = bool(spec.graph_kernel) and spec.learner.uses_gram
         return KernelSettings(spec.graph_kernel, dense, spec.networks, spec.genes)
 
     def kernel_networks(self, settings: KernelSettings, network: str) -> list[str]:

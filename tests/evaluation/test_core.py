@@ -10,7 +10,8 @@ import netsvm
 from netsvm import NetsvmError
 from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import pool
-from netsvm.evaluation.grid import ModelGrid, Selection, Sparsity
+from netsvm.evaluation.grid import ModelGrid, Selection
+from netsvm.evaluation.learner_kinds import KernelMachine, Sparse
 from netsvm.evaluation.nested import control_grid, control_means, cross_validate, fold_scores
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import train
@@ -46,8 +47,8 @@ ROUTES = {
 def test_an_estimator_and_the_pipeline_decide_alike(name, l1_ratio):
     """The pipeline scales the Gram matrix by `unit`, and calibrates by a gain and an offset."""
     data, make = ROUTES[name]
-    sparsity = Sparsity([l1_ratio], own_path=False) if l1_ratio else None
-    model = ModelGrid([LOSSES[name]()], {"expression": [SMOOTHER]}, sparsity=sparsity)
+    kind = Sparse([l1_ratio], own_path=False) if l1_ratio else KernelMachine()
+    model = ModelGrid([LOSSES[name]()], {"expression": [SMOOTHER]}, kind=kind)
     samples = TrainingSet(model, data, SCHEME)
     new = dataset("new").expression
     ours = train(model, samples, 3).model.decision_function(new)

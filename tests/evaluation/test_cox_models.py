@@ -8,7 +8,8 @@ import pytest
 
 from netsvm.data.pooling import pool
 from netsvm.evaluation import enrichment
-from netsvm.evaluation.grid import ModelGrid, Selection, Sparsity
+from netsvm.evaluation.grid import ModelGrid, Selection
+from netsvm.evaluation.learner_kinds import Sparse
 from netsvm.evaluation.nested import cross_validate, fold_scores
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import train
@@ -21,7 +22,7 @@ from tests.project import WORLD
 
 SCHEME = Scheme(seed=1, folds=3, inner_folds=3)
 RIDGE = ModelGrid([Cox(C) for C in Cox.parameters["C"].grid], {"expression": [PLAIN]})
-PANEL = replace(RIDGE, sparsity=Sparsity([0.2], max_genes=10))
+PANEL = replace(RIDGE, kind=Sparse([0.2], max_genes=10))
 SELECTED = replace(RIDGE, selection=Selection("cox_score", 10))
 MODELS = pytest.mark.parametrize(
     "model", [RIDGE, PANEL, SELECTED], ids=["ridge", "panel", "select"]
@@ -83,7 +84,7 @@ def test_covariates_alone_are_an_ordinary_cox_model():
 
 @pytest.mark.parametrize("most", [1, 3, 25])
 def test_a_panel_keeps_to_its_size_and_has_a_path_to_tune_on(most):
-    trained = fitted(replace(RIDGE, sparsity=Sparsity([0.1], most)), follow_up(size=120))
+    trained = fitted(replace(RIDGE, kind=Sparse([0.1], most)), follow_up(size=120))
     assert 1 <= len(trained.model.genes) <= most
     assert (trained.model.weights["weight"] != 0).all()
     assert len(trained.tuning) >= 5

@@ -68,4 +68,11 @@ def _unwrapped(value: Any) -> Any:
     return fields
 
 
-MIGRATIONS: dict[int, Callable[[Fields], Fields]] = {1: _from_1}
+def _from_2(model: Fields) -> Fields:
+    for component in model["components"].values():
+        encoder = component["encoder"]
+        encoder["scale"] = "unit_length" if encoder.pop("unit_length", False) else "standardize"
+    return model
+
+
+MIGRATIONS: dict[int, Callable[[Fields], Fields]] = {1: _from_1, 2: _from_2}

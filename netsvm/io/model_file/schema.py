@@ -11,7 +11,7 @@ from scipy import sparse
 
 from netsvm.data.preprocessing import CovariateEncoder, Scaler
 from netsvm.data.reference import Reference
-from netsvm.data.scale import Scale
+from netsvm.data.scale import SCALINGS, Scale
 from netsvm.errors import NetsvmError
 from netsvm.graph.kernels import KERNELS
 from netsvm.graph.network import GeneNetwork
@@ -183,7 +183,7 @@ def _write_encoder(encoder: Encoder, file: ArchiveWriter) -> Fields:
             "type": "scaler",
             **shared,
             "standardize": encoder.standardize,
-            "unit_length": encoder.scale.unit_length,
+            "scale": encoder.scale.name,
             "counting": encoder.scale.counting,
         }
     return {"type": "covariates", **shared, "levels": encoder.levels}
@@ -196,7 +196,9 @@ def _read_encoder(fields: Fields, file: ArchiveReader) -> Encoder:
     mean = file.array(fields["mean"], width)
     sd = file.array(fields["sd"], width)
     if fields["type"] == "scaler":
-        scale = Scale(unit_length=fields["unit_length"], counting=dict(fields["counting"]))
+        scale = Scale(fields["scale"], dict(fields["counting"]))
+        if scale.name not in SCALINGS:
+            raise ValueError(f"the scale {scale.name!r} is unknown")
         return Scaler(features, mean, sd, standardize=fields["standardize"], scale=scale)
     if fields["type"] == "covariates":
         return CovariateEncoder(features=features, levels=levels, mean=mean, sd=sd)

@@ -25,7 +25,7 @@ def tuning_exhibits(results: Results) -> Iterator[Exhibit]:
         rule = "its best"
         if spec.loss.cautious:
             rule = "the most regularised model within one standard error of its best"
-        if spec.is_sparse and axis not in spec.grids:
+        if spec.learner.has_own_path:
             text = f"Each line is one outer fold's score on its inner folds. The dot is {rule}."
             paths = _paths(rows, names, axis).assign(**about)
             picture = Picture("path", choice.file("tuning"), paths)

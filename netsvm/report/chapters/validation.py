@@ -74,7 +74,7 @@ def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
         table = pd.DataFrame({"Cohort": rows["cohort"], **_cells(results, rows, notes)})
         table["Weight measured"] = rows["weight_covered"].map(lambda share: number(share, ".0%"))
         numbers = results.at_first_horizon(rows).assign(label=lambda first: first["cohort"])
-        scaling = "" if results.facts.has_unit_length else _STANDARDISED
+        scaling = _STANDARDISED if results.facts.standardizes else ""
         yield Exhibit(
             "The final model in other cohorts",
             f"{scaling}Intervals are from a bootstrap. The C-index uses all patients; the AUC only "

@@ -45,10 +45,8 @@ def _scales(results: Results) -> list[str]:
             values = "values" if matrix == EXPRESSION else f"values in {matrix}"
             if scale.counting:
                 sentences.append(f"A sample's {values} were {_counted_features(scale.counting)}.")
-            if scale.unit_length:
-                sentences.append(
-                    f"Each sample's {values} were scaled to unit length, and not standardised."
-                )
+            if done := scale.scaling.done_to_rows:
+                sentences.append(f"Each sample's {values} were {done}.")
     return list(dict.fromkeys(sentences))
 
 

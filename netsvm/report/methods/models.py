@@ -29,17 +29,11 @@ def describe_model(spec: ModelSpec, cite: Citations | None = None) -> str:
     """Say what a model is, in words that follow "The model was". Without `cite`, cite nothing."""
 
     def cited(text: str, key: str) -> str:
-        return cite.after(text, key) if cite else text
+        return cite.after(text, key) if cite and key else text
 
     parts = [cited(spec.loss.sentence, spec.loss.name) + _settings(spec)]
-    if spec.is_sparse:
-        parts.append(cited(*_sparse_penalty(spec)))
-    if spec.max_genes:
-        parts.append(f"limited to {counted(spec.max_genes, 'gene')}")
-    if spec.graph_kernel and spec.is_sparse:
-        parts.append(f"whose quadratic part was that of {describe_kernel(spec.graph_kernel)}")
-    elif spec.graph_kernel:
-        parts.append(cited(f"smoothed by {describe_kernel(spec.graph_kernel)}", "graph_kernel"))
+    kernel = describe_kernel(spec.graph_kernel) if spec.graph_kernel else ""
+    parts += [cited(*phrase) for phrase in spec.learner.wording(kernel)]
     if isinstance(spec.genes, GeneSetFile):
         file = PurePosixPath(spec.genes.path).name
         parts.append(f"on the measured genes of the set {spec.genes.set} ({file})")
@@ -141,21 +135,11 @@ def _tuning_rule(results: Results, model: str, inner: str, cite: Citations) -> s
 def _settings(spec: ModelSpec) -> str:
     if not spec.penalised_sources:
         return ""
-    settings = [] if spec.is_sparse else [f"{spec.kernel} kernel"]
+    settings = [f"{spec.kernel} kernel"] if spec.learner.uses_gram else []
     settings += [f"{key} = {listed(grid)}" for key, grid in spec.grids.items()]
     if spec.random_features:
         settings.append(f"{spec.random_features} random features")
     return f" ({'; '.join(settings)})" if settings else ""
-
-
-def _sparse_penalty(spec: ModelSpec) -> tuple[str, str]:
-    """Give the penalty's wording, and the key of its reference."""
-    path = "" if spec.grids else " along a path of C taken from each training set"
-    if spec.l1_ratio == [1]:
-        return f"with the lasso penalty{path}", "lasso"
-    name = "network elastic net" if spec.graph_kernel else "elastic net"
-    text = f"with the {name} penalty (l1_ratio = {listed(spec.l1_ratio or [])}){path}"
-    return text, name.replace(" ", "_")
 
 
 def _sources(spec: ModelSpec) -> str:

@@ -32,7 +32,7 @@ def other_cohorts(results: Results, cite: Citations) -> list[str]:
     sentences = []
     if len(results.rows("transfer")):
         scaling = ", with each one's expression standardised on its own, without its labels"
-        scaling = "" if results.facts.has_unit_length else scaling
+        scaling = scaling if results.facts.standardizes else ""
         sentences.append(f"Final models were applied to the other cohorts{scaling}.")
     if config.pools():
         size = results.rows("models", cohort=POOL)["samples"].max()

@@ -57,14 +57,14 @@ def training_megabytes(model: ModelSpec, shape: Shape) -> float:
     features = model.random_features or shape.genes
     solvable = allows_primal(model.sample_kernels()[0], model.losses()) and not model.kernels
     on_features = model.random_features or (solvable and prefers_primal(shape.samples, features))
-    width = features if on_features or model.is_sparse else shape.samples
+    width = features if on_features or not model.learner.uses_gram else shape.samples
     return (6 + len(model.sources)) * 8 * shape.samples * width / 1e6
 
 
 def kernel_count(model: ModelSpec) -> int:
     """Count the Gram matrices of one training set."""
     graphs = len(model.graph_kernel.kernels()) if model.graph_kernel else 1
-    others = len(model.sample_kernels()) * len(model.l1_ratio or [0])
+    others = len(model.sample_kernels()) * len(model.learner.grid())
     resamples = model.select.bootstraps if model.select and model.select.ensemble != "single" else 1
     return graphs * others * resamples * len(model.sources)
 

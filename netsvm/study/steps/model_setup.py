@@ -2,7 +2,7 @@
 
 from netsvm.config.models import ModelSpec
 from netsvm.data.dataset import Dataset
-from netsvm.evaluation.grid import ModelGrid, Selection, Sparsity
+from netsvm.evaluation.grid import ModelGrid, Selection
 from netsvm.evaluation.training import Trained, train
 from netsvm.evaluation.training_set import TrainingSet
 from netsvm.study.plan import ModelSettings
@@ -23,15 +23,12 @@ def train_on_all(model: ModelSettings, data: Dataset, kernel: Kernel) -> Trained
 
 def make_grid(spec: ModelSpec, networks: Grids) -> ModelGrid:
     """Translate a model whose grids are filled in."""
-    sparsity = None
-    if spec.is_sparse and spec.l1_ratio:
-        sparsity = Sparsity(spec.l1_ratio, spec.max_genes, own_path="C" not in spec.grids)
     return ModelGrid(
         losses=spec.losses(),
         networks=networks if spec.expression else {},
         kernels=spec.sample_kernels(),
         selection=Selection(**spec.select.model_dump()) if spec.select else None,
-        sparsity=sparsity,
+        kind=spec.learner,
         random_features=spec.random_features,
         covariates=spec.covariates,
         categorical=spec.categorical,

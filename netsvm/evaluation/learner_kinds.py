@@ -1,0 +1,124 @@
+"""The table of the ways in which a model gets its weights."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+if TYPE_CHECKING:
+    from netsvm.arrays import Ints
+    from netsvm.evaluation.grid import Setting
+    from netsvm.evaluation.preparation import Learners
+    from netsvm.learning.learners import Learner
+    from netsvm.learning.losses.base import Loss
+    from netsvm.outcomes.base import Outcome
+
+
+@dataclass(frozen=True)
+class KernelMachine:
+    """A quadratic penalty, on any mixture of kernels. The other kinds say where they differ.
+
+    Attributes
+    ----------
+    key : str
+        The key of a model's config that selects this kind.
+    uses_gram : bool
+        Whether it works on a samples × samples matrix, and so takes the shared grid of C.
+    frees_covariates : bool
+        Whether covariates go without a penalty under every loss.
+    about_genes : str
+        What a reader of its table of genes must know.
+    """
+
+    key: ClassVar[str] = ""
+    uses_gram: ClassVar[bool] = True
+    frees_covariates: ClassVar[bool] = False
+    about_genes: ClassVar[str] = ""
+
+    @classmethod
+    def of(cls, keys: Mapping[str, Any]) -> Self | None:
+        """Give this kind, if a model's keys ask for it."""
+        return cls()
+
+    @property
+    def has_own_path(self) -> bool:
+        """Whether each training set gives the values of C."""
+        return False
+
+    def serves(self, loss: type[Loss]) -> tuple[type[Outcome], ...]:
+        return loss.serves
+
+    def grid(self) -> list[dict[str, float]]:
+        """Give the values of its own parameters to tune over."""
+        return [{}]
+
+    def prepare(self, learners: Learners, setting: Setting, genes: Ints | None) -> Learner:
+        return learners.kernel_learner(setting, genes)
+
+    def wording(self, graph_kernel: str) -> list[tuple[str, str]]:
+        """Give its phrases in the methods, each with the key of any work to cite."""
+        return [(f"smoothed by {graph_kernel}", "graph_kernel")] if graph_kernel else []
+
+
+@dataclass(frozen=True)
+class Sparse(KernelMachine):
+    """An L1 penalty beside the quadratic one."""
+
+    key = "l1_ratio"
+    uses_gram = False
+    frees_covariates = True
+    about_genes = "The model chose these genes, and gives all others no weight."
+
+    l1_ratios: Sequence[float]
+    max_genes: int | None = None
+    own_path: bool = True
+
+    @classmethod
+    def of(cls, keys: Mapping[str, Any]) -> Self | None:
+        if not any(keys["l1_ratio"] or []):
+            return None
+        return cls(keys["l1_ratio"], keys["max_genes"], own_path=keys.get("C") is None)
+
+    @property
+    def has_own_path(self) -> bool:
+        return self.own_path
+
+    def serves(self, loss: type[Loss]) -> tuple[type[Outcome], ...]:
+        return loss.sparse_serves
+
+    def grid(self) -> list[dict[str, float]]:
+        return [{"l1_ratio": value} for value in self.l1_ratios]
+
+    def prepare(self, learners: Learners, setting: Setting, genes: Ints | None) -> Learner:
+        from netsvm.learning.sparse import SparseLearner
+
+        return SparseLearner(
+            learners.expression,
+            learners.grid.own_smoothers[setting.graph],
+            self.l1_ratios[setting.own],
+            free=learners.free,
+            max_genes=self.max_genes,
+            own_path=self.own_path,
+        )
+
+    def wording(self, graph_kernel: str) -> list[tuple[str, str]]:
+        name = "network elastic net" if graph_kernel else "elastic net"
+        values = f" (l1_ratio = {', '.join(f'{value:g}' for value in self.l1_ratios)})"
+        if list(self.l1_ratios) == [1]:
+            name, values = "lasso", ""
+        path = " along a path of C taken from each training set" if self.own_path else ""
+        phrases = [(f"with the {name} penalty{values}{path}", name.replace(" ", "_"))]
+        if self.max_genes:
+            phrases.append((f"limited to {self.max_genes} genes", ""))
+        if graph_kernel:
+            phrases.append((f"whose quadratic part was that of {graph_kernel}", ""))
+        return phrases
+
+
+LEARNER_KINDS: list[type[KernelMachine]] = [Sparse, KernelMachine]
+"""A model is of the first kind that its keys ask for."""
+
+
+def learner_kind(keys: Mapping[str, Any]) -> KernelMachine:
+    return next(filter(None, (kind.of(keys) for kind in LEARNER_KINDS)))
