@@ -1,6 +1,7 @@
 """The errors and warnings that netsvm addresses to its users."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class NetsvmError(ValueError):
@@ -24,3 +25,12 @@ def examples(values: Iterable[object], limit: int = 5) -> str:
     texts = [str(value) for value in values]
     shown = ", ".join(repr(text) for text in texts[:limit])
     return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit:,} more"
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Put the file or the cohort that an error concerns before its message."""
+    try:
+        yield
+    except NetsvmError as error:
+        raise NetsvmError(f"{subject}: {error}") from None

@@ -19,6 +19,41 @@ class Change(NamedTuple):
     reason: str
 
 
+class Remark(str):
+    """A sentence that ends with some samples' names, which stay out of what is sent to others."""
+
+    without_names: str
+
+
+def remark(text: str, samples: Iterable[object]) -> Remark:
+    """Add the first few samples to a sentence.
+
+    >>> found = remark("Two failed.", ["a", "b"])
+    >>> found, shareable(found)
+    ("Two failed. Samples: 'a', 'b'.", 'Two failed.')
+    """
+    whole = Remark(f"{text} Samples: {examples(samples, 3)}.")
+    whole.without_names = text
+    return whole
+
+
+def shareable(text: str) -> str:
+    return text.without_names if isinstance(text, Remark) else text
+
+
+def told_once(by_heading: Mapping[str, Iterable[str]]) -> list[str]:
+    """Give each text once, after all the headings that have it.
+
+    >>> told_once({"a": ["Mend it."], "b": ["Mend it.", "And this."]})
+    ['a; b: Mend it.', 'b: And this.']
+    """
+    headings: dict[str, dict[str, None]] = {}
+    for heading, texts in by_heading.items():
+        for text in texts:
+            headings.setdefault(text, {})[heading] = None
+    return [f"{'; '.join(own)}: {text}" for text, own in headings.items()]
+
+
 @dataclass
 class Logbook:
     """Sentences for `netsvm check` and the report, and the full list of names behind them."""
@@ -27,31 +62,34 @@ class Logbook:
     warnings: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
 
-    def note(self, text: str) -> None:
-        self.notes.append(text)
+    def note(self, text: str, samples: Iterable[object] | None = None) -> None:
+        self.notes.append(text if samples is None else remark(text, samples))
 
-    def warn(self, text: str) -> None:
-        self.warnings.append(text)
+    def warn(self, text: str, samples: Iterable[object] | None = None) -> None:
+        self.warnings.append(text if samples is None else remark(text, samples))
 
     def leave_out(self, kind: Kind, names: Iterable[str], reason: str) -> None:
         """Record names that the analysis goes on without."""
         lost = list(names)
         if lost:
             self.changes += [Change(kind, name, "", reason) for name in lost]
-            self.note(f"{_count(len(lost), kind)} left out: {reason} ({examples(lost, 3)}).")
+            self._tell(kind, lost, f"left out: {reason}")
 
     def rename(self, kind: Kind, new_names: Mapping[str, str], reason: str) -> None:
         """Record names that were replaced."""
         if new_names:
             self.changes += [Change(kind, old, new, reason) for old, new in new_names.items()]
-            shown = examples((f"{old} → {new}" for old, new in new_names.items()), 3)
-            self.note(f"{_count(len(new_names), kind)} renamed: {reason} ({shown}).")
+            pairs = [f"{old} → {new}" for old, new in new_names.items()]
+            self._tell(kind, pairs, f"renamed: {reason}")
+
+    def _tell(self, kind: Kind, names: list[str], fate: str) -> None:
+        text = f"{len(names):,} {kind}{'' if len(names) == 1 else 's'} {fate}"
+        if kind == "sample":
+            self.note(f"{text}.", names)
+        else:
+            self.note(f"{text} ({examples(names, 3)}).")
 
     def issue_warnings(self, stacklevel: int) -> None:
         """Pass the warnings to Python's own, for callers who have no report to read."""
         for text in self.warnings:
             warnings.warn(text, NetsvmWarning, stacklevel=stacklevel + 1)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

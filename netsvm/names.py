@@ -3,3 +3,4 @@
 EXPRESSION = "expression"
 CLINICAL = "clinical"
 NO_NETWORK = "none"
+OFF_NETWORK = "genes off the network"

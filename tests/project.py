@@ -5,7 +5,6 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from netsvm import save_model
 from netsvm.config.run import parse_config
 from netsvm.report.page import write_report
 from netsvm.report.store import save_results
@@ -13,7 +12,7 @@ from netsvm.simulate import simulate_world
 from netsvm.study.engine.tags import digest
 from netsvm.study.in_memory import analyse, read_and_prepare
 from netsvm.study.inputs import checksums, fetch_inputs
-from netsvm.study.output.files import model_file
+from netsvm.study.steps.report import save_models
 
 WORLD = simulate_world(3, modules=10, module_size=15)
 FOLLOW_UP = {"time": "years", "event": "relapse", "horizon": 5}
@@ -69,8 +68,7 @@ def run_study(config, with_report=False):
     results, fits = analysed(config)
     folder = Path(config["output"])
     save_results(results, folder)
-    for fit in fits:
-        save_model(fit.model, folder / model_file(*fit.key))
+    save_models(results, {fit.key: fit.model for fit in fits}, folder)
     if with_report:
         write_report(results, folder)
     return read_tables(folder)

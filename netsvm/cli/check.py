@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from netsvm.cli.common import ConfigFile, logbook_lines
+from netsvm.cli.common import ConfigFile
 
 
 def check(config: ConfigFile) -> None:
@@ -18,8 +18,10 @@ def check(config: ConfigFile) -> None:
     require_room(settings, OutputFolder(Path(settings.output)), paths(files).values())
     findings = read_and_prepare(settings, files).findings
     for heading, logbook in findings.logbooks.items():
-        if lines := logbook_lines(logbook):
-            print(heading, *(f"  {line}" for line in lines), sep="\n")
+        if logbook.notes:
+            print(heading, *(f"  {line}" for line in logbook.notes), sep="\n")
+    for text in findings.warnings:
+        print(f"Warning: {text}")
     if not settings.small_jobs:
         findings.require_memory()
     print(f"Models: {', '.join(settings.variants())}\nThe config is ready to run.")

@@ -32,6 +32,9 @@ def predict(
     allow_missing: Annotated[
         bool, Option("--allow-missing", help="Go on when over half the model's weight is missing.")
     ] = False,
+    score_flagged: Annotated[
+        bool, Option("--score-flagged", help="Score samples with a gross fault, such as -999, too.")
+    ] = False,
     explain: Annotated[
         int, Option(min=0, metavar="N", help="List each patient's N largest gene contributions.")
     ] = 0,
@@ -116,6 +119,7 @@ def predict(
                 standardize=standardize,
                 reference=reference,
                 allow_missing=allow_missing,
+                score_flagged=score_flagged,
                 explain=explain,
                 horizons=horizon or (),
             )

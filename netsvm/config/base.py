@@ -42,8 +42,8 @@ class Section(BaseModel):
     def _no_switch_as_number(cls, given: Any, read: ValidatorFunctionWrapHandler) -> Any:
         """Keep `shuffles: yes` from meaning one shuffle."""
         value = read(given)
-        numeric = {type(item) for item in _as_list(value)} <= {int, float}
-        if numeric and any(isinstance(item, bool) for item in _as_list(given)):
+        numeric = {type(item) for item in as_list(value)} <= {int, float}
+        if numeric and any(isinstance(item, bool) for item in as_list(given)):
             raise ValueError("this takes a number, not yes or no.")
         return value
 
@@ -63,7 +63,7 @@ def require_choice(value: Any, choices: Iterable[str], noun: str) -> Any:
     return value
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -86,9 +86,9 @@ def _location(text: str) -> str:
     return text
 
 
-Names = Annotated[list[str], BeforeValidator(_as_list), AfterValidator(_distinct)]
+Names = Annotated[list[str], BeforeValidator(as_list), AfterValidator(_distinct)]
 Several = Annotated[
-    list[T], BeforeValidator(_as_list), AfterValidator(_distinct), Field(min_length=1)
+    list[T], BeforeValidator(as_list), AfterValidator(_distinct), Field(min_length=1)
 ]
 Name = Annotated[str, AfterValidator(_name)]
 Location = Annotated[str, AfterValidator(_location)]

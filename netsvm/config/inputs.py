@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator
 
 from netsvm.config.base import (
     Location,
@@ -14,6 +14,7 @@ from netsvm.config.base import (
     Section,
     Several,
     Value,
+    as_list,
     require_choice,
 )
 from netsvm.config.outcome import OutcomeSpec
@@ -72,7 +73,7 @@ class ExpressionFile(FormattedFile):
     reader = "netsvm.io.expression.reader"
     usual_files = SAMPLE_FILES
     genes_in: Literal["rows", "columns"] | None = None
-    transform: Literal["none", "log2", "log_cpm"] = "none"
+    transform: Literal["none", "log2", "log_cpm"] | None = None
     sheet: str | None = None
     gene_column: str | None = None
     value_column: str | None = None
@@ -119,11 +120,20 @@ class CohortSpec(Section):
     outcome: OutcomeSpec
     recode: dict[str, dict[Value, Value | None]] = Field(default_factory=dict)
     filter: dict[str, Several[Value]] = Field(default_factory=dict)
-    group: str | None = None
-    batch: str | None = None
+    missing_values: Annotated[list[Value], BeforeValidator(as_list)] | None = None
+    group: str | Literal[False] | None = None
+    batch: str | Literal[False] | None = None
+    standardize: bool | None = None
+    subgroups: Names = Field(default_factory=list)
     adjust_for: Names = Field(default_factory=list)
     matrices: dict[Name, ExpressionFile] = Field(default_factory=dict)
     kernels: dict[Name, File] = Field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns of the sample table that the cohort's keys name."""
+        named = [*self.outcome.columns, self.group, self.batch, *self.recode, *self.filter]
+        return [name for name in (*named, *self.adjust_for, *self.subgroups) if name]
 
 
 def sources(section: object) -> Iterator[str]:

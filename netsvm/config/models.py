@@ -9,7 +9,7 @@ from pydantic import AfterValidator, ConfigDict, Field, PositiveInt, model_valid
 
 from netsvm.config.base import Names, Positive, Section, Several, require_choice
 from netsvm.config.grids import GraphKernelSpec, Grids, points, read_grids
-from netsvm.config.inputs import File
+from netsvm.config.inputs import File, TextFile
 from netsvm.evaluation.learner_kinds import KernelMachine, Sparse, learner_kind
 from netsvm.learning.losses.base import Loss
 from netsvm.learning.losses.table import LOSSES
@@ -47,6 +47,14 @@ class GeneSetFile(File):
     set: str
 
 
+class SignatureFile(TextFile):
+    """A table of genes and weights. Of a run's coefficients, the further keys choose one model."""
+
+    cohort: str | None = None
+    network: str | None = None
+    model: str | None = None
+
+
 class ModelSpec(Section):
     """The parameters of the loss and of the kernel are further keys, each a grid or None."""
 
@@ -60,6 +68,8 @@ class ModelSpec(Section):
     max_genes: PositiveInt | None = None
     select: SelectSpec | None = None
     genes: GeneSetFile | Several[str] | None = None
+    signature: SignatureFile | None = None
+    patient_data: bool = False
     expression: bool = True
     networks: Names = Field(default_factory=list)
     covariates: Names = Field(default_factory=list)
@@ -117,6 +127,16 @@ class ModelSpec(Section):
     def can_be_pooled(self) -> bool:
         """A supplied kernel does not reach between cohorts, and a pool has no raw values."""
         return not self.kernels and not self.sample_kernel.on_raw_values
+
+    @property
+    def holds_patients(self) -> bool:
+        """Whether the fitted model is made of training samples, and so gives their values away."""
+        is_sum = self.sample_kernel.linear and not self.loss.needs_own_kernel
+        return bool(self.kernels) or not (is_sum or self.random_features)
+
+    @property
+    def is_saved(self) -> bool:
+        return self.patient_data or not self.holds_patients
 
     def view_of(self, outcome: Outcome) -> Outcome:
         """Give the outcome as this model learns it."""
@@ -202,6 +222,9 @@ class ModelSpec(Section):
         on_genes = self.graph_kernel or self.select or self.networks or self.genes
         if (on_genes or not kernel.linear) and not self.expression:
             yield "graph_kernel, networks, kernel, genes and select need expression"
+        changes = self.graph_kernel or self.select or self.genes or self.l1_ratio or self.grids
+        if self.signature and (changes or self.sources != [EXPRESSION] or self.holds_patients):
+            yield "a signature is used as it is, so it takes no other key but estimator"
         if not self.sources:
             yield "the model has no data to use"
         if self.sources == [CLINICAL] and any(loss.needs_separation for loss in losses):

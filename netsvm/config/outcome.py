@@ -1,10 +1,10 @@
 """The config's section on a cohort's outcome. Which keys are given selects its kind."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, model_validator
+from pydantic import BeforeValidator, ConfigDict, model_validator
 
-from netsvm.config.base import Positive, Section, Several, Value
+from netsvm.config.base import Positive, Section, Several, Value, as_list
 from netsvm.outcomes.base import Outcome
 from netsvm.outcomes.kinds import OUTCOMES, declared_outcome
 
@@ -19,6 +19,7 @@ class OutcomeSpec(Section):
     event: str | None = None
     horizon: Positive | Several[Positive] | None = None
     event_values: Several[Value] | None = None
+    competing: str | Annotated[list[Value], BeforeValidator(as_list)] | None = None
     endpoint: str | None = None
     time_unit: str | None = None
 
@@ -47,13 +48,18 @@ class OutcomeSpec(Section):
     def time_columns(self) -> list[str]:
         return [self.time] if isinstance(self.time, str) else self.time or []
 
+    @property
+    def columns(self) -> list[str]:
+        named = [self.column, *self.time_columns, self.event, self.competing]
+        return [name for name in named if isinstance(name, str)]
+
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         assert self.declared
         return self
 
     def refuse_among(self, covariates: list[str]) -> None:
-        own = {_letters(name) for name in (self.column, self.event, *self.time_columns) if name}
+        own = {_letters(name) for name in self.columns}
         for name in covariates:
             if _letters(name) in own:
                 raise ValueError(f"{name} is the outcome, so it cannot be a covariate too.")

@@ -27,6 +27,10 @@ from netsvm.outcomes.base import Outcome
 from netsvm.signatures.selectors import SELECTORS, require_served, without_network
 
 POOL = "pooled"
+NO_FILE = (
+    "The model {} is validated but has no file, since that would hold its training patients' "
+    "values. If all who get the file may have those, give the model `patient_data: true`."
+)
 
 
 class Variant(NamedTuple):
@@ -72,6 +76,12 @@ class Config(Section):
         """Give a cohort's outcome, by default the first training one's, without its classes."""
         return self.cohorts[cohort or self.training_cohorts[0]].outcome.declared
 
+    @property
+    def covariates(self) -> list[str]:
+        """The columns of the sample tables that the models and the report name."""
+        used = [name for model in self.models.values() for name in model.covariates]
+        return list(dict.fromkeys([*self.report.characteristics, *used]))
+
     def pools(self) -> dict[str, list[str]]:
         """Give the unions of training cohorts. Of two, leaving one out is just the other."""
         cohorts = self.training_cohorts if self.pool else []
@@ -113,6 +123,8 @@ class Config(Section):
                     f"The model {name} has no graph_kernel, so its selector {spec.select.selector} "
                     f"smooths nothing, and runs as {twin}."
                 )
+            if not spec.is_saved:
+                found.append(NO_FILE.format(name))
             if self.pools() and not spec.can_be_pooled:
                 found.append(
                     f"The model {name} is not trained on pooled cohorts, since a supplied kernel "
@@ -210,8 +222,6 @@ class Config(Section):
                 raise ValueError(
                     f"cohorts.{name}: adjust_for needs an outcome with time and event."
                 )
-            if self.validation.leave_one_batch_out and cohort.role == "train" and not cohort.batch:
-                raise ValueError(f"cohorts.{name}: leave_one_batch_out needs a batch column.")
         between = self.stability and "between" in self.stability.perturbations
         if between and len(self.training_cohorts) < 2:
             raise ValueError("stability: the perturbation between needs two training cohorts.")

@@ -11,10 +11,10 @@ import pandas as pd
 from netsvm.arrays import Floats, Ints
 from netsvm.data.preprocessing import Scaler
 from netsvm.data.scale import Scale
-from netsvm.names import EXPRESSION
+from netsvm.names import EXPRESSION, OFF_NETWORK
 from netsvm.outcomes.base import Outcome
 
-OUTCOME_COLUMNS = ["label", "time", "event"]
+OUTCOME_COLUMNS = ["label", "time", "event", "competing"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class Dataset:
     samples : DataFrame
         ``label`` is the class's number or the continuous value, and NaN when censored before the
         horizon. ``patient`` groups samples; ``batch`` and ``origin`` (the cohort) are text.
-        ``time``, ``event`` and ``horizon`` are NaN without follow-up.
+        ``time``, ``event`` and ``horizon`` are NaN without follow-up; ``competing`` is 1
+        where another event ended it. A sample that the
+        cohort's filter drops is not ``kept``. It has no outcome, and only helps to standardise.
     outcome : Outcome
         What those columns mean, and which samples are `labelled`: usable by a model.
     scales : dict of Scale
@@ -47,10 +49,10 @@ class Dataset:
     def build(cls, tables: dict[str, pd.DataFrame], outcome: Outcome, **columns: object) -> Dataset:
         """Fill in the columns of `samples` that are not given."""
         index = tables[EXPRESSION].index
-        defaults = {"patient": index, "batch": "", "origin": ""}
+        defaults = {"patient": index, "batch": "", "origin": "", "kept": True, "competing": 0.0}
         unknown = dict.fromkeys(["time", "event", "horizon", "label"], np.nan)
         samples = pd.DataFrame({**defaults, **unknown, **columns}, index=index)
-        return cls(tables, samples.astype({"label": float}), outcome)
+        return cls(tables, samples.rename_axis(index.name).astype({"label": float}), outcome)
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -74,7 +76,7 @@ class Dataset:
         return self.outcome.weights(self.samples)
 
     def scale(self, name: str = EXPRESSION) -> Scale:
-        return self.scales.get(name, Scale())
+        return self.scales.get(EXPRESSION if name == OFF_NETWORK else name, Scale())
 
     def scaler(self, name: str = EXPRESSION, standardize: bool = True) -> Scaler:
         """Learn a matrix's scaling on these samples."""
@@ -103,11 +105,27 @@ class Dataset:
         usable = [view.usable(self.samples) for view in self.outcome.views()]
         return np.flatnonzero(np.any(usable, axis=0) | self.samples["time"].notna())
 
+    def kept(self) -> Dataset:
+        return self.take(np.flatnonzero(self.samples["kept"]))
+
     def with_outcome(self) -> Dataset:
         return self.take(self.outcome_rows)
 
     def with_genes(self, genes: pd.Index) -> Dataset:
-        return replace(self, tables={**self.tables, EXPRESSION: self.expression[genes]})
+        """Give the cohort on these genes alone, which may be off the network."""
+        tables = {name: table for name, table in self.tables.items() if name != OFF_NETWORK}
+        is_analysed = genes.isin(self.expression.columns).all()
+        expression = self.expression if is_analysed else self.all_genes
+        if not expression.columns.equals(genes):
+            expression = expression[genes]
+        return replace(self, tables=tables | {EXPRESSION: expression})
+
+    @property
+    def all_genes(self) -> pd.DataFrame:
+        """The expression, with that of the genes which only a list of genes brings in."""
+        if OFF_NETWORK not in self.tables:
+            return self.expression
+        return pd.concat([self.expression, self.tables[OFF_NETWORK]], axis=1)
 
     def without_tables(self) -> Dataset:
         """Give the samples alone, which are cheap to split."""

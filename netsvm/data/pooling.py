@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -12,42 +13,47 @@ from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import standardized
 from netsvm.data.scale import Scale, known_to_all
 from netsvm.errors import NetsvmError
-from netsvm.names import CLINICAL
+from netsvm.names import CLINICAL, EXPRESSION, OFF_NETWORK
 
 
 def independent_rows(
     data: Dataset, name: str, others: Collection[str], shared: pd.DataFrame | None
 ) -> Ints:
-    """Give the rows with an outcome, less replicates and the patients that `others` have too."""
-    keep = np.isin(np.arange(len(data)), data.outcome_rows)
-    patient = data.samples["patient"]
+    """Give the rows with an outcome, less those of the patients that `others` have too."""
+    twice = []
     for pair in [] if shared is None else shared.to_dict("records"):
         ends = {pair["cohort"]: pair["sample"], pair["other_cohort"]: pair["other_sample"]}
-        if name not in ends:
-            continue
-        replicate = len(ends) == 1 and patient[pair["sample"]] != patient[ends[name]]
-        if replicate or set(ends) & set(others):
-            keep &= patient.to_numpy() != patient[ends[name]]
-    return np.flatnonzero(keep)
+        if name in ends and set(ends) & set(others):
+            twice.append(ends[name])
+    patient = data.samples["patient"]
+    return np.setdiff1d(data.outcome_rows, np.flatnonzero(patient.isin(patient[twice])))
 
 
-def on_common_genes(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> list[Dataset]:
-    """Scale each cohort on its own, on what all have. A shared patient stays in the first."""
+def on_own_scales(
+    cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None, *, all_genes: bool
+) -> list[Dataset]:
+    """Scale each cohort on its own. A shared patient stays in the first.
+
+    With `all_genes`, a gene that a cohort lacks is missing there. Otherwise it is left out of all.
+    """
+    cohorts = {name: data.kept() for name, data in cohorts.items()}
     datasets = list(cohorts.values())
     matrices = [
         n for n in datasets[0].tables if n != CLINICAL and all(n in d.tables for d in datasets)
     ]
     scales = {name: _shared_scale(cohorts, name) for name in matrices}
-    common = {
-        name: known_to_all([d.tables[name] for d in datasets], [d.scale(name) for d in datasets])
-        for name in matrices
-    }
-    if common["expression"].empty:
-        raise NetsvmError(f"The cohorts {', '.join(cohorts)} have no network gene in common.")
+    features = {}
+    for name in matrices:
+        tables = [data.tables[name] for data in datasets]
+        features[name] = known_to_all(tables, [data.scale(name) for data in datasets])
+        if name == EXPRESSION and features[name].empty:
+            raise NetsvmError(f"The cohorts {', '.join(cohorts)} have no analysed gene in common.")
+        if all_genes and name in (EXPRESSION, OFF_NETWORK):
+            features[name] = reduce(pd.Index.union, (table.columns for table in tables))
     result = []
     for position, (name, data) in enumerate(cohorts.items()):
-        tables = {key: _on_own_scale(data, key, genes) for key, genes in common.items()}
-        scaled = replace(data, tables={**tables, CLINICAL: data.tables[CLINICAL]}, scales=scales)
+        own = {key: _on_own_scale(data, key, genes) for key, genes in features.items()}
+        scaled = replace(data, tables={**own, CLINICAL: data.tables[CLINICAL]}, scales=scales)
         result.append(scaled.take(independent_rows(data, name, list(cohorts)[:position], shared)))
     return result
 
@@ -57,18 +63,20 @@ def _shared_scale(cohorts: Mapping[str, Dataset], matrix: str) -> Scale:
     for (first, scale), (second, other) in combinations(scales.items(), 2):
         if reason := scale.why_incompatible(other):
             raise NetsvmError(f"The {matrix} of {second} is unlike that of {first}: {reason}.")
-    return Scale.shared(list(scales.values()))
+    return replace(Scale.shared(list(scales.values())), pooled=True)
 
 
 def _on_own_scale(data: Dataset, matrix: str, features: pd.Index) -> pd.DataFrame:
     scale = data.scale(matrix)
-    table = scale.select(data.tables[matrix], features)
-    return standardized(table) if scale.scaling.by_feature else table
+    if not scale.scaling.by_feature:
+        return scale.select(data.tables[matrix], features)
+    known = features if scale.counting else features.intersection(data.tables[matrix].columns)
+    return standardized(scale.select(data.tables[matrix], known)).reindex(columns=features)
 
 
 def pool(cohorts: Mapping[str, Dataset], shared: pd.DataFrame | None) -> Dataset:
     """Stack cohorts, each as one batch, so that tuning leaves out one cohort at a time."""
-    parts = on_common_genes(cohorts, shared)
+    parts = on_own_scales(cohorts, shared, all_genes=True)
     first = parts[0].outcome
     for name, part in zip(cohorts, parts, strict=True):
         if reason := first.why_incompatible(part.outcome):

@@ -12,7 +12,6 @@ from netsvm.arrays import Floats, Ints, ratio, spread
 from netsvm.data.scale import Scale
 from netsvm.errors import NetsvmError, examples
 
-FARTHEST_COVARIATE = 5
 FEWEST_TO_STANDARDIZE = 10
 
 
@@ -36,12 +35,14 @@ class Scaler:
         scale = scale or Scale()
         values = table.to_numpy(dtype=float)
         mean = values.sum(axis=0) / max(len(values), 1)
+        widening = np.ones(len(mean))
         if np.isnan(mean).any():
             known = ~np.isnan(values)
             mean = ratio(np.where(known, values, 0.0).sum(axis=0), known.sum(axis=0))
             values = np.where(known, values, mean)
+            widening = np.sqrt(ratio(widening, known.mean(axis=0))) if scale.pooled else widening
         standardize = standardize and scale.scaling.by_feature
-        return cls(table.columns.tolist(), mean, spread(values), standardize, scale)
+        return cls(table.columns.tolist(), mean, widening * spread(values), standardize, scale)
 
     @property
     def width(self) -> int:
@@ -64,12 +65,17 @@ class Scaler:
         features = [self.features[column] for column in columns]
         return replace(self, features=features, mean=self.mean[columns], sd=self.sd[columns])
 
-    def harmonize(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Give each feature of another cohort the training mean and standard deviation."""
+    def harmonize(self, table: pd.DataFrame, yardstick: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Give each feature of another cohort the training mean and standard deviation.
+
+        That cohort's own are those of the `yardstick`, by default all its samples.
+        """
         table = self.select(table)
         if not self.scale.scaling.by_feature:
             return table
-        return (self.mean + self.sd * standardized(table)).where(table.notna())
+        own = Scaler.fit(table if yardstick is None else self.select(yardstick))
+        z_scores = pd.DataFrame(own(table), table.index, table.columns)
+        return (self.mean + self.sd * z_scores).where(table.notna())
 
 
 def standardized(table: pd.DataFrame) -> pd.DataFrame:
@@ -109,23 +115,26 @@ class CovariateEncoder:
         values = _expand(table, self.features, self.levels).to_numpy(dtype=float)
         return np.nan_to_num(ratio(values - self.mean, self.sd))
 
+    def distances(self, table: pd.DataFrame) -> dict[str, tuple[Floats, Floats]]:
+        """Give each numeric covariate's values, and their distances from the mean in SDs."""
+        values = _expand(table, self.features, self.levels)
+        distances = np.abs(self(table))
+        return {
+            name: (values.iloc[:, column].to_numpy(dtype=float), distances[:, column])
+            for column, name in enumerate(values.columns)
+            if name not in self.levels
+        }
+
     def warnings_about(self, table: pd.DataFrame) -> list[str]:
-        """Say where other patients' covariates are unlike the training ones."""
-        found, encoded = [], self(table)
-        owners = _expand(table, self.features, self.levels).columns
+        """Say where other patients' covariates count as average."""
+        found = []
         for name in self.features:
             column = _covariate(table, name)
             unknown = sorted(set(_categories(column).dropna()) - set(self.levels.get(name, [])))
-            distance = np.abs(encoded[:, owners == name]).max(initial=0)
             if name in self.levels and unknown:
                 found.append(
                     f"The covariate {name} has {examples(unknown)}, where training had "
                     f"{examples(self.levels[name])}. Those count as average: code it alike."
-                )
-            elif name not in self.levels and distance > FARTHEST_COVARIATE:
-                found.append(
-                    f"The covariate {name} lies up to {distance:.0f} standard deviations from its "
-                    "training mean, so the scores extrapolate. Check its unit."
                 )
             if column.isna().any():
                 found.append(

@@ -12,14 +12,19 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Mask, ratio
+from netsvm.data.missing_codes import USUAL_CODES, missing_codes
+from netsvm.data.preprocessing import CovariateEncoder
 from netsvm.data.reference import Reference
 from netsvm.errors import examples
+from netsvm.logbook import remark
 
 _FEWEST_FOR_COHORT = 10
 _RARELY = 0.05
 _FEWEST_EXPECTED_FEATURES = 5
 # Faulty genes flag every sample once they carry this share of the model's weight.
 _WEIGHTY = 0.05
+FARTHEST_COVARIATE = 5
+_IMPOSSIBLE_COVARIATE = 25
 _RESCALE = "Apply the training data's transform, or standardise the cohort (--standardize)."
 
 
@@ -29,6 +34,8 @@ class Fault(NamedTuple):
     flag: str
     samples: Mask
     text: str
+    is_gross: bool = False
+    """Whether it cannot be a real tumour's, so that the score means nothing."""
 
 
 class NewSamples(NamedTuple):
@@ -42,10 +49,12 @@ class NewSamples(NamedTuple):
     def values(self) -> Floats:
         return self.table.to_numpy(dtype=float)
 
-    def fault_in(self, flag: str, samples: np.ndarray, text: str) -> Iterator[Fault]:
+    def fault_in(
+        self, flag: str, samples: np.ndarray, text: str, is_gross: bool = False
+    ) -> Iterator[Fault]:
         if samples.any():
-            names = examples(self.table.index[samples], 3)
-            yield Fault(flag, samples, f"In {samples.sum():,} sample(s) ({names}), {text}")
+            text = remark(f"In {samples.sum():,} sample(s), {text}", self.table.index[samples])
+            yield Fault(flag, samples, text, is_gross)
 
     def fault_in_all(self, flag: str, text: str, flagged: bool = True) -> Fault:
         return Fault(flag, np.full(len(self.table), flagged), text)
@@ -71,7 +80,9 @@ def against_own_cohort(new: NewSamples, training: Reference) -> list[Fault]:
     own = new
     if not measured.all():
         own = NewSamples(new.name, new.table.loc[:, measured], new.weight[measured])
-    reference = Reference.of(own.values)
+    # Codes for missing values may be in most samples, and would bend the yardstick.
+    values = own.values
+    reference = Reference.of(np.where(np.isin(values, missing_codes(values)), np.nan, values))
     checks = _extreme_values, _zeros, _far_samples
     faults = [fault for check in checks for fault in check(own, reference)]
     return [*faults, *_constant_genes(new, training)]
@@ -81,6 +92,42 @@ def without_features(new: NewSamples) -> list[Fault]:
     """Check counts of mutations, k-mers or subtrees, among which zeros and rarities are usual."""
     text = f"the {new.name} has none of the model's features, so the score says nothing of it."
     return list(new.fault_in("no_features", np.count_nonzero(new.values, axis=1) == 0, text))
+
+
+def is_on_scale(new: NewSamples, training: Reference, mean: Floats, sd: Floats) -> bool:
+    """Tell whether a cohort was measured as the training one was, whatever its mix of patients.
+
+    One whose genes were centred on its own patients only looks so.
+    """
+    values = new.table.loc[:, new.table.notna().any()]
+    chance = values.std() / math.sqrt(len(values))
+    is_centred = len(values) >= _FEWEST_FOR_COHORT and any(
+        (centre.abs() / chance).median() < 0.1 for centre in (values.mean(), values.median())
+    )
+    return not (is_centred or _on_another_scale(new, mean, sd) or [*_shifted_cohort(new, training)])
+
+
+def odd_covariates(encoder: CovariateEncoder, table: pd.DataFrame) -> list[Fault]:
+    """Find the samples whose numeric covariates are far from the training patients'."""
+    faults: list[Fault] = []
+    new = NewSamples("covariates", table, np.empty(0))
+    for name, (values, distance) in encoder.distances(table).items():
+        is_far = distance > FARTHEST_COVARIATE
+        is_wrong = (distance > _IMPOSSIBLE_COVARIATE) | (
+            is_far & np.isin(values, USUAL_CODES) & (np.abs(values) >= 99)
+        )
+        text = f"the covariate {name} lies up to {distance.max():.0f} SDs from its training mean"
+        cause = "Check its unit, and write NA for a missing value."
+        faults += new.fault_in("extreme_value", is_wrong, f"{text}. {cause}", is_gross=True)
+        faults += new.fault_in(
+            "unusual_covariate", is_far & ~is_wrong, f"{text}, so the score extrapolates."
+        )
+    return faults
+
+
+def gross(faults: list[Fault], count: int) -> Mask:
+    """Mark the samples whose scores mean nothing."""
+    return np.any([np.zeros(count, bool), *(f.samples for f in faults if f.is_gross)], axis=0)
 
 
 def flags(faults: list[Fault], count: int) -> list[str]:
@@ -105,6 +152,7 @@ def _extreme_values(new: NewSamples, reference: Reference) -> Iterator[Fault]:
         f"{reference.highest:.3g}, such as {values[row, column]:g} for "
         f"{new.table.columns[column]!r}. One such value can decide a score. If it stands for a "
         "missing value, write NA.",
+        is_gross=True,
     )
 
 
@@ -127,6 +175,7 @@ def _zeros(new: NewSamples, reference: Reference) -> Iterator[Fault]:
         (zeros[:, rare].sum(axis=1) > most) | (is_empty & should_have_values),
         f"the {new.name} is 0 for many genes that rarely are. If these were not measured, write "
         "NA; if the assay failed, the score means nothing.",
+        is_gross=True,
     )
 
 
@@ -207,7 +256,8 @@ def _on_another_scale(new: NewSamples, mean: Floats, sd: Floats) -> list[Fault]:
         f"The {new.name} values lie {distance:.2g} times as far from the training means as the "
         f"training values did, so the scores may mean little. {_RESCALE}"
     )
-    return [new.fault_in_all("other_scale", text)]
+    # One real tumour can be twice as far out as usual, or close to the mean.
+    return [new.fault_in_all("other_scale", text)._replace(is_gross=is_cohort or distance > 4)]
 
 
 def _heaviest(new: NewSamples, genes: Mask) -> str:

@@ -58,10 +58,14 @@ class Scale:
     counting : dict
         If the features were counted, their ``kind`` and the reader's options. An absent feature
         then has the count 0.
+    pooled : bool
+        Whether the values are several cohorts' z-scores. A gene that few of them have keeps the
+        spread that it has there, or its zeros in the others would magnify it.
     """
 
     name: str = "standardize"
     counting: dict[str, Any] = field(default_factory=dict)
+    pooled: bool = field(default=False, compare=False)
 
     @classmethod
     def of(cls, name: str | None, table: pd.DataFrame, counting: dict[str, Any]) -> Scale:

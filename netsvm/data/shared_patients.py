@@ -15,16 +15,17 @@ LEAD = 0.6
 MOST_GENES, FEWEST_GENES, FEWEST_SAMPLES = 2000, 100, 10
 LARGEST_GROUP = 8
 COLUMNS = ["sample", "other_sample", "correlation", "runner_up"]
-UNSEARCHED = "are too small to be searched for shared patients, or too sparse."
 
 
-def can_compare(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+def can_compare(
+    first: pd.DataFrame, second: pd.DataFrame, fewest_genes: int = FEWEST_GENES
+) -> bool:
     genes = first.columns.intersection(second.columns)
-    is_large = len(genes) >= FEWEST_GENES and min(len(first), len(second)) >= FEWEST_SAMPLES
-    return is_large and not _is_sparse(first) and not _is_sparse(second)
+    is_large = len(genes) >= fewest_genes and min(len(first), len(second)) >= FEWEST_SAMPLES
+    return is_large and not is_sparse(first) and not is_sparse(second)
 
 
-def _is_sparse(table: pd.DataFrame) -> bool:
+def is_sparse(table: pd.DataFrame) -> bool:
     """Among mutations, two patients who share one rare gene would stand out as one patient."""
     return bool(np.count_nonzero(table.to_numpy()) < 0.1 * table.size)
 
@@ -32,11 +33,25 @@ def _is_sparse(table: pd.DataFrame) -> bool:
 def matching_samples(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """List the mutual best matches between two cohorts that stand out."""
     genes = _variable_genes(first, second)
-    left, right = _profiles(first[genes]), _profiles(second[genes])
+    left, right = profiles(first[genes]), profiles(second[genes])
     (partner, near), (back, other_near) = _nearest(left, right, 2), _nearest(right, left, 2)
     partner, best = partner[:, 0], near[:, 0]
     runner_up = np.maximum(near[:, 1], other_near[partner, 1])
     found = (back[partner, 0] == np.arange(len(first))) & _leads(best, runner_up)
+    return _table(first.index, second.index[partner], best, runner_up)[found]
+
+
+def matching_mutations(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """List the samples of two sparse cohorts that have nearly the same, and several, features."""
+    genes = first.columns.intersection(second.columns)
+    left, right = ((table[genes].fillna(0) != 0).to_numpy(np.float32) for table in (first, second))
+    both = left @ right.T
+    jaccard = ratio(both, left.sum(axis=1)[:, None] + right.sum(axis=1) - both)
+    partner, rows = jaccard.argmax(axis=1), np.arange(len(first))
+    best = jaccard[rows, partner]
+    jaccard[rows, partner] = 0
+    runner_up = jaccard.max(axis=1)
+    found = (best >= 0.8) & (runner_up < 0.5) & (both[rows, partner] >= 5)
     return _table(first.index, second.index[partner], best, runner_up)[found]
 
 
@@ -45,18 +60,23 @@ def replicates(expression: pd.DataFrame) -> pd.DataFrame:
 
     Each later sample of a group is listed with the group's first.
     """
-    profiles = _profiles(expression[_variable_genes(expression, expression)])
-    nearest, near = _nearest(profiles, profiles, min(LARGEST_GROUP, len(profiles) // 3) + 1)
+    own = profiles_of(expression)
+    nearest, near = _nearest(own, own, min(LARGEST_GROUP, len(own) // 3) + 1)
     # A sample is its own best match, so its group ends at the last wide gap after that.
     gaps = _leads(near[:, :-1], near[:, 1:])
     sizes = (gaps * np.arange(1, gaps.shape[1] + 1)).max(axis=1, initial=1)
     groups = [sorted(row[:size]) for row, size in zip(nearest, sizes, strict=True)]
     first = np.array([group[0] for group in groups])
     closed = np.array([all(groups[member] == group for member in group) for group in groups])
-    rows = np.arange(len(profiles))
-    correlation = np.einsum("ij,ij->i", profiles, profiles[first])
+    rows = np.arange(len(own))
+    correlation = np.einsum("ij,ij->i", own, own[first])
     table = _table(expression.index[first], expression.index, correlation, near[rows, sizes])
     return table[closed & (first < rows)]
+
+
+def profiles_of(expression: pd.DataFrame) -> Floats:
+    """Give rows whose products are the samples' correlations, over the most variable genes."""
+    return profiles(expression[_variable_genes(expression, expression)])
 
 
 def _table(*columns: object) -> pd.DataFrame:
@@ -72,7 +92,7 @@ def _variable_genes(first: pd.DataFrame, second: pd.DataFrame) -> pd.Index:
     return (first[genes].var().rank() + second[genes].var().rank()).nlargest(MOST_GENES).index
 
 
-def _profiles(expression: pd.DataFrame) -> Floats:
+def profiles(expression: pd.DataFrame) -> Floats:
     values = standardized(expression).to_numpy()
     values = values - values.mean(axis=1, keepdims=True)
     return ratio(values, np.linalg.norm(values, axis=1, keepdims=True))

@@ -1,6 +1,6 @@
 """Paired differences between models. `differences` computes them all, and the tables are views."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ MODELS = "models"
 NETWORKS = "networks"
 
 _TEST = ["difference", "low", "high", "p_value"]
+_SIDES = ["estimate", "baseline_estimate"]
 _ENDS = ["difference_low", "difference_high"]
 
 
@@ -57,35 +58,51 @@ def pairings(
 
 
 def differences(
-    measures: Mapping[Measure, Folds | Bootstraps], pairs: Sequence[Pairing]
+    measures: Mapping[Measure, Folds | Bootstraps],
+    pairs: Sequence[Pairing],
+    covariates: Mapping[str, Sequence[str]] | None = None,
 ) -> pd.DataFrame:
-    """Give each pair's differences: over the folds, and over the bootstraps of other cohorts."""
+    """Give each pair's differences: over the folds, and over the bootstraps of other cohorts.
+
+    Where a covariate is missing, genes that merely echo it would seem to add to it. So two models
+    that differ in more than their network are compared on the patients who have the `covariates`
+    of both.
+    """
+    gaps: dict[str, set[str]] = {}
+    for measure in measures:
+        gaps.setdefault(measure.cohort, set()).update(measure.complete)
     by_model: dict[tuple[str, str], list[Pairing]] = {}
     for pair in pairs:
         by_model.setdefault((pair.network, pair.model), []).append(pair)
     rows = []
     for measure, own in measures.items():
         for pair in by_model.get((measure.network, measure.model), []):
-            other: Any = measures.get(
-                measure._replace(network=pair.reference_network, model=pair.reference)
-            )
-            if other is not None:
-                rows.append(measure._asdict() | pair._asdict() | _tested(own.less(other)))
+            used = [
+                name
+                for model in (pair.model, pair.reference)
+                for name in (covariates or {}).get(model, [])
+            ]
+            needed = gaps[measure.cohort] & set(used if pair.question in (CLINICAL, MODELS) else [])
+            other = measure._replace(network=pair.reference_network, model=pair.reference)
+            if set(measure.complete) == needed and other in measures:
+                rows.append(
+                    measure._asdict() | pair._asdict() | _tested(own, measures[other], needed)
+                )
     names = ["train", "cohort", *Pairing._fields, "metric", "horizon"]
-    numbers = [*_TEST, *_ENDS, "standard_error", "resamples"]
+    numbers = [*_TEST, *_ENDS, "standard_error", "resamples", *_SIDES]
     table = pd.DataFrame(rows, columns=[*names, *numbers, "note"])
     return table.astype(dict.fromkeys(["horizon", *numbers], float))
 
 
-def _tested(gaps: Folds | Bootstraps) -> Row:
+def _tested(own: Any, other: Any, complete: Collection[str]) -> Row:
+    gaps: Folds | Bootstraps = own.less(other)
+    among = f"in the patients who have {' and '.join(sorted(complete))}" if complete else None
+    row: Row = {"note": "; ".join(filter(None, [among, gaps.note])) or None}
     if not gaps.is_known:
-        return {"note": gaps.note}
-    numbers = dict(zip([*_TEST, *_ENDS], [*gaps.test(), *gaps.interval()], strict=True))
-    return numbers | {
-        "standard_error": gaps.error,
-        "resamples": len(gaps.values),
-        "note": gaps.note,
-    }
+        return row
+    row |= dict(zip([*_TEST, *_ENDS], [*gaps.test(), *gaps.interval()], strict=True))
+    row |= {"estimate": own.test().estimate, "baseline_estimate": other.test().estimate}
+    return row | {"standard_error": gaps.error, "resamples": len(gaps.values)}
 
 
 def comparisons(found: pd.DataFrame, controls: pd.DataFrame, margin: float) -> pd.DataFrame:
@@ -118,13 +135,13 @@ def contrasts(found: pd.DataFrame, compare_with: Sequence[str]) -> pd.DataFrame:
     """
     is_repeat = (found["question"] == CLINICAL) & found["reference"].isin(compare_with)
     table = found[(found["question"] != NETWORK) & ~is_repeat].reset_index(drop=True)
-    table = table.drop(columns=["standard_error", "resamples", *_ENDS])
+    table = table.drop(columns=["standard_error", "resamples", *_ENDS, *_SIDES])
     return table.assign(p_adjusted=_adjusted_once(table))
 
 
 def with_gains(table: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
     """Add to rows of measures the model's gain over its twin."""
-    keys = list(Measure._fields)
+    keys = ["train", *MODEL, "metric", "horizon"]
     gains = found.loc[found["question"] == NETWORK, [*keys, "difference", *_ENDS]]
     return table.astype({"horizon": float}).merge(gains, "left", keys)
 

@@ -98,4 +98,4 @@ class ModelGrid:
         graph = self.own_smoothers[setting.graph].kernel if self.networks else None
         values = {name: getattr(graph, name) for name in graph.parameters} if graph else {}
         values |= setting.kernel.values | self.kind.grid()[setting.own]
-        return values | loss.values if self.is_penalised else values
+        return values | loss.values if self.is_penalised and self.kind.is_tuned else values

@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from netsvm.outcomes.classes import SeveralClasses
+
 if TYPE_CHECKING:
-    from netsvm.arrays import Ints
+    from netsvm.arrays import Floats, Ints
     from netsvm.evaluation.grid import Setting
     from netsvm.evaluation.preparation import Learners
     from netsvm.learning.learners import Learner
@@ -34,6 +36,7 @@ class KernelMachine:
     key: ClassVar[str] = ""
     uses_gram: ClassVar[bool] = True
     frees_covariates: ClassVar[bool] = False
+    is_tuned: ClassVar[bool] = True
     about_genes: ClassVar[str] = ""
 
     @classmethod
@@ -56,9 +59,10 @@ class KernelMachine:
     def prepare(self, learners: Learners, setting: Setting, genes: Ints | None) -> Learner:
         return learners.kernel_learner(setting, genes)
 
-    def wording(self, graph_kernel: str) -> list[tuple[str, str]]:
-        """Give its phrases in the methods, each with the key of any work to cite."""
-        return [(f"smoothed by {graph_kernel}", "graph_kernel")] if graph_kernel else []
+    def wording(self, loss: str, graph_kernel: str) -> list[tuple[str, str]]:
+        """Give the model's phrases in the methods, each with the key of any work to cite."""
+        smoothing = [(f"smoothed by {graph_kernel}", "graph_kernel")] if graph_kernel else []
+        return [(loss, ""), *smoothing]
 
 
 @dataclass(frozen=True)
@@ -102,13 +106,13 @@ class Sparse(KernelMachine):
             own_path=self.own_path,
         )
 
-    def wording(self, graph_kernel: str) -> list[tuple[str, str]]:
+    def wording(self, loss: str, graph_kernel: str) -> list[tuple[str, str]]:
         name = "network elastic net" if graph_kernel else "elastic net"
         values = f" (l1_ratio = {', '.join(f'{value:g}' for value in self.l1_ratios)})"
         if list(self.l1_ratios) == [1]:
             name, values = "lasso", ""
         path = " along a path of C taken from each training set" if self.own_path else ""
-        phrases = [(f"with the {name} penalty{values}{path}", name.replace(" ", "_"))]
+        phrases = [(loss, ""), (f"with the {name} penalty{values}{path}", name.replace(" ", "_"))]
         if self.max_genes:
             phrases.append((f"limited to {self.max_genes} genes", ""))
         if graph_kernel:
@@ -116,7 +120,40 @@ class Sparse(KernelMachine):
         return phrases
 
 
-LEARNER_KINDS: list[type[KernelMachine]] = [Sparse, KernelMachine]
+@dataclass(frozen=True)
+class Fixed(KernelMachine):
+    """A signature with its own `weights`. Only its threshold and its risks are learned."""
+
+    key = "signature"
+    uses_gram = False
+    is_tuned = False
+    about_genes = "The weights are the signature's own."
+
+    weights: Floats | None = None
+
+    @classmethod
+    def of(cls, keys: Mapping[str, Any]) -> Self | None:
+        return cls() if keys["signature"] else None
+
+    def serves(self, loss: type[Loss]) -> tuple[type[Outcome], ...]:
+        return tuple(kind for kind in loss.serves if kind is not SeveralClasses)
+
+    def prepare(self, learners: Learners, setting: Setting, genes: Ints | None) -> Learner:
+        from netsvm.learning.fixed import FixedLearner
+
+        assert self.weights is not None
+        degree = learners.grid.own_smoothers[0].degree
+        return FixedLearner(learners.expression, self.weights, degree, learners.samples.outcome)
+
+    def wording(self, loss: str, graph_kernel: str) -> list[tuple[str, str]]:
+        text = (
+            "a published signature, whose own weights were applied to the standardised genes; only "
+            "its threshold and calibration were fitted"
+        )
+        return [(text, "")]
+
+
+LEARNER_KINDS: list[type[KernelMachine]] = [Fixed, Sparse, KernelMachine]
 """A model is of the first kind that its keys ask for."""
 
 

@@ -1,6 +1,6 @@
 """One answer from several cohorts: a random-effects summary of a model's gain over a baseline."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +9,18 @@ import pandas as pd
 from netsvm.arrays import Floats
 from netsvm.evaluation import inference
 from netsvm.evaluation.comparisons import CLINICAL, adjusted, verdict
-from netsvm.outcomes.estimates import student
-from netsvm.outcomes.metrics import METRICS
+from netsvm.evaluation.summaries import Measure
+from netsvm.learning.model import MOST_MISSING
+from netsvm.outcomes.estimates import Estimate, Z, student
+from netsvm.outcomes.judging.judge import Bootstraps
+from netsvm.outcomes.metrics import METRICS, RANKINGS
 
 FEWEST_COHORTS = 3
 MOST_SHARED = 0.05
 """Two cohorts that share more than this part of the smaller one are not independent evidence."""
+TRANSFER = "transfer"
+RATIO = "hazard_ratio_per_sd"
+
 _NAMES = ["network", "model", "baseline", "question", "metric"]
 
 
@@ -30,18 +36,22 @@ class RandomEffects(NamedTuple):
 def random_effects(effects: Floats, errors: Floats) -> RandomEffects:
     """Combine effects by Paule and Mandel's variance between cohorts, and Hartung-Knapp's error.
 
-    The error goes with a t distribution on one degree of freedom fewer than there are cohorts.
+    That error is never taken below the ordinary one, as it would be if the effects happened to
+    agree. It goes with a t distribution on one degree of freedom fewer than there are cohorts.
+    I² is Higgins and Thompson's, from Cochran's Q.
     """
     from statsmodels.stats.meta_analysis import combine_effects
 
-    if np.ptp(effects) == 0:
+    if not (errors > 1e-12).any() and np.ptp(effects) == 0:
         return RandomEffects(effects[0], 0.0, 0.0, np.full(len(effects), 1 / len(effects)))
     # Where two models happened to agree in every fold, an error of 0 would take all the weight.
     known = errors[errors > 1e-12]
     errors = np.where(errors > 1e-12, errors, np.median(known) if len(known) else 1.0)
-    result = combine_effects(effects, errors**2, method_re="pm")
+    with np.errstate(divide="ignore", invalid="ignore"):  # Equal effects have a Q of 0.
+        result = combine_effects(effects, errors**2, method_re="pm")
     i2 = max(float(result.i2), 0.0)
-    return RandomEffects(result.mean_effect_re, result.sd_eff_w_re_hksj, i2, result.weights_rel_re)
+    error = max(result.sd_eff_w_re_hksj, result.sd_eff_w_re)
+    return RandomEffects(result.mean_effect_re, error, i2, result.weights_rel_re)
 
 
 class Overlap(NamedTuple):
@@ -54,7 +64,7 @@ class Overlap(NamedTuple):
 
 
 def overlaps(shared: pd.DataFrame, samples: Mapping[str, Collection[str]]) -> list[Overlap]:
-    """Count the shared patients among the `samples` that each training cohort has analysed."""
+    """Count the shared patients among the `samples` that each cohort has analysed."""
     found = []
     for (first, second), pairs in shared.groupby(["cohort", "other_cohort"], sort=False):
         if first != second and first in samples and second in samples:
@@ -107,10 +117,9 @@ def _summary(
     test = student(summary.mean, summary.error, freedom)
     direction = METRICS[part["metric"].iloc[0]].direction
     largest = inference.upper_bound(direction * summary.mean, summary.error, freedom)
-    cohorts = set(part["cohort"])
-    within = [pair for pair in shared if {pair.first, pair.second} <= cohorts]
-    independent = all(pair.share <= MOST_SHARED for pair in within)
-    notes = [f"{pair.first} and {pair.second} share {pair.patients} patient(s)" for pair in within]
+    independent, note = _independence(part["cohort"], shared)
+    if not independent:
+        test, largest = Estimate(test.estimate, np.nan, np.nan, np.nan), np.nan
     row = {
         "horizon": part["horizon"].iloc[0],
         "cohorts": len(part),
@@ -122,9 +131,51 @@ def _summary(
         "largest_gain": largest,
         "gain_ruled_out": independent and largest < margin,
         "independent": independent,
-        "note": "; ".join(notes) or None,
+        "note": note,
     }
     return row | _against_shuffles(part, performance, draws, direction * summary.weights)
+
+
+def _independence(cohorts: Iterable[str], shared: Sequence[Overlap]) -> tuple[bool, str | None]:
+    within = [pair for pair in shared if {pair.first, pair.second} <= set(cohorts)]
+    notes = [f"{pair.first} and {pair.second} share {pair.patients} patient(s)" for pair in within]
+    return all(pair.share <= MOST_SHARED for pair in within), "; ".join(notes) or None
+
+
+def over_test_cohorts(
+    drawn: Mapping[Measure, Bootstraps], survival: pd.DataFrame, shared: Sequence[Overlap]
+) -> pd.DataFrame:
+    """Give each model's rankings and its hazard ratio over the test cohorts that can judge it."""
+    rows = [
+        measure._asdict() | {"value": values.values[0], "error": values.error}
+        for measure, values in drawn.items()
+        if measure.metric in RANKINGS and values.is_known
+    ]
+    for row in survival[survival["metric"] == RATIO].to_dict("records"):
+        if row.get("weight_covered", 0) >= MOST_MISSING and pd.notna(row["high"]):
+            error = np.log(row["high"] / row["estimate"]) / Z
+            rows.append(row | {"value": np.log(row["estimate"]), "error": error})
+    keys = ["train", "network", "model", "metric"]
+    effects = pd.DataFrame(rows, columns=[*keys, "cohort", "horizon", "value", "error"])
+    found = []
+    for key, part in effects.drop_duplicates([*keys, "cohort"]).groupby(keys, sort=False):
+        if len(part) > 1:
+            found.append(dict(zip(keys, key, strict=True)) | _pooled_effect(part, shared))
+    return pd.DataFrame(found)
+
+
+def _pooled_effect(part: pd.DataFrame, shared: Sequence[Overlap]) -> dict[str, Any]:
+    metric = METRICS[part["metric"].iloc[0]]
+    is_ratio = metric.name == RATIO
+    null = 0.0 if is_ratio else metric.chance or 0.0
+    summary = random_effects(part["value"].to_numpy() - null, part["error"].to_numpy())
+    test = student(summary.mean, summary.error, len(part) - 1)
+    ends = np.add(test[:3], null)
+    estimate, low, high = np.clip(np.exp(ends) if is_ratio else ends, *metric.bounds)
+    independent, note = _independence(part["cohort"], shared)
+    row = {"question": TRANSFER, "horizon": part["horizon"].iloc[0], "cohorts": len(part)}
+    row |= {"estimate": estimate, "i2": summary.i2, "independent": independent, "note": note}
+    return row | ({"low": low, "high": high, "p_value": test.p_value} if independent else {})
 
 
 def _against_shuffles(

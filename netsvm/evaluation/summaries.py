@@ -11,8 +11,8 @@ import pandas as pd
 
 from netsvm.arrays import Floats
 from netsvm.evaluation import inference
-from netsvm.outcomes.estimates import Estimate
-from netsvm.outcomes.metrics import METRICS
+from netsvm.outcomes.estimates import Estimate, Row
+from netsvm.outcomes.metrics import METRICS, Metric
 
 CASE = ["cohort", "network"]
 MODEL = [*CASE, "model"]
@@ -30,12 +30,22 @@ class Measure(NamedTuple):
     model: str
     metric: str
     horizon: float | None
+    complete: tuple[str, ...] = ()
+    """The covariates that all of its patients have, where others lack them."""
 
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> Measure:
         horizon = None if pd.isna(row["horizon"]) else row["horizon"]
         train = row.get("train", row["cohort"])
-        return cls(train, row["cohort"], row["network"], row["model"], row["metric"], horizon)
+        return cls(
+            train,
+            row["cohort"],
+            row["network"],
+            row["model"],
+            row["metric"],
+            horizon,
+            row.get("complete", ()),
+        )
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,11 @@ class Folds:
     def test(self) -> Estimate:
         return inference.resampled_t(self.values, self.per_repeat)
 
+    def summary(self, metric: Metric) -> Row:
+        """Give the mean and its interval, within the metric's range."""
+        values = np.clip(self.test()[:3], *metric.bounds) if self.is_known else np.full(3, np.nan)
+        return dict(zip(["estimate", "low", "high"], values, strict=True)) | {"note": self.note}
+
     def less(self, other: Folds) -> Folds:
         """Give the differences, fold by fold."""
         gaps = self.all_values - other.all_values
@@ -87,7 +102,7 @@ def by_measure(scores: pd.DataFrame) -> dict[Measure, Folds]:
     notes = scores["note"].to_numpy()
     repeat = scores["repeat"].to_numpy()
     fold = scores["fold"].to_numpy()
-    measures = [Measure.of(row) for row in scores[[*MODEL, "metric", "horizon"]].to_dict("records")]
+    measures = [Measure.of(row) for row in scores.filter(Measure._fields).to_dict("records")]
     positions: dict[Measure, list[int]] = {}
     for position, measure in enumerate(measures):
         positions.setdefault(measure, []).append(position)
@@ -101,14 +116,11 @@ def by_measure(scores: pd.DataFrame) -> dict[Measure, Folds]:
 
 def performance(folds: Mapping[Measure, Folds]) -> pd.DataFrame:
     """Give each metric's mean over the folds, with its interval."""
-    rows = []
-    for measure, own in folds.items():
-        estimate = np.full(3, np.nan)
-        if own.is_known:
-            estimate = np.clip(own.test()[:3], *METRICS[measure.metric].bounds)
-        rows.append((*measure, *estimate, len(own.values), own.note))
-    columns = [*Measure._fields, "estimate", "low", "high", "folds", "note"]
-    return pd.DataFrame(rows, columns=columns).astype({"horizon": float}).drop(columns="train")
+    rows = [
+        measure._asdict() | own.summary(METRICS[measure.metric]) | {"folds": len(own.values)}
+        for measure, own in folds.items()
+    ]
+    return pd.DataFrame(rows).astype({"horizon": float}).drop(columns=["train", "complete"])
 
 
 def controls(draws: pd.DataFrame, real: pd.DataFrame, subject: str) -> pd.DataFrame:

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats, ratio
+from netsvm.arrays import Floats, Mask, ratio
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, CovariateEncoder, Scaler
-from netsvm.data.sample_checks import Fault, NewSamples, flags
+from netsvm.data.sample_checks import Fault, NewSamples, flags, gross, odd_covariates
 from netsvm.errors import NetsvmError, NetsvmWarning, examples
 from netsvm.graph.matching import as_pandas, with_gene_names
 from netsvm.learning.component import Component
-from netsvm.learning.terms import LinearTerm
+from netsvm.learning.terms import KernelTerm, LinearTerm
 from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.responses import Response
@@ -67,6 +67,14 @@ class Model:
         scales = [encoder.scale for encoder in encoders if isinstance(encoder, Scaler)]
         return "pool" in self.provenance and any(scale.scaling.by_feature for scale in scales)
 
+    @property
+    def holds_patients(self) -> bool:
+        """Whether the model is made of training samples, whose values or names it gives away."""
+        components = self.components.values()
+        terms = [term for component in components for term in component.terms]
+        supplied = any(component.supplied_kernel for component in components)
+        return supplied or any(isinstance(term, KernelTerm) for term in terms)
+
     def gene_weights(self) -> pd.DataFrame:
         """Give weight, score, rank and degree, indexed by gene."""
         return self.weights.copy()
@@ -114,14 +122,20 @@ class Model:
         decision = self.decision_function(X, **options).reshape(len(X), -1)
         return self.response.risk_by(decision, np.atleast_1d(times).tolist())
 
-    def score_table(self, X: pd.DataFrame, **options: Any) -> pd.DataFrame:
+    def score_table(
+        self, X: pd.DataFrame, *, score_flagged: bool = False, **options: Any
+    ) -> pd.DataFrame:
         """Give decision, probability, class, weight_missing, any risks and flags, by sample.
 
-        ``flags`` is empty, or names what is unlike the training data in a sample's values.
+        ``flags`` is empty, or names what is unlike the training data in a sample's values. After
+        a gross fault, such as a code for a missing value, the scores are empty too, unless
+        `score_flagged` is set.
         """
         X = as_pandas(X)
         decision, tables, faults = self._checked(X, **options)
         table = self.response.table(decision)
+        if not score_flagged:
+            table = table[~gross(faults, len(table))].reindex(table.index)
         table.index = X.index.rename("sample")
         table.insert(3, "weight_missing", self.weight_missing(tables))
         if endpoint := self.response.follow_up:
@@ -136,13 +150,19 @@ class Model:
             missing += new.table.isna().to_numpy() @ new.weight
         return missing
 
-    def sample_faults(self, tables: Mapping[str, pd.DataFrame], standardize: bool) -> list[Fault]:
-        """Check each sample and each gene of the matrices against the training data."""
-        return [
+    def sample_faults(
+        self, tables: Mapping[str, pd.DataFrame], moved: Collection[str]
+    ) -> list[Fault]:
+        """Check the samples against the training data. The `moved` matrices may be on any scale."""
+        faults = [
             fault
             for new in self._matrices(tables)
-            for fault in self.components[new.name].faults(new, standardize)
+            for fault in self.components[new.name].faults(new, new.name in moved)
         ]
+        encoder = self.components[CLINICAL].encoder if CLINICAL in self.components else None
+        if isinstance(encoder, CovariateEncoder):
+            faults += odd_covariates(encoder, tables[CLINICAL])
+        return faults
 
     def trained_on(self, tables: Mapping[str, pd.DataFrame], aliases: Mapping[str, str]) -> Model:
         """Remember the training samples' ranges, and the other names that their genes had."""
@@ -189,12 +209,19 @@ class Model:
         )
         return replace(self.response.forecast(self.evaluate(tables)), covariates=covariates)
 
-    def harmonize(self, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-        """Move another cohort's matrices to the training scale; covariates keep their units."""
+    def harmonize(
+        self,
+        tables: Mapping[str, pd.DataFrame],
+        moved: Collection[str] | None = None,
+        yardstick: Mask | slice = slice(None),
+    ) -> dict[str, pd.DataFrame]:
+        """Move another cohort's matrices to the training scale, by its `yardstick` samples."""
         result = dict(tables)
         for name, component in self.components.items():
-            if name in tables and isinstance(component.encoder, Scaler):
-                result[name] = component.encoder.harmonize(tables[name])
+            if name in (tables if moved is None else moved) and isinstance(
+                component.encoder, Scaler
+            ):
+                result[name] = component.encoder.harmonize(tables[name], tables[name][yardstick])
                 if component.on_raw_values:
                     result[name] = result[name].clip(lower=0)
         return result
@@ -212,10 +239,14 @@ class Model:
         texts = self.covariate_warnings(tables) + self._missing_genes(tables, allow_missing)
         if standardize:
             self._require_cohort(tables)
-        faults = self.sample_faults(tables, standardize)
+        faults = self.sample_faults(tables, tables if standardize else ())
         for text in texts + [fault.text for fault in faults]:
             warnings.warn(text, NetsvmWarning, stacklevel=3)
-        return self.evaluate(self.harmonize(tables) if standardize else tables), tables, faults
+        sound = ~gross(faults, len(X))
+        # Faulty samples would move everyone else's z-scores.
+        yardstick = sound if sound.sum() >= FEWEST_TO_STANDARDIZE else slice(None)
+        scaled = self.harmonize(tables, yardstick=yardstick) if standardize else tables
+        return self.evaluate(scaled), tables, faults
 
     def _matrices(self, tables: Mapping[str, pd.DataFrame]) -> list[NewSamples]:
         """Give each matrix on the model's features, with their shares of Σ|weight|."""

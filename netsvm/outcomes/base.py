@@ -1,8 +1,8 @@
 """What every kind of outcome must answer, so that no other code asks which kind it has.
 
 An outcome describes; the values are in a table of samples, with the columns ``label``, ``time``,
-``event``, ``horizon``, ``patient``, ``batch`` and ``origin``. Decisions have the shape
-(samples, outputs).
+``event``, ``competing``, ``horizon``, ``patient``, ``batch`` and ``origin``. Decisions have the
+shape (samples, outputs).
 """
 
 from __future__ import annotations
@@ -34,9 +34,7 @@ class SampleSheet(Protocol):
 
     def two_classes(self, name: str, positive: list[Any]) -> tuple[pd.Series, Sequence[str]]: ...
 
-    def follow_up(
-        self, time: str | list[str], event: str, event_values: list[Any] | None
-    ) -> pd.DataFrame: ...
+    def follow_up(self, keys: Mapping[str, Any]) -> pd.DataFrame: ...
 
 
 class HeldOut(NamedTuple):
@@ -129,6 +127,11 @@ class Outcome(ABC):
         return self.metrics[0]
 
     @property
+    def ranking_metric(self) -> Metric:
+        """The metric that asks only for the order of the patients."""
+        return self.metric
+
+    @property
     def tuning_metric(self) -> Metric:
         return self.metric
 
@@ -176,6 +179,10 @@ class Outcome(ABC):
     def signal(self, y: np.ndarray) -> Floats:
         """Give numbers of shape (samples, outputs), with which a useful kernel agrees."""
         return y[:, None].astype(float)
+
+    def line_through(self, score: Floats, target: np.ndarray) -> tuple[float, float]:
+        """Give the slope and intercept that make a given score a decision, before `calibrate`."""
+        return 1.0, 0.0
 
     def resampling_groups(self, y: np.ndarray) -> list[Ints]:
         """Give the rows within which a bootstrap draws."""

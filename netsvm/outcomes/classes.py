@@ -17,7 +17,7 @@ from netsvm.outcomes.gene_statistics import welch_t
 from netsvm.outcomes.judging.judge import Judge, Patients
 from netsvm.outcomes.metrics import one_against_rest
 from netsvm.outcomes.responses import Calibration, ClassResponse
-from netsvm.outcomes.time_metrics import horizon_weights
+from netsvm.outcomes.time_metrics import horizon_weights, status_of
 
 
 @dataclass(frozen=True)
@@ -116,13 +116,13 @@ class TwoClasses(Classes):
         """
         weights = super().weights(samples)
         time = samples["time"].to_numpy(dtype=float)
-        event = samples["event"].to_numpy(dtype=float)
+        status = status_of(samples)
         horizon = samples["horizon"].to_numpy(dtype=float)
         origin = samples["origin"].to_numpy()
         followed = ~np.isnan(time)
         for name in pd.unique(origin[followed]):
             rows = np.flatnonzero(followed & (origin == name))
-            weights[rows] = horizon_weights(time[rows], event[rows], horizon[rows[0]])[1]
+            weights[rows] = horizon_weights(time[rows], status[rows], horizon[rows[0]])[1]
         return weights
 
     def judge(self, patients: Patients) -> Judge:

@@ -20,6 +20,7 @@ from netsvm.logbook import Logbook
 from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet, Score, Scorer
 from netsvm.outcomes.classes import TwoClasses
+from netsvm.outcomes.competing import FineGray
 from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.judging.judge import Judge, Patients
 from netsvm.outcomes.metrics import Metric
@@ -30,18 +31,21 @@ from netsvm.outcomes.responses import (
     Endpoint,
     RiskResponse,
 )
-from netsvm.outcomes.time_metrics import c_index, horizon_weights
+from netsvm.outcomes.time_metrics import c_index, horizon_weights, status_of
 
 CLASSES = ("event-free", "event")
-MOST_CENSORED = 0.1
 STEEPEST = 5.0
 """The largest log hazard ratio for one standard deviation of a score, if it separates patients."""
-_OPTIONAL_KEYS = frozenset({"event_values", "endpoint", "time_unit"})
+_OPTIONAL_KEYS = frozenset({"event_values", "competing", "endpoint", "time_unit"})
 
 
 @dataclass(frozen=True)
 class FollowUp(Outcome):
-    """y has the columns time, event, and the stratum: a pool's cohorts keep their own baseline."""
+    """y has the columns time, event, stratum and competing event.
+
+    The strata are a pool's cohorts, which keep their own baseline. A model ranks by the hazard of
+    the event itself, and its risks allow for the competing one.
+    """
 
     kind = "follow-up"
     keys = frozenset({"time", "event"})
@@ -57,7 +61,7 @@ class FollowUp(Outcome):
         return cls(endpoint=_endpoint(keys))
 
     def read(self, keys: Mapping[str, Any], sheet: SampleSheet) -> tuple[Self, dict[str, Any]]:
-        follow_up = sheet.follow_up(keys["time"], keys["event"], keys.get("event_values"))
+        follow_up = sheet.follow_up(keys)
         return self, {**follow_up, "label": np.nan}
 
     def views(self) -> list[Outcome]:
@@ -84,7 +88,9 @@ class FollowUp(Outcome):
 
     def target(self, samples: pd.DataFrame) -> np.ndarray:
         stratum = pd.factorize(samples["origin"], sort=True)[0]
-        return np.column_stack([samples["time"], samples["event"], stratum]).astype(float)
+        return np.column_stack(
+            [samples["time"], samples["event"], stratum, samples["competing"]]
+        ).astype(float)
 
     def labels(self, samples: pd.DataFrame) -> np.ndarray:
         return self._at_horizon.labels(samples)
@@ -154,7 +160,9 @@ class FollowUp(Outcome):
             unseen[test] = gain * (decision[test, 0] - np.median(decision[train]))
         unseen, y = unseen[weights > 0], y[weights > 0]
         slope = 0.0
-        if unseen.std() > 0:
+        if unseen.std() > 0 and y[:, 3].any():
+            slope = _fine_gray(unseen, y).slope(0, STEEPEST / unseen.std())
+        elif unseen.std() > 0:
             estimate = np.nan_to_num(cox_regression(unseen[:, None], y).coef[0])
             # Worse than chance is chance; a negative slope would turn the model upside down.
             slope = float(np.clip(estimate, 0, STEEPEST / unseen.std()))
@@ -166,6 +174,8 @@ class FollowUp(Outcome):
         from netsvm.outcomes.partial_likelihood import breslow
 
         times, hazard = breslow(slope * scores, y)
+        if y[:, 3:].any():
+            hazard = _fine_gray(scores, y).hazard(slope)
         # Without a horizon, nothing says that a pool's cohorts measure time in one unit.
         one_clock = self.endpoint.horizons or not y[:, 2].any()
         last_time = y[:, 0].max() if one_clock else NO_CLOCK
@@ -179,7 +189,9 @@ class FollowUp(Outcome):
     def scorer(self, samples: pd.DataFrame, rows: Ints) -> Scorer:
         time = samples["time"].to_numpy(dtype=float)
         event = samples["event"].to_numpy(dtype=float)
-        horizons = [_Horizon(time, event, horizon, rows) for horizon in self.endpoint.horizons]
+        horizons = [
+            _Horizon(time, status_of(samples), horizon, rows) for horizon in self.endpoint.horizons
+        ]
 
         def scores(forecast: Forecast) -> list[Score]:
             value = float(c_index(forecast.score, time[rows], event[rows]))
@@ -199,10 +211,11 @@ class FollowUp(Outcome):
         return FollowUpJudge(patients, self.endpoint.horizons)
 
     def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
-        time = samples["time"]
+        time, others = samples["time"], samples["competing"].sum()
+        competing = f"and {others:,.0f} competing ones, " if others else ""
         logbook.note(
-            f"Follow-up: {len(samples):,} samples with {samples['event'].sum():,.0f} events, up to "
-            f"{time.max():g} ({self.endpoint.time_unit}). Cox models learn from all of them."
+            f"Follow-up: {len(samples):,} samples with {samples['event'].sum():,.0f} events, "
+            f"{competing}up to {time.max():g} ({self.endpoint.time_unit})."
         )
         for horizon in self.endpoint.horizons:
             if horizon > time.max():
@@ -236,7 +249,7 @@ class EventByHorizon(TwoClasses):
         return cls(endpoint=_endpoint(keys))
 
     def read(self, keys: Mapping[str, Any], sheet: SampleSheet) -> tuple[Self, dict[str, Any]]:
-        follow_up = sheet.follow_up(keys["time"], keys["event"], keys.get("event_values"))
+        follow_up = sheet.follow_up(keys)
         label = horizon_labels(follow_up, self.horizon)
         return self, {**follow_up, "label": label, "horizon": self.horizon}
 
@@ -278,14 +291,6 @@ class EventByHorizon(TwoClasses):
         label = samples["label"]
         reason = "censored before the horizon, so used for the survival measures only"
         logbook.leave_out("sample", label.index[label.isna()], reason)
-        if label.isna().mean() > MOST_CENSORED:
-            corrected = self.weights(samples) @ label.fillna(0) / len(samples)
-            logbook.warn(
-                f"{label.isna().mean():.0%} of the patients were censored before the horizon. The "
-                f"event rate among the rest is {label.mean():.2f}, against a Kaplan-Meier "
-                f"{corrected:.2f}. Metrics and probabilities are weighted for this; prefer the "
-                "C-index, and `estimator: cox`, which learns from them too."
-            )
         super().record(samples, logbook)
         self._whole.record(samples, logbook)
 
@@ -305,8 +310,8 @@ class EventByHorizon(TwoClasses):
 class _Horizon:
     """The classes of a fold's rows at one time, weighted by the whole cohort's censoring."""
 
-    def __init__(self, time: Floats, event: Floats, horizon: float, rows: Ints) -> None:
-        labels, weights = horizon_weights(time, event, horizon)
+    def __init__(self, time: Floats, status: Floats, horizon: float, rows: Ints) -> None:
+        labels, weights = horizon_weights(time, status, horizon)
         self.time = horizon
         self.longest = time.max()
         self.known = ~np.isnan(labels[rows])
@@ -335,8 +340,15 @@ def horizon_labels(follow_up: pd.DataFrame, horizon: float) -> pd.Series:
         raise NetsvmError(f"`horizon` must be a positive time, not {horizon!r}.")
     time = follow_up["time"]
     event = follow_up["event"]
-    cases = [(event == 1) & (time <= horizon), event.notna() & (time >= horizon)]
+    cases = [
+        (event == 1) & (time <= horizon),
+        event.notna() & ((time >= horizon) | (status_of(follow_up) == 2)),
+    ]
     return pd.Series(np.select(cases, [1.0, 0.0], np.nan), index=follow_up.index, name="label")
+
+
+def _fine_gray(scores: Floats, y: np.ndarray) -> FineGray:
+    return FineGray(scores, y[:, 0], y[:, 1] + 2 * y[:, 3])
 
 
 def _endpoint(keys: Mapping[str, Any]) -> Endpoint:

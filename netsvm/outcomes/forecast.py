@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Ints
+from netsvm.outcomes.estimates import UnavailableError
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,27 @@ class Forecast:
         Whether the risks come from a Cox model, which gives no class.
     covariates : sequence of str
         Those that went into the decision.
+    withheld : str
+        Why only the order of the decisions means anything, if that is so.
+    centre : float
+        The decision above which a patient is in the high-risk group.
     """
 
     decision: Floats
     risks: Floats
     from_hazard: bool = False
     covariates: Sequence[str] = ()
+    withheld: str = ""
+    centre: float = 0.0
 
     @property
     def score(self) -> Floats:
         """The decision of a model that has only one."""
         return self.decision[:, 0]
+
+    def require_absolute(self) -> None:
+        if self.withheld:
+            raise UnavailableError(self.withheld)
 
     def take(self, rows: Any) -> Forecast:
         return replace(self, decision=self.decision[rows], risks=self.risks[rows])

@@ -5,7 +5,7 @@ fits. Each takes the outcome, decisions of shape (samples, outputs), and the sam
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -160,8 +160,23 @@ R2 = Metric(
     chance=0.0,
     meaning="the share of the outcome's variance that is predicted",
 )
-SPEARMAN = Metric("spearman", "Spearman's ρ", _spearman, (-1.0, 1.0), chance=0.0)
+SPEARMAN = Metric(
+    "spearman",
+    "Spearman's ρ",
+    _spearman,
+    (-1.0, 1.0),
+    chance=0.0,
+    meaning="the correlation of the predicted order with the observed one",
+)
 RMSE = Metric("rmse", "RMSE", _rmse, (0.0, np.inf), direction=-1)
+
+RANKINGS = {metric.name: metric for metric in (C_INDEX, AUC, SPEARMAN)}
+"""The metrics that ask only for the order of the patients."""
+
+WITHIN_BATCHES = {
+    name: replace(metric, name=f"{name}_within_batches", label=f"{metric.label} within batches")
+    for name, metric in RANKINGS.items()
+}
 
 METRICS: dict[str, Metric] = {
     metric.name: metric
@@ -175,6 +190,8 @@ METRICS: dict[str, Metric] = {
         R2,
         SPEARMAN,
         RMSE,
+        *WITHIN_BATCHES.values(),
+        Metric("hazard_ratio_per_sd", "Hazard ratio per SD", bounds=(0.0, np.inf), chance=1.0),
         Metric("calibration_slope", "Calibration slope"),
         Metric("observed_expected", "Observed over expected"),
         Metric("overlap", "Overlap"),

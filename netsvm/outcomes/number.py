@@ -15,6 +15,7 @@ from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet
 from netsvm.outcomes.gene_statistics import slope_t
 from netsvm.outcomes.judging.judge import Judge, Patients
 from netsvm.outcomes.judging.number import NumberJudge
+from netsvm.outcomes.metrics import Metric
 from netsvm.outcomes.responses import Response
 
 FEWEST_IN_FOLD = 3
@@ -28,6 +29,10 @@ class Number(Outcome):
 
     def read(self, keys: Mapping[str, Any], sheet: SampleSheet) -> tuple[Self, dict[str, Any]]:
         return self, {"label": sheet.numbers(keys["column"])}
+
+    @property
+    def ranking_metric(self) -> Metric:
+        return metrics.SPEARMAN
 
     def strata(self, samples: pd.DataFrame) -> Ints:
         quartile = np.ceil(4 * samples["label"].rank(pct=True))
@@ -45,6 +50,11 @@ class Number(Outcome):
     def training_target(self, y: np.ndarray) -> np.ndarray:
         """Standardise, so that one grid of C and epsilon suits any unit."""
         return ratio(y - y.mean(), y.std())
+
+    def line_through(self, score: Floats, target: np.ndarray) -> tuple[float, float]:
+        """A falling line would turn the score upside down."""
+        slope = max(float(ratio(np.cov(score, target)[0, 1], score.var(ddof=1))), 0.0)
+        return slope, target.mean() - slope * score.mean()
 
     def calibrate(
         self, y: np.ndarray, weights: Floats, fitted: Floats, held_out: Iterable[HeldOut]

@@ -119,6 +119,15 @@ class Response:
         risks = {risk_column(horizon): risk for horizon, risk in self.risks(decision).items()}
         return pd.DataFrame(self._columns(decision) | risks)
 
+    def ranks_only(self, decision: Floats, centre: float) -> pd.DataFrame:
+        """Give those columns of `table` that hold in a cohort with another mix of patients."""
+        if decision.shape[1] > 1:
+            return pd.DataFrame(decision, columns=[f"decision:{name}" for name in self.outputs])
+        sides = np.where(decision[:, 0] > centre, "above median", "below median")
+        return pd.DataFrame(
+            {"decision": decision[:, 0], "class": sides if self.follow_up else None}
+        )
+
     def _columns(self, decision: Floats) -> dict[str, Any]:
         return {"decision": decision[:, 0], "probability": np.nan, "class": None}
 

@@ -40,7 +40,7 @@ class WeightedSets(NamedTuple):
 
 def risk_sets(y: Floats) -> RiskSets:
     """Find the risk sets of an array with the columns time, event and stratum."""
-    time, event, stratum = np.array(y.T, order="C")
+    time, event, stratum = np.array(y.T[:3], order="C")
     # Within a time, the events come last: those censored at that time are still at risk.
     order = np.lexsort((event, -time, stratum))
     joins, deaths, opens = _number_sets(time, event, stratum, order)

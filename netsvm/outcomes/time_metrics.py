@@ -7,6 +7,7 @@ Those censored earlier have no label, and the others are weighted to stand in fo
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from netsvm.arrays import Floats, Mask, levels, ratio, share
 
@@ -41,22 +42,33 @@ def outlives(time: Floats, event: Floats, moments: Floats) -> Mask:
     return np.asarray((moments[:, None] < time) | ((moments[:, None] == time) & (event == 0)))
 
 
-def horizon_weights(time: Floats, event: Floats, horizon: float) -> tuple[Floats, Floats]:
+def status_of(samples: pd.DataFrame) -> Floats:
+    """Give 1 for the event, 2 for a competing one, and 0 for a censored patient."""
+    return np.asarray(samples["event"] + 2 * samples.get("competing", 0), dtype=float)
+
+
+def followed_until(time: Floats, status: Floats, moments: Floats) -> Floats:
+    """Give Kaplan and Meier's chance not to have been censored before each moment."""
+    times, censored = np.unique(time[status == 0], return_counts=True)
+    # An event and a censoring at the same time count as the event first.
+    at_risk = len(time) - np.searchsorted(np.sort(time), times, side="right") + censored
+    followed = np.append(1.0, np.cumprod(1 - censored / at_risk))
+    return followed[np.searchsorted(times, moments, side="left")]
+
+
+def horizon_weights(time: Floats, status: Floats, horizon: float) -> tuple[Floats, Floats]:
     """Give the labels at a horizon, and the weights 1 / P(followed long enough to get a label).
 
-    A patient who was censored earlier has the label NaN and the weight 0.
+    A patient who was censored earlier has the label NaN and the weight 0. One with a competing
+    event has the label 0.
 
     >>> labels, weights = horizon_weights(np.array([1.0, 2, 3, 6]), np.array([1, 0, 1, 0]), 5)
     >>> labels.tolist(), weights.round(2).tolist()
     ([1.0, nan, 1.0, 0.0], [1.0, 0.0, 1.5, 1.5])
     """
-    labels = np.where(time >= horizon, 0.0, np.nan)
-    labels[(event > 0) & (time <= horizon)] = 1.0
-    moments, censored = np.unique(time[event == 0], return_counts=True)
-    # An event and a censoring at the same time count as the event first.
-    at_risk = len(time) - np.searchsorted(np.sort(time), moments, side="right") + censored
-    followed = np.append(1.0, np.cumprod(1 - censored / at_risk))
-    chance = followed[np.searchsorted(moments, np.minimum(time, horizon), side="left")]
+    labels = np.where((time >= horizon) | (status == 2), 0.0, np.nan)
+    labels[(status == 1) & (time <= horizon)] = 1.0
+    chance = followed_until(time, status, np.minimum(time, horizon))
     return labels, ratio(~np.isnan(labels), chance)
 
 

@@ -1,5 +1,6 @@
 """Read the files of new patients as a saved model's training files were read."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -7,15 +8,16 @@ from typing import Any
 import pandas as pd
 
 from netsvm.data.preprocessing import Scaler
-from netsvm.errors import NetsvmError
+from netsvm.errors import NetsvmError, about, examples
 from netsvm.io.expression.formats import FORMATS, detect_format
 from netsvm.io.expression.probes import probes_to_genes
-from netsvm.io.expression.reader import read_expression
+from netsvm.io.expression.reader import read_values, tidy_expression
 from netsvm.io.expression.request import ExpressionRequest
+from netsvm.io.expression.scales import LARGEST_LOG, why_not_logarithms
 from netsvm.io.folders import is_collection
 from netsvm.io.names.identifiers import IdentifierMap, match_names, surest_names
 from netsvm.io.samples.reader import join_samples, read_samples
-from netsvm.io.samples.selection import recode_samples
+from netsvm.io.samples.selection import recode_samples, without_codes
 from netsvm.io.text.files import choose, existing
 from netsvm.io.text.tables import name_key
 from netsvm.learning.model import Model
@@ -59,13 +61,13 @@ def read_new_expression(model: Model, data: NewData, logbook: Logbook) -> pd.Dat
     }
     given = {key: value for key, value in given.items() if value is not None}
     options = _as_in_training(model, EXPRESSION, data, given)
-    if options["transform"] != "none" and not data.transform:
+    if options["transform"] not in (None, "none") and not data.transform:
         logbook.note(
             f"Applying {options['transform']}, as in training; --transform none turns that off."
         )
-    X = read_expression(data.expression, logbook=logbook, **options)
+    X = _read(model, data.expression, options, logbook)
     if data.probes:
-        collapse = (_training_cohort(model).get("probes") or {}).get("collapse", "mean")
+        collapse = next((c["probes"]["collapse"] for c in _cohorts(model) if c["probes"]), "mean")
         X = probes_to_genes(
             X, data.probes, gene_column=data.gene_column, collapse=collapse, logbook=logbook
         )
@@ -81,11 +83,11 @@ def read_new_matrix(
         raise NetsvmError(f"The model uses no matrix called {name!r}.")
     path = data.matrices[name]
     options = _as_in_training(model, name, data, {"encoding": data.encoding})
-    table = read_expression(
-        path, sample_names=list(X.index), check_scale=False, logbook=logbook, **options
-    )
+    options |= {"sample_names": list(X.index), "transform": options["transform"] or "none"}
+    table = _read(model, path, options, logbook)
     _check_library(model, name, table, options["transform"], logbook)
-    return join_samples(X, table, logbook=Logbook())[1]
+    with about(path):
+        return join_samples(X, table, logbook=Logbook())[1]
 
 
 def read_new_covariates(
@@ -103,10 +105,10 @@ def read_new_covariates(
         logbook=logbook,
     )
     needed = set(map(name_key, covariates)) & set(map(name_key, sheet.columns))
-    recodings = _training_cohort(model).get("recode", {})
-    recodings = {name: values for name, values in recodings.items() if name_key(name) in needed}
-    sheet = recode_samples(sheet, recodings, must_occur=False, logbook=logbook)
-    return join_samples(X, sheet, logbook=Logbook())[1]
+    with about(data.samples):
+        sheet = without_codes(sheet, _missing_values(model), data.samples.name, logbook)
+        sheet = recode_samples(sheet, _recodings(model, needed), must_occur=False, logbook=logbook)
+        return join_samples(X, sheet, logbook=Logbook())[1]
 
 
 def with_names_of(
@@ -133,16 +135,62 @@ def with_names_of(
         found = match_names(names, features, identifiers)
     else:
         target = "the model" if name == EXPRESSION else f"the model's {name}"
-        source = table.attrs.get("source", f"The {name}")
-        found = surest_names(names, features, identifiers, source, target, logbook).used
+        found = surest_names(names, features, identifiers, f"The new {name}", target, logbook).used
     pairs = zip(table.columns, names, strict=True)
     aliases = {own: found[known] for own, known in pairs if known in found}
     return replace(model, components=model.components | {name: replace(component, aliases=aliases)})
 
 
-def _training_cohort(model: Model) -> dict[str, Any]:
-    """Give the cohort's config. A pool has none: each of its cohorts was scaled on its own."""
-    return dict(model.provenance.get("cohort", {}))
+def _read(model: Model, path: Path, options: dict[str, Any], logbook: Logbook) -> pd.DataFrame:
+    """Without a transform, the values must look like the logarithms that the model learned."""
+    keys = {key: value for key, value in options.items() if key != "transform"}
+    frame, counting = read_values(ExpressionRequest(path, logbook, **keys))
+    if not counting:
+        frame = without_codes(frame, _missing_values(model), path.name, logbook)
+    frame = tidy_expression(frame, path, logbook, options["transform"] or "none")
+    if not (options["transform"] or counting) and (reason := why_not_logarithms(frame, path)):
+        raise NetsvmError(reason)
+    return frame
+
+
+def _cohorts(model: Model) -> list[dict[str, Any]]:
+    """Give the config of each cohort that the model was trained on."""
+    provenance = model.provenance
+    return (
+        [provenance["cohort"]] if "cohort" in provenance else [*provenance.get("pool", {}).values()]
+    )
+
+
+def _transform(model: Model, files: list[dict[str, Any]]) -> str | None:
+    """Give the training files' transform; None if they were logarithms already."""
+    transforms = {file.get("transform") or "none" for file in files} or {"none"}
+    if len(transforms) > 1:
+        raise NetsvmError(
+            f"The model's cohorts had different transforms ({examples(sorted(transforms))}). Say "
+            "with `transform` which one these values need."
+        )
+    scaler = model.components[EXPRESSION].encoder if EXPRESSION in model.components else None
+    was_linear = scaler is None or scaler.mean.max(initial=0) > LARGEST_LOG
+    return None if transforms == {"none"} and not was_linear else transforms.pop()
+
+
+def _missing_values(model: Model) -> list[Any]:
+    return [code for cohort in _cohorts(model) for code in cohort.get("missing_values") or []]
+
+
+def _recodings(model: Model, columns: Collection[str]) -> dict[str, dict[Any, Any]]:
+    """Join the training cohorts' recodings of some columns."""
+    joined: dict[str, dict[Any, Any]] = {}
+    for cohort in _cohorts(model):
+        for name, recoding in cohort.get("recode", {}).items():
+            own = joined.setdefault(name_key(name), {})
+            for old, new in recoding.items():
+                if own.setdefault(old, new) != new and name_key(name) in columns:
+                    raise NetsvmError(
+                        f"in {name}, the model's cohorts recoded {old!r} differently, so it cannot "
+                        "be applied from a file. Use load_model, with values as after recoding."
+                    )
+    return {name: recoding for name, recoding in joined.items() if name in columns}
 
 
 def _as_in_training(
@@ -150,9 +198,8 @@ def _as_in_training(
 ) -> dict[str, Any]:
     """Add to the user's options those of the training file that bear on the new one."""
     path = data.expression if name == EXPRESSION else data.matrices[name]
-    cohort = _training_cohort(model)
-    files = cohort.get("matrices", {}) | {EXPRESSION: cohort.get(EXPRESSION, {})}
-    trained = files.get(name, {}) | {"sequenced": data.sequenced}
+    files = [(c["matrices"] | {EXPRESSION: c[EXPRESSION]}).get(name, {}) for c in _cohorts(model)]
+    trained = next(iter(files), {}) | {"sequenced": data.sequenced}
     expected = []
     component = model.components.get(name)
     if component and isinstance(component.encoder, Scaler):
@@ -160,11 +207,15 @@ def _as_in_training(
         expected = [*component.encoder.features, *component.aliases]
     format = given.get("format") or _new_format(path, given, trained)
     takes = set(choose("format", format, FORMATS).options) - {"file_table"}
-    if format != "per_sample" and str(path) != trained.get("path"):
+    if format != "per_sample" and path.name != Path(str(trained.get("path"))).name:
         # These describe the layout of the training file, which a merged matrix need not share.
         takes -= {"gene_column", "value_column"}
     inherited = {key: trained[key] for key in takes if trained.get(key) is not None}
-    options = {"format": format, "transform": trained.get("transform", "none"), **inherited}
+    options = {
+        "format": format,
+        "transform": given.get("transform") or _transform(model, files),
+        **inherited,
+    }
     return options | {"gene_names": expected} | given
 
 
@@ -182,7 +233,7 @@ def _new_format(path: Path, given: dict[str, Any], trained: dict[str, Any]) -> s
 
 
 def _check_library(
-    model: Model, name: str, table: pd.DataFrame, transform: str, logbook: Logbook
+    model: Model, name: str, table: pd.DataFrame, transform: str | None, logbook: Logbook
 ) -> None:
     """Warn where a sample's values depend on all its rows, and the rows are not training's."""
     trained = model.provenance.get("features", {}).get(name, 0)

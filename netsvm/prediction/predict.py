@@ -32,6 +32,7 @@ def predict(
     standardize: bool = False,
     reference: Path | None = None,
     allow_missing: bool = False,
+    score_flagged: bool = False,
     explain: int = 0,
     horizons: Sequence[float] = (),
 ) -> None:
@@ -51,15 +52,27 @@ def predict(
     if reference:
         X = on_training_scale(model, X, data, reference, identifiers, logbook)
     table = model.score_table(
-        X, samples=samples, matrices=matrices, standardize=standardize, allow_missing=allow_missing
+        X,
+        samples=samples,
+        matrices=matrices,
+        standardize=standardize,
+        allow_missing=allow_missing,
+        score_flagged=score_flagged,
     )
     table = _with_risks(model.response, table, horizons, logbook)
     if explain:
-        table["top_contributions"] = _top_contributions(model, X, table, standardize, explain)
+        scored = table[table["decision"].notna()]
+        top = _top_contributions(model, X.loc[scored.index], scored, standardize, explain)
+        table["top_contributions"] = pd.Series(top, scored.index, dtype=object)
     write_table(table.reset_index(), output)
+    if empty := table["decision"].isna().sum():
+        logbook.warn(
+            f"{empty:,} sample(s) have a gross fault, and get no score. Mend their values, or "
+            "score them all the same with --score-flagged."
+        )
     flagged = (table["flags"] != "").sum()
     logbook.note(
-        f"Scored {len(table):,} sample(s) into {output}, {flagged or 'none'} of them with a flag. "
+        f"Scored {len(table) - empty:,} sample(s) into {output}, {flagged or 'none'} with a flag. "
         f"Missing genes carry {table['weight_missing'].mean():.1%} of the model's weight."
     )
 

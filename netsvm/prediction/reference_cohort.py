@@ -3,9 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, Scaler
+from netsvm.data.sample_checks import NewSamples
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.identifiers import IdentifierMap
 from netsvm.learning.model import Model
@@ -65,4 +67,9 @@ def _read(
     named = with_names_of(model, EXPRESSION, table, identifiers, remarks).components[EXPRESSION]
     logbook.warnings += [f"The reference: {text}" for text in remarks.warnings]
     assert isinstance(named.encoder, Scaler)
-    return named.encoder.select(named.as_in_training(table))
+    table = named.encoder.select(named.as_in_training(table))
+    new = NewSamples("reference", table, np.zeros(table.shape[1]))
+    for fault in named.faults(new, standardize=True):
+        if fault.is_gross:
+            raise NetsvmError(f"{data.expression} would bend every patient's score. {fault.text}")
+    return table

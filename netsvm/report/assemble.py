@@ -10,7 +10,7 @@ from netsvm.config.run import Config
 from netsvm.data.dataset import Dataset
 from netsvm.data.scale import Scale
 from netsvm.graph.network import GeneNetwork
-from netsvm.logbook import Logbook
+from netsvm.logbook import Logbook, shareable
 from netsvm.names import CLINICAL
 from netsvm.report.chapters.network import CONNECTORS, EXPORTED, PICTURED
 from netsvm.report.characteristics import characteristics, flow
@@ -84,7 +84,10 @@ def assemble(
         scales={name: cohort.scales for name, cohort in cohorts.items()},
         unsearched=list(zip(unsearched["cohort"], unsearched["other_cohort"], strict=True)),
         inputs={
-            heading: Remarks(notes=logbook.notes, warnings=logbook.warnings)
+            heading: Remarks(
+                notes=list(map(shareable, logbook.notes)),
+                warnings=list(map(shareable, logbook.warnings)),
+            )
             for heading, logbook in logbooks.items()
         },
     )
@@ -93,8 +96,7 @@ def assemble(
 
 def _described_columns(config: Config) -> dict[str, bool]:
     """Give the sample table's columns that the config names, and whether each is categorical."""
-    names = list(config.report.characteristics)
-    names += [name for model in config.models.values() for name in model.covariates]
+    names = config.covariates
     names += [name for cohort in config.cohorts.values() for name in cohort.adjust_for]
     categorical = {
         name.casefold() for model in config.models.values() for name in model.categorical

@@ -6,6 +6,7 @@ To add an answer or an exhibit, write a function of `Results` and list it here.
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from netsvm.logbook import told_once
 from netsvm.report.chapters import (
     absolute_risk,
     accuracy,
@@ -108,11 +109,7 @@ def shown(first_screen: Sequence[Answer], rest: Sequence[Chapter]) -> list[Pictu
 
 def input_warnings(results: Results) -> list[str]:
     """Give the warnings that belong on the first screen."""
-    found = [
-        f"{heading}: {text}"
-        for heading, remarks in results.facts.inputs.items()
-        for text in remarks.warnings
-    ]
+    found = told_once({heading: own.warnings for heading, own in results.facts.inputs.items()})
     for row in results.rows("models").to_dict("records"):
         trace = row.get("small_components_trace", 0)
         genes = row.get("small_components_genes", 0)

@@ -1,5 +1,6 @@
 """Results folders of earlier formats, brought up to today's one step at a time."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from netsvm.report.tables import laid_out
+
+_SAMPLE_NAMES = re.compile(r"^([\d,]+ samples? (left out|renamed): .*?) \(['\"].*")
 
 
 @dataclass
@@ -36,6 +39,20 @@ def _from_first(stored: Stored) -> None:
 
 
 def _from_second(stored: Stored) -> None:
+    """Format 2 has a file for every model, and standardised every test cohort on its own."""
+    for model in stored.config["models"].values():
+        model["patient_data"] = True
+    stored.add_empty("subgroups", "regions")
+    for remarks in stored.facts["inputs"].values():
+        remarks["notes"] = [_SAMPLE_NAMES.sub(r"\1.", note) for note in remarks["notes"]]
+    tables = stored.tables
+    tables["transfer"]["scale"] = "declared"
+    keys = ["cohort", "network", "model", "metric"]
+    estimates = tables["performance"].drop_duplicates(keys)[[*keys, "estimate"]]
+    compared = tables["comparisons"]
+    for column, model in {"estimate": "model", "baseline_estimate": "baseline"}.items():
+        found = compared[keys].assign(model=compared[model]).astype(object).merge(estimates, "left")
+        compared[column] = found["estimate"]
     for scales in stored.facts.get("scales", {}).values():
         for scale in scales.values():
             scale["name"] = "unit_length" if scale.pop("unit_length") else "standardize"
@@ -51,4 +68,5 @@ def migrate(stored: Stored, version: int) -> None:
     """Columns that a format lacks are left empty."""
     for step in range(version, FORMAT):
         MIGRATIONS[step](stored)
+    if version < FORMAT:
         stored.tables = {name: laid_out(name, table) for name, table in stored.tables.items()}

@@ -61,6 +61,8 @@ def _predicts(model: Model) -> Iterator[str]:
 
 def _needs(model: Model) -> Iterator[str]:
     cohort = model.provenance.get("cohort", {})
+    if model.holds_patients:
+        yield "care: this file holds its training patients' values"
     for name, component in model.components.items():
         features = component.encoder.features
         if component.supplied_kernel:
@@ -75,7 +77,7 @@ def _needs(model: Model) -> Iterator[str]:
             kind = component.encoder.scale.counting["kind"]
             yield f"a file from which to count {kind}{flag}, of which it uses {len(features):,}"
         elif name == EXPRESSION:
-            transform = cohort.get(EXPRESSION, {}).get("transform", "none")
+            transform = cohort.get(EXPRESSION, {}).get("transform") or "none"
             after = "" if transform == "none" else f", after {transform}"
             yield f"the expression of {counted(len(features), 'gene')}{after}: {examples(features)}"
         else:

@@ -10,11 +10,13 @@ if TYPE_CHECKING:  # Snakemake reads the names at every start, and has no need o
 COLUMNS = {
     "performance": "cohort network model metric estimate low high folds horizon note",
     "comparisons": "cohort network model baseline metric difference low high p_adjusted verdict "
-    "p_value question reason horizon standard_error largest_gain gain_ruled_out note",
+    "p_value question reason horizon standard_error largest_gain gain_ruled_out note "
+    "estimate baseline_estimate",
     "contrasts": "train cohort network model reference_network reference metric difference low "
     "high p_value p_adjusted horizon question note",
     "meta": "network model baseline metric cohorts difference low high p_value i2 horizon question "
-    "p_adjusted p_shuffled verdict reason largest_gain gain_ruled_out independent note",
+    "p_adjusted p_shuffled verdict reason largest_gain gain_ruled_out independent note "
+    "train estimate",
     "tuning": "cohort network model repeat fold ... inner_score chosen",
     "predictions": "cohort network model repeat fold sample label decision",
     "gene_weights": "cohort network model class gene weight score rank degree frequency t",
@@ -33,10 +35,10 @@ COLUMNS = {
     "controls": "cohort network model selector metric control real control_mean p_value",
     "control_draws": "cohort network model selector metric control draw value",
     "transfer": "train cohort network model metric estimate low high weight_covered difference "
-    "difference_low difference_high patients events note horizon",
+    "difference_low difference_high patients events note horizon scale",
     "external_predictions": "train cohort network model sample decision",
     "survival": "train cohort network model metric estimate low high p_value difference "
-    "difference_low difference_high patients events note horizon",
+    "difference_low difference_high patients events note horizon weight_covered",
     "multivariable": "train cohort network model term level reference per hazard_ratio low high "
     "p_value patients events note",
     "calibration": "train cohort network model class horizon group patients expected observed "
@@ -46,7 +48,11 @@ COLUMNS = {
     "confusion": "train cohort network model label predicted patients",
     "classes": "train cohort network model class patients sensitivity sensitivity_low "
     "sensitivity_high specificity specificity_low specificity_high",
-    "shared_patients": "cohort sample other_cohort other_sample correlation runner_up",
+    "subgroups": "train cohort network model variable level metric estimate low high patients "
+    "events p_interaction note",
+    "regions": "cohort network model class region name size mean_score mean_loading p_value "
+    "q_value genes",
+    "shared_patients": "cohort sample other_cohort other_sample correlation runner_up by",
     "gene_sets": "cohort network model class collection gene_set genes mean_score z "
     "p_value q_value",
     "signatures": "cohort network model class signature genes top_genes top_genes_permuted p_value",

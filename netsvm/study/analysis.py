@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from netsvm.config.base import require_choice
+from netsvm.config.run import NO_FILE
 from netsvm.errors import NetsvmError
 from netsvm.io.model_file import load_model
 from netsvm.report.results import Results
@@ -83,6 +84,8 @@ class Analysis:
     def model(self, name: str, cohort: str | None = None, network: str | None = None) -> Model:
         """Give a final model. Its cohort and network are needed only if there are several."""
         found = list(self.models)
+        if name in self._results.variants and name not in (key[2] for key in found):
+            raise NetsvmError(NO_FILE.format(name))
         for position, wanted in enumerate([cohort, network, name]):
             if wanted is not None:
                 _one_of(wanted, [key[position] for key in found], _MODEL[position])
@@ -138,7 +141,7 @@ def load_results(folder: str | Path) -> Analysis:
     folder = Path(folder)
     try:
         results = read_results(folder)
-        return Analysis(results, _SavedModels(folder, results.tables["models"]), folder)
+        return Analysis(results, _SavedModels(folder, results), folder)
     except NetsvmError:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:
@@ -146,9 +149,10 @@ def load_results(folder: str | Path) -> Analysis:
 
 
 class _SavedModels(Mapping[ModelName, "Model"]):
-    def __init__(self, folder: Path, models: pd.DataFrame) -> None:
-        names = models[_MODEL].itertuples(index=False, name=None)
-        self._files = {name: folder / model_file(*name) for name in names}
+    def __init__(self, folder: Path, results: Results) -> None:
+        names = results.tables["models"][_MODEL].itertuples(index=False, name=None)
+        saved = (name for name in names if results.variants[name[2]].spec.is_saved)
+        self._files = {name: folder / model_file(*name) for name in saved}
 
     def __getitem__(self, name: ModelName) -> Model:
         return load_model(self._files[name])

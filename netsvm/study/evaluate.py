@@ -12,13 +12,15 @@ from netsvm.config.inputs import CohortSpec
 from netsvm.config.run import Config, parse_config
 from netsvm.errors import NetsvmError, NetsvmWarning
 from netsvm.graph.network import GeneNetwork
+from netsvm.io.samples.beside_genes import text_columns
 from netsvm.logbook import Logbook
-from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.names import EXPRESSION
 from netsvm.study.analysis import Analysis
-from netsvm.study.frames import as_kernel, as_matrix, as_sample_table, rows_of
+from netsvm.study.frames import as_matrix, as_sample_table
 from netsvm.study.in_memory import analyse, prepare
 from netsvm.study.inputs import fetch_inputs
-from netsvm.study.steps.cohort import build_cohort, select_samples
+from netsvm.study.steps.cohort import build_cohort
+from netsvm.study.steps.cohort_files import RawCohort
 from netsvm.study.steps.network import build_network
 from netsvm.study.steps.outputs import Cohort
 
@@ -35,6 +37,7 @@ def evaluate(
     network: GeneNetwork | Mapping[str, GeneNetwork] | None = None,
     *,
     scale: str | Mapping[str, str] | None = None,
+    transform: str | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> Analysis:
@@ -43,14 +46,16 @@ def evaluate(
     Parameters
     ----------
     X : DataFrame of shape (n_samples, n_genes), or a dict of them by cohort
-        Expression on a log scale, with the sample names as the index.
+        Expression, with the sample names as the index.
     samples : DataFrame, or a dict of them by cohort
         The outcome and any covariates, indexed by sample name, in any order.
     network : GeneNetwork, or a dict of them by name, optional
         A single cohort is called "cohort" in the tables, and a single network "network".
     scale : {"standardize", "unit_length"}, or a dict of them by matrix, optional
         The scale of X, which a dict calls "expression". By default X is standardised, unless
-        `read_expression` counted it from mutations, sequences or graphs.
+        it holds rare 0/1 values, or `read_expression` counted it.
+    transform : {"none", "log2", "log_cpm"}, optional
+        What is done to X first. Values that look like raw counts are refused until it is given.
     progress : bool
         Whether to show a progress bar.
     **settings
@@ -64,9 +69,9 @@ def evaluate(
     Analysis
         With the tables that ``netsvm run`` gives for the same data, settings and seed.
     """
-    config, given = _configure(X, samples, network, scale, settings)
+    config, given = _configure(X, samples, network, scale, transform, settings)
     with threadpool_limits(1, "blas"):  # BLAS rounds differently on more threads.
-        cohorts = [_given_cohort(name, spec, given) for name, spec in config.cohorts.items()]
+        cohorts = [_given_cohort(config, name, given) for name in config.cohorts]
         networks = [
             build_network(name, spec, given[spec.path], {}, Logbook())
             for name, spec in config.networks.items()
@@ -83,7 +88,7 @@ def evaluate(
 
 
 def _configure(
-    X: Frames, samples: Frames, network: Any, scale: Any, settings: dict[str, Any]
+    X: Frames, samples: Frames, network: Any, scale: Any, transform: Any, settings: dict[str, Any]
 ) -> tuple[Config, Given]:
     for key in _FOR_FILES & settings.keys():
         raise NetsvmError(f"evaluate writes no file and takes no {key}. Its result has save().")
@@ -111,6 +116,7 @@ def _configure(
                 key: stand_in(t, f"{kind} {key} of {name}") for key, t in tables.items()
             }
         cohorts[name] = _with_scales(cohort, scale)
+        cohorts[name][EXPRESSION]["transform"] = transform
     own = _options(settings, "networks", graphs, {"largest_component", "keep_outside_genes"})
     networks = {n: own.get(n, {}) | {"path": stand_in(graph, n)} for n, graph in graphs.items()}
     sections = {key: value for key, value in settings.items() if key not in _COHORT_KEYS}
@@ -151,16 +157,13 @@ def _options(
     return dict(options)
 
 
-def _given_cohort(name: str, spec: CohortSpec, given: Given) -> Cohort:
+def _given_cohort(config: Config, name: str, given: Given) -> Cohort:
+    spec = config.cohorts[name]
     assert spec.samples is not None
-    logbook = Logbook()
-    expression = as_matrix(given[spec.expression.path], spec.expression.path, logbook)
     sheet = as_sample_table(given[spec.samples.path], spec.samples.path)
-    expression, sheet = select_samples(spec, expression, sheet, logbook)
-    tables = {EXPRESSION: expression, CLINICAL: sheet}
-    for key, file in spec.matrices.items():
-        matrix = as_matrix(given[file.path], file.path, logbook, check_scale=False)
-        tables[key] = rows_of(matrix, sheet.index)
-    for key, kernel in spec.kernels.items():
-        tables[key] = as_kernel(given[kernel.path], kernel.path, sheet.index)
-    return build_cohort(name, spec, tables, {}, logbook)
+    not_values = text_columns(sheet, [*spec.columns, *config.covariates])
+    files = {EXPRESSION: spec.expression, **spec.matrices}
+    matrices = {key: as_matrix(given[f.path], f.path, not_values) for key, f in files.items()}
+    kernels = {key: as_matrix(given[f.path], f.path).frame for key, f in spec.kernels.items()}
+    raw = RawCohort(matrices, sheet, kernels)
+    return build_cohort(name, spec, config.covariates, raw, {}, Logbook())

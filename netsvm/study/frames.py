@@ -1,22 +1,14 @@
 """A user's DataFrames, checked and typed as if they had been read from files."""
 
-from pathlib import Path
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from netsvm.errors import NetsvmError, examples
-from netsvm.io.expression.reader import tidy_expression
+from netsvm.io.expression.reader import COUNTING, Values
 from netsvm.io.samples.column_values import as_text, typed
 from netsvm.io.text.matrices import labels
-from netsvm.learning.alignment import check_kernel
-from netsvm.logbook import Logbook
-
-
-def as_matrix(
-    frame: pd.DataFrame, source: str, logbook: Logbook, *, check_scale: bool = True
-) -> pd.DataFrame:
-    return tidy_expression(_numbers(frame, source), Path(source), logbook, check_scale=check_scale)
 
 
 def as_sample_table(frame: pd.DataFrame, source: str) -> pd.DataFrame:
@@ -31,30 +23,12 @@ def as_sample_table(frame: pd.DataFrame, source: str) -> pd.DataFrame:
     for title, (_, values) in zip(titles, frame.items(), strict=True):
         cells = as_text(values.astype(object)).fillna("")
         columns[title] = typed(list(cells), "\t")
-    table = pd.DataFrame(columns, index=index)
-    table.attrs = {"source": source, "sample_column": frame.index.name, "separator": "\t"}
-    return table
+    return pd.DataFrame(columns, index=index.rename(frame.index.name))
 
 
-def as_kernel(frame: pd.DataFrame, source: str, samples: pd.Index) -> pd.DataFrame:
-    table = rows_of(rows_of(_numbers(frame, source), samples).T, samples)
-    if not np.isfinite(table.to_numpy()).all():
-        raise NetsvmError(f"{source} needs a number for every pair of samples.")
-    check_kernel(table.to_numpy(), source)
-    return (table + table.T) / 2
-
-
-def rows_of(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
-    source = table.attrs["source"]
-    if table.index.has_duplicates:
-        raise NetsvmError(f"{source} has duplicate sample names.")
-    absent = samples.difference(table.index)
-    if len(absent):
-        raise NetsvmError(f"{source} lacks the samples {examples(absent)}.")
-    return table.loc[samples]
-
-
-def _numbers(frame: pd.DataFrame, source: str) -> pd.DataFrame:
+def as_matrix(frame: pd.DataFrame, source: str, not_values: Collection[str] = ()) -> Values:
+    counting = frame.attrs.get(COUNTING, {})
+    frame = frame.loc[:, ~frame.columns.isin(not_values)]
     text = [name for name, kind in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]
     if text:
         raise NetsvmError(
@@ -63,8 +37,7 @@ def _numbers(frame: pd.DataFrame, source: str) -> pd.DataFrame:
         )
     values = frame.to_numpy(dtype=float, na_value=np.nan, copy=True)
     table = pd.DataFrame(values, _names(frame.index, "sample"), _names(frame.columns, "gene"))
-    table.attrs = {"source": source, "counting": frame.attrs.get("counting", {})}
-    return table
+    return Values(table, counting)
 
 
 def _names(index: pd.Index, title: str | None) -> pd.Index:

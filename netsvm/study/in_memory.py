@@ -45,7 +45,10 @@ class Prepared:
 
 
 def read_and_prepare(config: Config, files: Inputs) -> Prepared:
-    cohorts = [read_cohort(n, spec, inputs_of(spec, files)) for n, spec in config.cohorts.items()]
+    cohorts = []
+    for name, spec in config.cohorts.items():
+        covariates = Plan(config).covariates_among_genes(name, checksums(files))
+        cohorts.append(read_cohort(name, spec, covariates, inputs_of(spec, files)))
     graphs = [load_network(n, spec, inputs_of(spec, files)) for n, spec in config.networks.items()]
     return prepare(config, files, cohorts, graphs)
 
@@ -119,7 +122,7 @@ def _models(study: Prepared, cohort: Cohort, advance: Callable[[], object]) -> I
     network = cohort.names["network"]
     tests = [study.datasets[name, network] for name in plan.test_cohorts(cohort.name)]
     if fits and tests:
-        yield transfer(config, fits, tests, study.shared)
+        yield transfer(config, cohort, fits, tests, study.shared)
 
 
 def _stability(study: Prepared, group: tuple[str, ...], network: str) -> Iterator[StepOutput]:

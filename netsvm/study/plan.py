@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import combinations, product
 
 from netsvm.config.grids import GraphKernelSpec
-from netsvm.config.models import GeneSetFile, ModelSpec
+from netsvm.config.models import GeneSetFile, ModelSpec, SignatureFile
 from netsvm.config.run import Config
 from netsvm.config.stability import Stability
 from netsvm.evaluation.splits import Scheme
@@ -22,6 +22,12 @@ class KernelSettings:
     dense: bool = False
     networks: list[str] = field(default_factory=list)
     genes: GeneSetFile | list[str] | None = None
+    signature: SignatureFile | None = None
+
+    @property
+    def lists(self) -> list[object]:
+        """The parts that may name a file."""
+        return [self.genes, self.signature]
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,15 @@ class Plan:
 
     # The data
 
+    def covariates_among_genes(self, cohort: str, checksums: dict[str, str]) -> list[str]:
+        """Give the models' covariates if one table is both expression and sample table.
+
+        Otherwise the cohort does not rest on them, and a new covariate reruns only its model.
+        """
+        spec = self.config.cohorts[cohort]
+        files = {checksums.get(f.path, f.path) for f in (spec.expression, spec.samples) if f}
+        return self.config.covariates if spec.samples and len(files) == 1 else []
+
     def sharing_genes_with(self, cohort: str, network: str) -> list[tuple[str, str]]:
         """Give the other cases to whose genes `common_genes` holds this one."""
         common = self.config.common_genes
@@ -85,6 +100,9 @@ class Plan:
     def final_models(self) -> list[tuple[str, str, str]]:
         return [(*case, model) for case in self.cases for model in self.fitted_models(case[0])]
 
+    def saved_models(self) -> list[tuple[str, str, str]]:
+        return [name for name in self.final_models() if self.variants[name[2]].spec.is_saved]
+
     def model(self, cohort: str, name: str) -> ModelSettings:
         validation = self.config.validation
         by_batch = validation.leave_one_batch_out or cohort in self.pools
@@ -94,7 +112,7 @@ class Plan:
     def kernel(self, model: str) -> KernelSettings:
         spec = self.variants[model].spec
         dense = bool(spec.graph_kernel) and spec.learner.uses_gram
-        return KernelSettings(spec.graph_kernel, dense, spec.networks, spec.genes)
+        return KernelSettings(spec.graph_kernel, dense, spec.networks, spec.genes, spec.signature)
 
     def kernel_networks(self, settings: KernelSettings, network: str) -> list[str]:
         """Give the networks of a kernel, with the cohort's own first."""
@@ -111,7 +129,9 @@ class Plan:
 
     def tests_gene_sets(self, model: str) -> bool:
         spec = self.variants[model].spec
-        return bool(self.config.gene_sets and spec.expression and not spec.genes)
+        return bool(
+            self.config.gene_sets and spec.expression and not (spec.genes or spec.signature)
+        )
 
     def judges_out_of_fold(self, cohort: str) -> bool:
         return cohort not in self.pools

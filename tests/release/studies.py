@@ -16,7 +16,7 @@ def module_genes(expression, module):
 
 def train_and_test(folder, size=70, edit=lambda expression, sheet: None, **keys):
     cohorts = {name: write_cohort(folder, name, size, edit, signal=0.3) | keys for name in "ab"}
-    cohorts["b"]["role"] = "test"
+    cohorts["b"] |= {"role": "test", "standardize": True}
     return cohorts
 
 
@@ -83,7 +83,10 @@ def pool(folder):
     def patients(expression, sheet):
         sheet["patient"] = np.arange(len(sheet)).clip(4)
 
-    cohorts = {name: write_cohort(folder, name, 60, patients, shift=1.0) for name in "abc"}
+    cohorts = {
+        name: write_cohort(folder, name, 60, patients, shift=1.0) | {"standardize": True}
+        for name in "abc"
+    }
     cohorts["a"]["group"] = "patient"
     cohorts["c"]["role"] = "test"
     stability = {"size": 20, "pairs": 2, "perturbations": ["soft", "between"]}

@@ -27,7 +27,7 @@ rule gene_sets:
 
 
 rule survival:
-    """Give risk groups, calibration and errors, from the out-of-fold predictions."""
+    """Give risk groups, calibration, errors and subgroups, from the out-of-fold predictions."""
     input:
         cohort=own_dataset,
         folds=lambda wildcards: folds_of(*case_of(wildcards)),
@@ -51,6 +51,7 @@ rule survival:
 rule transfer:
     """Apply a cohort's final models to every cohort that they have not seen."""
     input:
+        cohort=own_dataset,
         fits=lambda wildcards: fits_of(*case_of(wildcards)),
         tests=test_cohorts,
         shared=shared_patients,

@@ -16,6 +16,9 @@ rule cohort:
         settings=lambda wildcards: settings(
             name=meaning(wildcards.cohort),
             spec=cohort_spec(wildcards),
+            covariates=plan.covariates_among_genes(
+                meaning(wildcards.cohort), checksums(study.files)
+            ),
             files=files_of(cohort_spec(wildcards)),
         ),
     shell:

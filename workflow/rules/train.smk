@@ -1,7 +1,7 @@
 rule kernel:
     """Put a graph kernel on a cohort's genes, once for all folds and shuffles. A twin's is I."""
     input:
-        files=lambda wildcards: users_files(meaning(wildcards.kernel).genes),
+        files=lambda wildcards: users_files(meaning(wildcards.kernel).lists),
         cohort=own_dataset,
         networks=kernel_networks,
         identifiers=identifiers,
@@ -19,7 +19,7 @@ rule kernel:
     params:
         call=call("kernel"),
         settings=lambda wildcards: settings(
-            settings=meaning(wildcards.kernel), files=files_of(meaning(wildcards.kernel).genes)
+            settings=meaning(wildcards.kernel), files=files_of(meaning(wildcards.kernel).lists)
         ),
     shell:
         step("kernel.build_kernel")

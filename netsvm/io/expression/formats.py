@@ -97,7 +97,7 @@ def _read_parquet(request: ExpressionRequest) -> Matrix:
         frame = pd.read_parquet(path)
         if _is_unlabelled(frame):
             frame = frame.set_index(_label_column(path, frame))
-    described = [name for name in frame if is_annotation(name)]
+    described = [name for name in frame if is_annotation(name) or name in request.not_values]
     if described:
         request.logbook.note(
             f"{path.name}: these columns were not read as values: {examples(described)}."
@@ -190,9 +190,9 @@ FORMATS = {
 }
 
 
-def read_format(name: str | None, request: ExpressionRequest) -> Matrix:
-    """Read a file in the named format, or else in the one that it seems to have."""
-    name = name or detect_format(request)
+def read_format(request: ExpressionRequest) -> Matrix:
+    """Read a file in the requested format, or else in the one that it seems to have."""
+    name = request.format or detect_format(request)
     entry = choose("format", name, FORMATS)
     path = request.path
     if not entry.takes_folder:

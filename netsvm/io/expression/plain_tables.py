@@ -43,6 +43,7 @@ def table_matrix(table: Table, request: ExpressionRequest) -> Matrix:
     first = _name_column(table) if chosen is None else table.position(chosen)
     require_row_names(table, first)
     described = _describing_columns(table, first)
+    described += [i for i, title in enumerate(table.header) if title in request.not_values]
     # cBioPortal leaves the symbol empty for genes that have only an Entrez identifier.
     is_cbioportal = keys[:2] == ["hugosymbol", "entrezgeneid"] and chosen is None
     matrix = read_matrix(table, [0, 1] if is_cbioportal else [first], described)

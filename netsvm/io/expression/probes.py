@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from netsvm.errors import NetsvmError, examples
+from netsvm.errors import NetsvmError, about, examples
 from netsvm.io.text import geo
 from netsvm.io.text.files import InputFile, choose, existing, extension, keeping_log
 from netsvm.io.text.headers import counts_rows
@@ -41,7 +41,8 @@ def probes_to_genes(
     probes = read_probes(
         path, gene_column=gene_column, probe_column=probe_column, encoding=encoding, logbook=logbook
     )
-    return collapse_probes(expression, probes, how=collapse, logbook=logbook)
+    with about(path):
+        return collapse_probes(expression, probes, how=collapse, logbook=logbook)
 
 
 def read_probes(
@@ -72,9 +73,7 @@ def read_probes(
         )
         genes = _read_genes(table, probe, gene)
     texts = [" /// ".join(names) or np.nan for names in genes.values()]
-    probes = pd.Series(texts, index=labels(list(genes), "probe"), dtype=object, name="gene")
-    probes.attrs["source"] = str(file)
-    return probes
+    return pd.Series(texts, index=labels(list(genes), "probe"), dtype=object, name="gene")
 
 
 def _gene_column(table: Table) -> int:
@@ -150,8 +149,7 @@ def collapse_probes(
     counts = np.array([len(genes.get(name, [])) for name in expression.columns])
     if not (counts == 1).any():
         raise NetsvmError(
-            f"{probes.attrs.get('source', 'The probe table')} gives a gene for none of the probes "
-            f"of {expression.attrs.get('source', 'the expression')}. It lists "
+            "the probe table gives a gene for none of the expression's probes. It lists "
             f"{examples(probes.index, 3)}; the expression has {examples(expression.columns, 3)}. "
             "Check the platform, `probe_column` and `gene_column`."
         )

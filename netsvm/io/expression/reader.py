@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from netsvm.io.expression.measures import bead_signals, without_measures, withou
 from netsvm.io.expression.orientation import find_genes
 from netsvm.io.expression.probes import probes_to_genes
 from netsvm.io.expression.request import ExpressionRequest
-from netsvm.io.expression.scales import TRANSFORMS, warn_if_linear
+from netsvm.io.expression.scales import TRANSFORMS, why_not_logarithms
 from netsvm.io.folders import is_collection
 from netsvm.io.text.files import choose, existing, keeping_log
 from netsvm.io.text.limits import check_limit, refuse_huge
@@ -20,6 +21,9 @@ from netsvm.io.text.matrices import Axis, Matrix, combine_columns, labels
 from netsvm.logbook import Logbook
 
 __all__ = ["FORMATS", "read_expression"]
+
+COUNTING = "counting"
+"""The label by which a user's DataFrame tells `evaluate` that `read_expression` counted it."""
 
 _AXES: dict[str, Axis] = {"rows": "rows", "columns": "columns"}
 
@@ -102,17 +106,17 @@ def read_expression(
     NetsvmError
         If the file is damaged or ambiguous, names a sample twice or has an infinite value.
     """
-    file = Path(path) if is_collection(path) else existing(path)
     choose("transform", transform, TRANSFORMS)
-    axis = None if genes_in is None else choose("genes_in", genes_in, _AXES)
-    samples = [] if sample_names is None else list(map(str, sample_names))
-    genes = [] if gene_names is None else list(map(str, gene_names))
     with keeping_log(logbook) as logbook:
         request = ExpressionRequest(
-            file,
+            Path(path),
             logbook,
             encoding,
             sheet,
+            format=format,
+            genes_in=genes_in,
+            sample_names=[] if sample_names is None else list(map(str, sample_names)),
+            gene_names=[] if gene_names is None else list(map(str, gene_names)),
             gene_column=gene_column,
             value_column=value_column,
             file_table=None if file_table is None else Path(file_table),
@@ -123,38 +127,49 @@ def read_expression(
             rounds=rounds,
             node_label=node_label,
         )
-        matrix = read_format(format, request)
-        if matrix.counting:
-            frame = _oriented(matrix, "columns")
-            frame.attrs["counting"] = matrix.counting
-        else:
-            matrix = matrix if axis == "columns" else bead_signals(matrix, file, logbook)
-            axis = axis or matrix.genes_in or find_genes(matrix, samples, genes, file, logbook)
-            frame = without_measures(_oriented(matrix, axis), file, logbook)
-        frame = tidy_expression(frame, file, logbook, transform, check_scale=check_scale)
-        if probes is None:
-            return frame
-        options = probes if isinstance(probes, Mapping) else {"path": str(probes)}
-        return probes_to_genes(frame, **options, logbook=logbook)
+        frame, counting = read_values(request)
+        frame = tidy_expression(frame, request.path, logbook, transform)
+        if check_scale and transform == "none" and not counting:
+            logbook.warnings += filter(None, [why_not_logarithms(frame, request.path)])
+        if probes is not None:
+            options = probes if isinstance(probes, Mapping) else {"path": str(probes)}
+            frame = probes_to_genes(frame, **options, logbook=logbook)
+    frame.attrs[COUNTING] = counting
+    return frame
+
+
+class Values(NamedTuple):
+    """Samples × features as a file has them, and how they were counted, if they were."""
+
+    frame: pd.DataFrame
+    counting: dict[str, Any]
+
+
+def read_values(request: ExpressionRequest) -> Values:
+    file, logbook = request.path, request.logbook
+    if not is_collection(file):
+        existing(file)
+    axis = None if request.genes_in is None else choose("genes_in", request.genes_in, _AXES)
+    matrix = read_format(request)
+    if matrix.counting:
+        return Values(_oriented(matrix, "columns"), matrix.counting)
+    matrix = matrix if axis == "columns" else bead_signals(matrix, file, logbook)
+    expected = list(request.sample_names), list(request.gene_names)
+    axis = axis or matrix.genes_in or find_genes(matrix, *expected, file, logbook)
+    return Values(without_measures(_oriented(matrix, axis), file, logbook), {})
 
 
 def tidy_expression(
-    frame: pd.DataFrame, file: Path, logbook: Logbook, transform: str = "none", *, check_scale: bool
+    frame: pd.DataFrame, file: Path, logbook: Logbook, transform: str
 ) -> pd.DataFrame:
     """Check and transform samples × genes, whether they come from `file` or only bear its name."""
-    counting = frame.attrs.get("counting")
     _check_samples(frame, file)
     _check_values(frame, file)
     frame = without_tallies(frame, logbook)
-    if transform == "none" and check_scale and not counting:
-        warn_if_linear(frame, file, logbook)
-    values = TRANSFORMS[transform](frame, file, logbook)
+    values = choose("transform", transform, TRANSFORMS)(frame, file, logbook)
     frame = pd.DataFrame(values, frame.index, frame.columns, copy=False)
     frame = _one_column_per_gene(frame, file, logbook)
     _note_missing(frame, file, logbook)
-    frame.attrs["source"] = str(file)
-    if counting:
-        frame.attrs["counting"] = counting
     return frame
 
 
@@ -216,4 +231,4 @@ def _note_missing(frame: pd.DataFrame, path: Path, logbook: Logbook) -> None:
         logbook.note(f"{path.name} lacks {missing.sum():,} of its values ({missing.mean():.1%}).")
     empty = frame.index[missing.all(axis=1)]
     if len(empty):
-        logbook.warn(f"{path.name} has no value at all for the samples {examples(empty)}.")
+        logbook.warn(f"{path.name} has no value at all for {len(empty):,} sample(s).", empty)

@@ -1,6 +1,6 @@
 """What the reader of any format of matrix is given."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +9,14 @@ from netsvm.io.text.files import InputFile
 
 @dataclass(frozen=True, kw_only=True)
 class ExpressionRequest(InputFile):
-    """A file or folder, with the options that only some formats take. Unset ones are None."""
+    """A file or folder, with its options. Some are for a few formats only, and None if unset."""
 
+    format: str | None = None
+    genes_in: str | None = None
+    sample_names: Sequence[str] = ()
+    gene_names: Sequence[str] = ()
+    not_values: Collection[str] = ()
+    """The titles of any columns of text that the table is known to have beside its values."""
     gene_column: str | int | None = None
     value_column: str | int | None = None
     file_table: Path | None = None

@@ -32,5 +32,4 @@ def read_sample_kernel(path: str | Path, *, logbook: Logbook | None = None) -> p
             "missing or infinite. A kernel needs a number for every pair, in both triangles."
         )
     refuse_huge(kernel, str(file))
-    kernel.attrs["source"] = str(file)
     return kernel

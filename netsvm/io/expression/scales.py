@@ -11,19 +11,20 @@ from netsvm.errors import NetsvmError, examples
 from netsvm.logbook import Logbook
 
 # 2^30 is beyond any intensity or count, so a log2 value stays below this.
-_LARGEST_LOG = 30
+LARGEST_LOG = 30
 
 
-def warn_if_linear(frame: pd.DataFrame, path: Path, logbook: Logbook) -> None:
-    """Warn of values too large for logarithms. A few outliers, as z-scores have, do not count."""
+def why_not_logarithms(frame: pd.DataFrame, path: Path) -> str | None:
+    """Tell of values too large for logarithms. A few outliers, as z-scores have, do not count."""
     values = frame.to_numpy()
-    if np.count_nonzero(values > _LARGEST_LOG) <= 0.01 * np.count_nonzero(~np.isnan(values)):
-        return
+    if np.count_nonzero(values > LARGEST_LOG) <= 0.01 * np.count_nonzero(~np.isnan(values)):
+        return None
     counts = _are_counts(values[:50])
     kind, transform = ("raw counts", "log_cpm") if counts else ("linear intensities", "log2")
-    logbook.warn(
+    return (
         f"The values of {path.name} reach {np.nanmax(values):,.0f} and look like {kind}, but no "
-        f"transform is set. A few large values will dominate: set `transform: {transform}`."
+        f"transform is set. A few large values will dominate: set `transform: {transform}`, "
+        "or `transform: none` to use them as they are."
     )
 
 
@@ -43,7 +44,7 @@ def _unchanged(frame: pd.DataFrame, path: Path, logbook: Logbook) -> Floats:
 def _log2(frame: pd.DataFrame, path: Path, logbook: Logbook) -> Floats:
     values = frame.to_numpy()
     negative = np.count_nonzero(values < 0)
-    if np.nanmax(values) <= _LARGEST_LOG:
+    if np.nanmax(values) <= LARGEST_LOG:
         _refuse_negative(frame, path, "log2")
         _warn_of_second_logarithm(values, path, "log2", logbook)
     elif negative:
@@ -64,7 +65,7 @@ def _log_cpm(frame: pd.DataFrame, path: Path, logbook: Logbook) -> Floats:
             f"{path}: the samples {examples(frame.index[totals == 0])} have no counts at all, so "
             "they have no counts per million. Remove them."
         )
-    if np.nanmax(values) <= _LARGEST_LOG and (values % 1 > 0).any():
+    if np.nanmax(values) <= LARGEST_LOG and (values % 1 > 0).any():
         _warn_of_second_logarithm(values, path, "log_cpm", logbook)
     logbook.note(f"The values of {path.name} were transformed to log2(counts per million + 1).")
     return _log2_plus_one(values * (1e6 / totals)[:, None])

@@ -7,7 +7,7 @@ needs a new `FORMAT_VERSION`, a step in `migrations.py`, and sample files in the
 import zipfile
 import zlib
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from netsvm.errors import NetsvmError
@@ -21,7 +21,7 @@ from netsvm.learning.model import Model
 FORMAT_VERSION = 3
 
 
-def save_model(model: Any, path: str | Path) -> None:
+def save_model(model: Any, path: str | Path, *, patient_data: bool = False) -> None:
     """Save a model as one file that predicts on its own.
 
     Parameters
@@ -29,6 +29,10 @@ def save_model(model: Any, path: str | Path) -> None:
     model
         A fitted netsvm estimator, a loaded model, or a fitted ``Pipeline`` of scalers, selectors
         such as `GeneSelector`, and a netsvm estimator.
+    path : str or Path
+        The file to write, by custom with the suffix ``.netsvm``.
+    patient_data : bool
+        Allow a model that is not linear, whose file gives back its training samples' values.
     """
     if hasattr(model, "named_steps"):
         from netsvm.estimators.pipelines import pipeline_model
@@ -37,11 +41,29 @@ def save_model(model: Any, path: str | Path) -> None:
     model = getattr(model, "model_", model)
     if not isinstance(model, Model):
         raise NetsvmError(f"save_model needs a fitted netsvm estimator or a model, not {model!r}.")
-    model = replace(model, provenance={"versions": versions(), **model.provenance})
+    if model.holds_patients and not patient_data:
+        raise NetsvmError(
+            "This model is not linear, so its file would hold its training samples' values. If "
+            "all who get the file may have those, pass patient_data=True."
+        )
+    model = replace(model, provenance={"versions": versions(), **_without_paths(model.provenance)})
     writer = ArchiveWriter()
     fields = schema.write_model(model, writer)
     with replacing(path) as scratch:
         writer.save({"format": "netsvm model", "version": FORMAT_VERSION, "model": fields}, scratch)
+
+
+def _without_paths(provenance: Any, key: str = "") -> Any:
+    """Keep the names of files, and not their folders, which may name people or projects."""
+    if key == "inputs":
+        checksums: dict[str, str] = {}
+        for path, checksum in provenance.items():
+            name = PurePath(path).name
+            checksums[f"{name} ({len(checksums) + 1})" if name in checksums else name] = checksum
+        return checksums
+    if isinstance(provenance, dict):
+        return {name: _without_paths(part, name) for name, part in provenance.items()}
+    return PurePath(provenance).name if key == "path" and provenance else provenance
 
 
 def load_model(path: str | Path) -> Model:

@@ -1,7 +1,7 @@
 """The one place where gene names from two sources are matched."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -254,3 +254,15 @@ def _both_sides(names: list[str], genes: list[str], target: str) -> str:
         f"The expression seems to have {ours} ({examples(names, 3)}), and {target} {theirs} "
         f"({examples(genes, 3)}). {advice}"
     )
+
+
+def approved_names(
+    names: Sequence[str], taken: Collection[str], identifiers: IdentifierMap
+) -> dict[str, str]:
+    """Give the approved symbol of each name that is its surest one, unless that is `taken`."""
+    matches = {}
+    for name in names:
+        meaning = identifiers.meaning(name)
+        if meaning and len(meaning.symbols) == 1 and (symbol := min(meaning.symbols)) not in taken:
+            matches[name] = _Match(symbol, "exact" if symbol == name else meaning.relation)
+    return {name: match.gene for name, match in _surest(matches).items() if match.gene != name}

@@ -60,11 +60,9 @@ def sample_type(name: str) -> int | None:
     return int(found["type"]) if found else None
 
 
-def repeated_patients(names: Iterable[str]) -> dict[str, list[str]]:
-    """Give the samples of each TCGA patient who has more than one of these."""
-    barcodes = filter(_BARCODE.fullmatch, names)
-    patients = _grouped(barcodes, lambda name: name[:12].upper())
-    return {patient: samples for patient, samples in patients.items() if len(samples) > 1}
+def barcode_patient(name: str) -> str | None:
+    """Give the patient of a TCGA barcode."""
+    return re.sub(r"[._]", "-", name[:12].upper()) if _BARCODE.fullmatch(name) else None
 
 
 def spelling(name: str) -> str:

@@ -21,13 +21,8 @@ _BOOLEANS = {
 }
 
 
-def source(data: pd.DataFrame | pd.Series) -> str:
-    """Name the file that a table or column came from."""
-    return str(data.attrs.get("source", "The sample table"))
-
-
 def place(series: pd.Series) -> str:
-    return f"{source(series)}, column {series.name!r}"
+    return f"column {series.name!r}"
 
 
 def typed(cells: Sequence[str], separator: str) -> np.ndarray:
@@ -46,12 +41,11 @@ def typed(cells: Sequence[str], separator: str) -> np.ndarray:
 def column(samples: pd.DataFrame, name: str) -> pd.Series:
     """Find a column whatever its letter case. The column of sample names is found too."""
     names = [str(label) for label in samples.columns]
-    identifier = samples.attrs.get("sample_column")
+    identifier = samples.index.name
     if identifier and name_key(name) == name_key(identifier) not in map(name_key, names):
         series = pd.Series(samples.index, index=samples.index, name=identifier, dtype=object)
     else:
-        series = samples.iloc[:, find_column(names, name, source(samples))].copy()
-    series.attrs = dict(samples.attrs)
+        series = samples.iloc[:, find_column(names, name, "the sample table")].copy()
     return series
 
 
@@ -73,12 +67,12 @@ def as_numbers(series: pd.Series) -> pd.Series:
         sample = series.index[np.isinf(numbers)][0]
         raise NetsvmError(f"{place(series)}, sample {sample!r}: the value is infinite. Write NA.")
     result = _like(series, numbers, float)
-    refuse_huge(result.to_frame(), source(series))
+    refuse_huge(result.to_frame(), "the sample table")
     return result
 
 
 def _parsed(series: pd.Series) -> Floats:
-    reader = NumberReader(series.attrs.get("separator", ""))
+    reader = NumberReader(None)
     cells = ["" if pd.isna(value) else _text(value) for value in series]
     try:
         numbers = reader.read(pa.array(cells, pa.large_string()))
@@ -132,6 +126,4 @@ def _text(value: object) -> str:
 
 
 def _like(series: pd.Series, values: object, dtype: type) -> pd.Series:
-    result = pd.Series(values, index=series.index, name=series.name, dtype=dtype)
-    result.attrs = dict(series.attrs)
-    return result
+    return pd.Series(values, index=series.index, name=series.name, dtype=dtype)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -21,15 +22,22 @@ class SampleRequest(InputFile):
     sample_names: list[str]
 
 
-def _read_table(request: SampleRequest) -> pd.DataFrame:
+class Cells(NamedTuple):
+    """A table as text, and its file's separator, which tells the decimal mark."""
+
+    frame: pd.DataFrame
+    separator: str = ""
+
+
+def _read_table(request: SampleRequest) -> Cells:
     return _cells(open_table(request))
 
 
-def _read_workbook(request: SampleRequest) -> pd.DataFrame:
+def _read_workbook(request: SampleRequest) -> Cells:
     return _cells(open_sheet(request))
 
 
-def _cells(table: Table) -> pd.DataFrame:
+def _cells(table: Table) -> Cells:
     lines, rows = [], []
     width = len(table.header)
     for block in table.blocks():
@@ -38,18 +46,17 @@ def _cells(table: Table) -> pd.DataFrame:
         rows += [cells[start : start + width] for start in range(0, len(cells), width)]
         check_limit(table.path, "samples", len(lines))
     frame = pd.DataFrame(rows, index=lines, columns=table.header, dtype=object)
-    frame.attrs["separator"] = table.separator
-    return frame
+    return Cells(frame, table.separator)
 
 
-def _read_graph_labels(request: SampleRequest) -> pd.DataFrame:
+def _read_graph_labels(request: SampleRequest) -> Cells:
     """In TU Dortmund's format, line i has the class of graph i."""
     classes = [line.strip() for _, line in request.lines()]
     names = [str(number + 1) for number in range(len(classes))]
-    return pd.DataFrame({"sample": names, "class": classes}, dtype=object)
+    return Cells(pd.DataFrame({"sample": names, "class": classes}, dtype=object))
 
 
-def _read_cls(request: SampleRequest) -> pd.DataFrame:
+def _read_cls(request: SampleRequest) -> Cells:
     path, names = request.path, request.sample_names
     classes = _cls_classes(request)
     if len(names) != len(classes):
@@ -58,7 +65,7 @@ def _read_cls(request: SampleRequest) -> pd.DataFrame:
             f"expression has {len(names):,} samples. Use the matrix that it was written for."
         )
     request.logbook.note(f"{path.name} names no samples: it follows the expression's order.")
-    return pd.DataFrame({"sample": names, "class": classes}, dtype=object)
+    return Cells(pd.DataFrame({"sample": names, "class": classes}, dtype=object))
 
 
 def _cls_classes(file: InputFile) -> list[str]:
@@ -99,13 +106,13 @@ def _cls_meanings(path: Path, order: list[str], names: list[str]) -> dict[str, s
     return dict(zip(order, names, strict=True))
 
 
-FORMATS: dict[str, Callable[[SampleRequest], pd.DataFrame]] = {
+FORMATS: dict[str, Callable[[SampleRequest], Cells]] = {
     "text": _read_table,
     "xlsx": _read_workbook,
     "cls": _read_cls,
     "graph_labels": _read_graph_labels,
     "cbioportal": _read_table,
-    "series_matrix": geo.read_series_samples,
+    "series_matrix": lambda request: Cells(geo.read_series_samples(request)),
 }
 
 

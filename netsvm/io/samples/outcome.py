@@ -15,7 +15,6 @@ from netsvm.io.samples.column_values import (
     column,
     has_value,
     place,
-    source,
     value_key,
 )
 from netsvm.io.text.files import keeping_log
@@ -26,6 +25,7 @@ _EVENTS = {
     **dict.fromkeys(("1", "deceased", "dead", "died", "yes", "y", "true", "event"), 1.0),
     **dict.fromkeys(("0", "living", "alive", "no", "n", "false", "censored"), 0.0),
 }
+_STILL_AT_RISK = re.compile(r"^(0|n|no|ned|false)\b|alive|living|censor|lost|free|withdr")
 _WORDS_THAT_SAY_WHICH = {"deceased", "dead", "died", "event", "living", "alive", "censored"}
 _OPPOSITE_OF_EVENT = re.compile(r"cens(?![eu])|cnsr|^(is)?(alive|living|survived)$")
 # Missing times go with the event if their shares differ by this much, at p < 0.001 by chi-square.
@@ -98,9 +98,33 @@ def survival_outcome(
     else:
         events = np.where(cells.isna(), np.nan, has_value(cells, event_values, "event_values"))
     follow_up = pd.DataFrame({"time": times, "event": events}, index=samples.index)
-    _refuse_uneven_gaps(follow_up, time_columns, source(samples))
+    _refuse_uneven_gaps(follow_up, time_columns)
     follow_up.loc[follow_up.isna().any(axis=1)] = np.nan
     return follow_up
+
+
+def competing_events(
+    samples: pd.DataFrame, name: str, events: pd.Series, competing: str | list[Value] | None
+) -> np.ndarray:
+    """Mark those whose follow-up another event ended: by a column, or by values of `name`."""
+    cells = column(samples, name)
+    without_event = (events == 0).to_numpy()
+    if isinstance(competing, str):
+        return without_event & (_usual_events(column(samples, competing)) == 1)
+    if competing:
+        marked = has_value(cells, competing, "competing")
+        if (marked & (events == 1)).any():
+            raise NetsvmError(f"{place(cells)}: a value of `competing` also means the event.")
+        return marked & without_event
+    others = {value_key(text): text for text in as_text(cells)[without_event]}
+    unclear = [text for key, text in others.items() if not _STILL_AT_RISK.search(key)]
+    if competing is None and unclear and len(others) > 1:
+        raise NetsvmError(
+            f"{place(cells)} has {examples(others.values(), 12)} besides the event. If any of "
+            f"{examples(unclear)} rules the event out, as death from another cause does, list it "
+            "under `competing`. To count all as censored, set `competing: []`."
+        )
+    return np.zeros(len(cells), dtype=bool)
 
 
 def _first_filled(samples: pd.DataFrame, names: list[str]) -> np.ndarray:
@@ -118,7 +142,7 @@ def _first_filled(samples: pd.DataFrame, names: list[str]) -> np.ndarray:
     return times
 
 
-def _refuse_uneven_gaps(follow_up: pd.DataFrame, time_columns: list[str], file: str) -> None:
+def _refuse_uneven_gaps(follow_up: pd.DataFrame, time_columns: list[str]) -> None:
     """Leaving out the patients who have no time is fair only if that says nothing of the event."""
     known = follow_up[follow_up["event"].notna()]
     lacking = known["time"].isna().to_numpy()
@@ -129,7 +153,7 @@ def _refuse_uneven_gaps(follow_up: pd.DataFrame, time_columns: list[str], file: 
     chi_square = len(known) * np.corrcoef(lacking, had_event)[0, 1] ** 2
     if difference >= _UNEVEN_SHARE and chi_square > _CHI_SQUARE:
         raise NetsvmError(
-            f"{file}: the time ({examples(time_columns)}) is missing for "
+            f"the time ({examples(time_columns)}) is missing for "
             f"{lacking[~had_event].sum():,} of the {(~had_event).sum():,} censored patients and "
             f"{lacking[had_event].sum():,} of the {had_event.sum():,} with an event, so the rest "
             "would be a biased cohort. If their times are in another column, list both, as in "
@@ -143,7 +167,7 @@ def _usual_events(cells: pd.Series) -> np.ndarray:
     keys = {
         text: re.sub(r"^([01]):\D.*", r"\1", value_key(text)) for text in texts.dropna().unique()
     }
-    remedy = "List the values that mean an event under `event_values`; all others are censored."
+    remedy = "List the values of an event under `event_values`, and any others under `competing`."
     unknown = [text for text, key in keys.items() if key not in _EVENTS]
     if unknown:
         raise NetsvmError(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.samples import SampleMatch, match_samples
-from netsvm.io.samples.column_values import source, typed
+from netsvm.io.samples.column_values import typed
 from netsvm.io.samples.formats import FORMATS, SampleRequest, detect_format
 from netsvm.io.samples.name_column import find_sample_column
 from netsvm.io.text.files import InputFile, choose, existing, extension, keeping_log
@@ -54,7 +54,7 @@ def read_samples(
     -------
     DataFrame
         Indexed by sample name. A column of numbers is float64 and any other is text, with NaN
-        for missing values. ``attrs["source"]`` is the file, for later messages.
+        for missing values. The index bears the title of the column of names.
     """
     file = existing(path)
     names = [] if sample_names is None else [str(name) for name in sample_names]
@@ -62,14 +62,14 @@ def read_samples(
         raise NetsvmError(f"`sheet` is set, but {file} is not an .xlsx workbook. Remove `sheet`.")
     with keeping_log(logbook) as logbook:
         request = SampleRequest(file, logbook, encoding, sheet, sample_names=names)
-        cells = choose("format", format or detect_format(request), FORMATS)(request)
+        cells, separator = choose("format", format or detect_format(request), FORMATS)(request)
         if sample_column is None:
             position = find_sample_column(cells, names, file, logbook)
         else:
             position = find_column(list(cells.columns), sample_column, str(file))
         cells = _named_rows(cells, position, file, logbook)
         cells = _one_row_each(cells, position, columns_in_use, request)
-        return _typed_table(cells, position, file, logbook)
+        return _typed_table(cells, position, separator, request)
 
 
 def _named_rows(cells: pd.DataFrame, position: int, path: Path, logbook: Logbook) -> pd.DataFrame:
@@ -123,9 +123,11 @@ def _refuse_repeats(
     )
 
 
-def _typed_table(cells: pd.DataFrame, position: int, path: Path, logbook: Logbook) -> pd.DataFrame:
-    index = labels(list(cells.iloc[:, position]), "sample")
-    separator, uses = cells.attrs.get("separator", ""), Counter(cells.columns)
+def _typed_table(
+    cells: pd.DataFrame, position: int, separator: str, file: InputFile
+) -> pd.DataFrame:
+    index = labels(list(cells.iloc[:, position]), cells.columns[position])
+    uses = Counter(cells.columns)
     columns = {}
     for i, name in enumerate(cells.columns):
         texts = list(cells.iloc[:, i])
@@ -136,16 +138,10 @@ def _typed_table(cells: pd.DataFrame, position: int, path: Path, logbook: Logboo
             columns[label] = pd.Series(values, index=index, dtype=values.dtype)
     repeated = [name for name, count in uses.items() if name and count > 1]
     if repeated:
-        logbook.note(
-            f"{path.name} repeats the column names {examples(repeated)}; each is numbered."
+        file.logbook.note(
+            f"{file.path.name} repeats the column names {examples(repeated)}; each is numbered."
         )
-    samples = pd.DataFrame(columns, index=index)
-    samples.attrs = {
-        "source": str(path),
-        "sample_column": cells.columns[position],
-        "separator": separator,
-    }
-    return samples
+    return pd.DataFrame(columns, index=index)
 
 
 def join_samples(
@@ -157,8 +153,8 @@ def join_samples(
         raise NetsvmError(_nothing_in_common(expression, samples, match))
     common = expression.index.isin(list(match.pairs))
     measured = expression if common.all() else expression.loc[common]
-    described = samples.loc[[match.pairs[name] for name in measured.index]].set_axis(measured.index)
-    described.attrs = dict(samples.attrs)
+    described = samples.loc[[match.pairs[name] for name in measured.index]]
+    described = described.set_axis(measured.index.rename(samples.index.name))
     with keeping_log(logbook) as logbook:
         _record_join(expression.index, samples.index, match, logbook)
         _warn_of_join(measured.index, len(expression), samples, logbook)
@@ -169,7 +165,7 @@ def _warn_of_join(common: pd.Index, measured: int, samples: pd.DataFrame, logboo
     if 2 * len(common) < min(measured, len(samples)):
         logbook.warn(
             f"Only {len(common):,} samples are both among the {measured:,} measured and the "
-            f"{len(samples):,} in {Path(source(samples)).name}. Check their names."
+            f"{len(samples):,} in the sample table. Check their names."
         )
 
 
@@ -178,7 +174,7 @@ def _nothing_in_common(expression: pd.DataFrame, samples: pd.DataFrame, match: S
     if match.ambiguous:
         remedy = f"Several samples fit the same row ({examples(match.ambiguous, 3)}): keep one."
     return (
-        f"{source(samples)} and {expression.attrs.get('source', 'the expression')} have no sample "
+        "the sample table and the expression have no sample "
         f"in common. The first has {examples(samples.index, 3)}; the second has "
         f"{examples(expression.index, 3)}. {remedy}"
     )
@@ -200,7 +196,8 @@ def _record_join(
     logbook.leave_out("sample", (row for row in described if row not in used), "no expression")
     if ambiguous:
         logbook.warn(
-            f"The samples {examples(ambiguous)} were left out, since their patient or name occurs "
+            f"{len(ambiguous):,} sample(s) were left out, since their patient or name occurs "
             "more than once. Keep one for each, or give the sample table a row for each sample "
-            "under its full name."
+            "under its full name.",
+            ambiguous,
         )

@@ -16,9 +16,9 @@ from netsvm.io.samples.column_values import (
     has_value,
     matches,
     place,
-    source,
     typed,
 )
+from netsvm.io.text.cells import is_number
 from netsvm.io.text.files import keeping_log
 from netsvm.logbook import Logbook
 
@@ -89,9 +89,7 @@ def filter_samples(
             )
             kept &= ~failing
     if not kept.any():
-        raise NetsvmError(
-            f"{source(samples)}: no sample meets all of `filter`, {dict(conditions)}. Loosen it."
-        )
+        raise NetsvmError(f"no sample meets all of `filter`, {dict(conditions)}. Loosen it.")
     return samples.loc[kept]
 
 
@@ -125,3 +123,21 @@ def _bounds(value: Value) -> list[tuple[str, float]]:
 
 def _within(numbers: np.ndarray, text: str) -> np.ndarray:
     return np.all([_COMPARISONS[sign](numbers, bound) for sign, bound in _bounds(text)], axis=0)
+
+
+def without_codes(
+    table: pd.DataFrame, codes: list[Value], source: str, logbook: Logbook
+) -> pd.DataFrame:
+    """Make the values missing that a config lists as codes for that."""
+    if not codes:
+        return table
+    is_code = table.isin([float(code) for code in codes if is_number(str(code))])
+    texts = table.select_dtypes(object).columns
+    for title in texts:
+        is_code[title] = np.any([matches(table[title], code) for code in codes], axis=0)
+    if count := is_code.to_numpy().sum():
+        logbook.note(f"{count:,} values of {source} are among `missing_values`.")
+    cleared = table.mask(is_code)
+    for title in texts[is_code[texts].any()]:
+        cleared[title] = typed(list(as_text(cleared[title]).fillna("")), "")
+    return cleared

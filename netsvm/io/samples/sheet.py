@@ -1,14 +1,20 @@
 """A table of samples as an outcome reads it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from netsvm.data.missing_codes import refuse_codes
 from netsvm.errors import examples
-from netsvm.io.samples.column_values import as_numbers, as_text, column
-from netsvm.io.samples.outcome import binary_outcome, class_outcome, survival_outcome
+from netsvm.io.samples.column_values import as_numbers, as_text, column, matches
+from netsvm.io.samples.outcome import (
+    binary_outcome,
+    class_outcome,
+    competing_events,
+    survival_outcome,
+)
 from netsvm.logbook import Logbook
 
 
@@ -18,9 +24,13 @@ class Sheet:
 
     table: pd.DataFrame
     logbook: Logbook
+    refuses_codes: bool = True
 
     def numbers(self, name: str) -> pd.Series:
-        return as_numbers(column(self.table, name))
+        values = as_numbers(column(self.table, name))
+        if self.refuses_codes:
+            refuse_codes(values.to_frame(), f"the column {values.name!r}")
+        return values
 
     def classes(self, name: str) -> pd.Series:
         return class_outcome(self.table, name, logbook=self.logbook)
@@ -28,11 +38,20 @@ class Sheet:
     def two_classes(self, name: str, positive: list[Any]) -> tuple[pd.Series, Sequence[str]]:
         return binary_outcome(self.table, name, positive, logbook=self.logbook)
 
-    def follow_up(
-        self, time: str | list[str], event: str, event_values: list[Any] | None
-    ) -> pd.DataFrame:
-        follow_up = survival_outcome(self.table, time, event, event_values=event_values)
-        if event_values:
-            censored = as_text(column(self.table, event))[follow_up["event"] == 0].unique()
-            self.logbook.note(f"In {event}, {examples(censored, 12)} count as censored.")
-        return follow_up
+    def follow_up(self, keys: Mapping[str, Any]) -> pd.DataFrame:
+        """Give the columns time, event and competing, by the keys of the config's `outcome`."""
+        time, event = keys["time"], keys["event"]
+        for name in [time] if isinstance(time, str) else time:
+            self.numbers(name)
+        follow_up = survival_outcome(self.table, time, event, event_values=self._event_values(keys))
+        competing = competing_events(self.table, event, follow_up["event"], keys.get("competing"))
+        if "event_values" in keys:
+            censored = as_text(column(self.table, event))[(follow_up["event"] == 0) & ~competing]
+            self.logbook.note(f"In {event}, {examples(censored.unique(), 12)} count as censored.")
+        return follow_up.assign(competing=competing.astype(float))
+
+    def _event_values(self, keys: Mapping[str, Any]) -> list[Any] | None:
+        """With competing values listed, a column of 0, 1 and 2 has its event at 1."""
+        if "event_values" in keys or not isinstance(keys.get("competing"), list):
+            return keys.get("event_values")
+        return [1] if matches(column(self.table, keys["event"]), 1).any() else None

@@ -34,10 +34,11 @@ class NumberReader:
     ([1.5, nan, 2.0], '')
     """
 
-    def __init__(self, separator: str = "") -> None:
+    def __init__(self, separator: str | None = "") -> None:
+        """Without the file's `separator`, neither mark is taken for granted."""
         self._examples: dict[str, str] = {}
         # Spreadsheets separate with semicolons where the comma is their decimal mark.
-        self._decimal_marks = {"," if separator == ";" else "."}
+        self._decimal_marks = set() if separator is None else {"," if separator == ";" else "."}
 
     def read(self, cells: pa.Array) -> Floats:
         """Convert cells that have no surrounding spaces; missing ones give NaN."""

@@ -113,6 +113,4 @@ def combine_columns(frame: pd.DataFrame, names: Sequence[str], how: str = "mean"
     if index.has_duplicates:
         merged = pd.DataFrame(values.T, copy=False).groupby(index.to_numpy(), sort=False).agg(how)
         index, values = labels(merged.index.to_numpy(), "gene"), merged.to_numpy().T
-    combined = pd.DataFrame(values, index=frame.index, columns=index)
-    combined.attrs = dict(frame.attrs)
-    return combined
+    return pd.DataFrame(values, index=frame.index, columns=index)

@@ -115,11 +115,11 @@ class Occurrence:
 class EventBy(Occurrence):
     """Whether each patient has an event by a horizon; NaN if censored earlier."""
 
-    def __init__(self, time: Floats, event: Floats, horizon: float) -> None:
+    def __init__(self, time: Floats, status: Floats, horizon: float) -> None:
         self.time = time
-        self.event = event
+        self.status = status
         self.horizon = horizon
-        self.labels, self.weights = horizon_weights(time, event, horizon)
+        self.labels, self.weights = horizon_weights(time, status, horizon)
 
     def require_both(self) -> None:
         if self.horizon > self.time.max():
@@ -129,10 +129,10 @@ class EventBy(Occurrence):
         super().require_both()
 
     def observed(self, rows: Mask) -> tuple[float, float, float, float]:
-        """Give Kaplan and Meier's risk; NaN if these patients were not followed that long."""
-        curve = survival.kaplan_meier(self.time[rows], self.event[rows])
+        """Give the cumulative incidence; NaN if these patients were not followed that long."""
+        curve = survival.aalen_johansen(self.time[rows], self.status[rows])
         last = curve.iloc[np.searchsorted(curve["time"], self.horizon, side="right") - 1]
-        if self.time[rows].max() < self.horizon and last["survival"] > 0:
+        if self.time[rows].max() < self.horizon and last["censored"] > 0:
             return np.nan, np.nan, np.nan, np.nan
         if last["survival"] == 1:
             # Greenwood's interval has no width without an event.
@@ -141,7 +141,7 @@ class EventBy(Occurrence):
 
     def calibration_slope(self, risk: Floats, from_hazard: bool) -> Estimate:
         """For a Cox model, refit its log hazard on the follow-up until the horizon."""
-        if not from_hazard:
+        if not from_hazard or (self.status == 2).any():
             return super().calibration_slope(risk, from_hazard)
         log_hazard = np.log(-np.log1p(-self._varying(risk)))
         deviation = log_hazard.std()
@@ -152,13 +152,13 @@ class EventBy(Occurrence):
 
 
 def auc_over_time(
-    time: Floats, event: Floats, parts: Iterable[tuple[Ints, Floats]]
+    time: Floats, status: Floats, parts: Iterable[tuple[Ints, Floats]]
 ) -> pd.DataFrame:
     """Give the AUC for an event by each of many times, as its mean over the parts.
 
     A part is some rows, such as a test fold, and their decisions. All patients set the weights.
     """
-    event_times = np.sort(time[event > 0])
+    event_times = np.sort(time[status == 1])
     if len(event_times) < FEWEST_AT_A_TIME:
         return pd.DataFrame()
     first = event_times[FEWEST_AT_A_TIME - 1]
@@ -166,7 +166,7 @@ def auc_over_time(
     if not first < last:
         return pd.DataFrame()
     times = np.linspace(first, last, TIMES)
-    at_times = [horizon_weights(time, event, moment) for moment in times]
+    at_times = [horizon_weights(time, status, moment) for moment in times]
     cases = np.column_stack([weights * (labels == 1) for labels, weights in at_times])
     controls = np.column_stack([weights * (labels == 0) for labels, weights in at_times])
     curves = []

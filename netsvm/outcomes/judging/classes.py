@@ -29,7 +29,7 @@ class TwoClassJudge(Judge):
     def measures(self, forecast: Forecast) -> Iterator[Measurement]:
         yield from self._rankings(forecast)
         for event, risk in self._paired(forecast):
-            values = partial(self._brier, event, risk)
+            values = partial(self._brier, forecast, event, risk)
             yield Measurement("brier", event.horizon, event.sizes, values)
 
     def calibration_rows(self, forecast: Forecast) -> Iterator[Row]:
@@ -40,7 +40,7 @@ class TwoClassJudge(Judge):
             }
             sizes = event.sizes | {"patients": len(self.patients)}
             for metric, measure in measures.items():
-                row = row_or_reason(measure)
+                row = {"note": forecast.withheld} if forecast.withheld else row_or_reason(measure)
                 row.pop("p_value", None)
                 yield {"metric": metric, "horizon": event.horizon, **sizes, **row}
 
@@ -50,7 +50,9 @@ class TwoClassJudge(Judge):
             "decision_curves": list(self._decision_curves(forecast)),
         }
         tables = {name: pd.concat(part) for name, part in parts.items() if part}
-        return tables if forecast.from_hazard else tables | self._errors(forecast)
+        return (
+            tables if forecast.from_hazard or forecast.withheld else tables | self._errors(forecast)
+        )
 
     def _paired(self, forecast: Forecast) -> Iterator[tuple[Occurrence, Floats]]:
         """Match horizons by their position, as cohorts may measure time in different units."""
@@ -65,7 +67,8 @@ class TwoClassJudge(Judge):
         event.require_both()
         return np.asarray(metrics.auc(event.labels == 1, score, self._weights(event)))
 
-    def _brier(self, event: Occurrence, risk: Floats) -> Floats:
+    def _brier(self, forecast: Forecast, event: Occurrence, risk: Floats) -> Floats:
+        forecast.require_absolute()
         event.require_risk(risk)
         return np.asarray(metrics.brier(event.labels, risk, self._weights(event)))
 
@@ -75,6 +78,7 @@ class TwoClassJudge(Judge):
     def _calibrations(self, forecast: Forecast) -> Iterator[pd.DataFrame]:
         for event, risk in self._paired(forecast):
             try:
+                forecast.require_absolute()
                 yield event.calibration(risk).assign(horizon=event.horizon)
             except UnavailableError as reason:
                 yield pd.DataFrame([{"horizon": event.horizon, "note": str(reason)}])
@@ -82,6 +86,7 @@ class TwoClassJudge(Judge):
     def _decision_curves(self, forecast: Forecast) -> Iterator[pd.DataFrame]:
         for event, risk in self._paired(forecast):
             with suppress(UnavailableError):  # The calibration gives the same reason.
+                forecast.require_absolute()
                 yield event.decision_curve(risk).assign(horizon=event.horizon)
 
     def _errors(self, forecast: Forecast) -> Tables:

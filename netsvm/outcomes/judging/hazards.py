@@ -1,15 +1,16 @@
 """A risk score in a cohort with follow-up: its risk groups, and what it adds to covariates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from netsvm.outcomes.estimates import Row, UnavailableError, row_or_reason
+from netsvm.outcomes.estimates import LEVEL, Row, UnavailableError, row_or_reason
 from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.judging import survival
 from netsvm.outcomes.judging.judge import Patients, Tables
+from netsvm.outcomes.time_metrics import status_of
 
 NO_TEST = (
     "out-of-fold scores were fitted to the other patients' outcomes, so only another cohort can "
@@ -20,11 +21,20 @@ NO_TEST = (
 class Hazards:
     """The Cox models of one score. Unless it is `independent`, they give estimates alone."""
 
-    def __init__(self, patients: Patients, forecast: Forecast, *, independent: bool) -> None:
+    def __init__(
+        self,
+        patients: Patients,
+        forecast: Forecast,
+        horizons: Sequence[float],
+        *,
+        independent: bool,
+    ) -> None:
         self._time, self._event = patients.column("time"), patients.column("event")
         self._covariates = patients.covariates
         self._forecast = forecast
-        self._high = forecast.score > 0
+        self._status = status_of(patients.samples)
+        self._horizons = horizons
+        self._high = forecast.score > forecast.centre
         self._independent = independent
 
     def tables(self) -> Tables:
@@ -36,8 +46,11 @@ class Hazards:
                 measures[f"adjusted_{metric}"] = partial(self._adjusted, by_group)
         if self._covariates.names:
             measures["likelihood_ratio"] = self._added_value
+        measures["proportional_hazards"] = self._proportional_hazards
         sizes = {"patients": len(self._time), "events": self._event.sum()}
         rows = [{"metric": name, **sizes, **row_or_reason(how)} for name, how in measures.items()]
+        if rows[-1].get("p_value", 1) <= LEVEL:
+            rows += self._early_and_late()
         tables = {"survival": pd.DataFrame(rows), "curves": self._curves()}
         if self._covariates.names:
             tables["multivariable"] = self._multivariable()
@@ -45,7 +58,7 @@ class Hazards:
 
     def _curves(self) -> pd.DataFrame:
         curves = pd.concat(
-            survival.kaplan_meier(self._time[rows], self._event[rows]).assign(risk=name)
+            survival.aalen_johansen(self._time[rows], self._status[rows]).assign(risk=name)
             for name, rows in {"high": self._high, "low": ~self._high}.items()
             if rows.any()
         )
@@ -70,6 +83,30 @@ class Hazards:
         adjustment = self._adjustment()
         statistic, p_value = adjustment.likelihood_ratio(self._exposure(by_group=False))
         return {"estimate": statistic, "p_value": p_value, **adjustment.facts}
+
+    def _proportional_hazards(self) -> Row:
+        score = self._exposure(by_group=False)
+        statistic, p_value = survival.proportional_hazards(score, self._time, self._event)
+        return {"estimate": statistic, "p_value": p_value}
+
+    def _early_and_late(self) -> Iterator[Row]:
+        """Cut at the first horizon with enough events on each side, or else at their median."""
+        times = self._time[self._event > 0]
+        cuts = [
+            h
+            for h in self._horizons
+            if min(sum(times <= h), sum(times > h)) >= survival.FEWEST_EVENTS
+        ]
+        cut = cuts[0] if cuts else np.median(times)
+        score, later = self._exposure(by_group=False), self._time > cut
+        periods = {
+            "early": (score, np.minimum(self._time, cut), self._event * ~later),
+            "late": (score[later], self._time[later], self._event[later]),
+        }
+        for name, period in periods.items():
+            row = self._valid_part(row_or_reason(partial(survival.hazard_ratio, *period)))
+            sizes = {"patients": len(period[2]), "events": period[2].sum()}
+            yield {"metric": f"{name}_hazard_ratio_per_sd", "horizon": cut, **sizes, **row}
 
     def _multivariable(self) -> pd.DataFrame:
         try:

@@ -15,6 +15,7 @@ from netsvm.arrays import Floats, Ints, stream
 from netsvm.outcomes.estimates import LEVEL, Estimate, Row, UnavailableError, wald
 from netsvm.outcomes.forecast import Forecast, UnseenFold
 from netsvm.outcomes.judging.covariates import Covariates
+from netsvm.outcomes.metrics import RANKINGS
 
 BOOTSTRAPS = 1000
 
@@ -51,9 +52,12 @@ class Bootstraps:
     """A metric on the cohort, and then on each bootstrap of its patients."""
 
     values: Floats
+    note: str | None = None
+    """Why it must enter no comparison, if it must not."""
 
-    is_known = True
-    note = None
+    @property
+    def is_known(self) -> bool:
+        return self.note is None
 
     @property
     def error(self) -> float:
@@ -69,7 +73,7 @@ class Bootstraps:
         return low, high
 
     def less(self, other: Bootstraps) -> Bootstraps:
-        return Bootstraps(self.values - other.values)
+        return Bootstraps(self.values - other.values, self.note or other.note)
 
 
 class Measurement(NamedTuple):
@@ -93,6 +97,14 @@ class Measurement(NamedTuple):
         return names | {"estimate": drawn.values[0], "low": low, "high": high, "bootstraps": drawn}
 
 
+class Effect(NamedTuple):
+    """A subgroup's row, and its value and standard error on the scale on which groups compare."""
+
+    row: Row
+    value: float = np.nan
+    error: float = np.nan
+
+
 class Judge(ABC):
     """Judges forecasts on one cohort. All models get the same bootstraps, so they are paired."""
 
@@ -109,6 +121,16 @@ class Judge(ABC):
     def descriptions(self, forecast: Forecast, *, independent: bool) -> Tables:
         """Give the other tables. It is `independent` if no outcome of these patients made it."""
         return {}
+
+    def in_subgroup(self, forecast: Forecast) -> Iterator[Effect]:
+        """Give the measures of ranking, at the first horizon. The scores are in units of SD."""
+        seen = set()
+        for measure in self.measures(forecast):
+            if measure.metric in RANKINGS and measure.metric not in seen:
+                seen.add(measure.metric)
+                row = measure.row()
+                drawn = row.pop("bootstraps", None)
+                yield Effect(row, row["estimate"], drawn.error) if drawn else Effect(row)
 
     def over_time(self, folds: Sequence[UnseenFold]) -> Tables:
         """Give the tables that score each fold on its own."""

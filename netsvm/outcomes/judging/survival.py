@@ -32,19 +32,66 @@ def kaplan_meier(time: Floats, event: Floats) -> pd.DataFrame:
     at_risk, deaths = _at_risk_and_deaths(time, event, moments)
     survival = np.cumprod(1 - deaths / at_risk)
     log_error = np.sqrt(np.cumsum(ratio(deaths, at_risk * (at_risk - deaths))))
-    hazard = -np.log(np.where(survival > 0, survival, np.nan))
-    widening = np.exp(Z * ratio(log_error, hazard))
-    return pd.DataFrame(
-        {
-            "time": moments,
-            "survival": survival,
-            "at_risk": at_risk,
-            "censored": -np.diff(at_risk, append=0) - deaths,
-            "low": np.exp(-hazard * widening),
-            "high": np.exp(-hazard / widening),
-            "error": survival * log_error,
-        }
+    censored = -np.diff(at_risk, append=0) - deaths
+    counts = {"time": moments, "at_risk": at_risk, "censored": censored}
+    return pd.DataFrame(counts | _with_band(survival, survival * log_error))
+
+
+def aalen_johansen(time: Floats, status: Floats) -> pd.DataFrame:
+    """Give the same columns for the share who have not had the event, among competing ones.
+
+    The error is Aalen's, by the delta method.
+    """
+    curve = kaplan_meier(time, status)
+    if not (status == 2).any():
+        return curve
+    moments = curve["time"].to_numpy()
+    at_risk, either = _at_risk_and_deaths(time, status, moments)
+    own = _at_risk_and_deaths(time, status == 1, moments)[1]
+    before = curve["survival"].shift(fill_value=1.0).to_numpy()
+    risk = np.cumsum(before * own / at_risk)
+    greenwood = ratio(either, at_risk * (at_risk - either))
+    shared = before * own / at_risk**2
+    variance = (
+        risk**2 * np.cumsum(greenwood)
+        - 2 * risk * np.cumsum(risk * greenwood + shared)
+        + np.cumsum(risk**2 * greenwood + 2 * risk * shared)
+        + np.cumsum(before * shared * (at_risk - own) / at_risk)
     )
+    return curve.assign(**_with_band(1 - risk, np.sqrt(variance.clip(0))))
+
+
+def _with_band(survival: Floats, error: Floats) -> dict[str, Floats]:
+    hazard = -np.log(np.where(survival > 0, survival, np.nan))
+    widening = np.exp(Z * ratio(error, survival * hazard))
+    low, high = np.exp(-hazard * widening), np.exp(-hazard / widening)
+    return {"survival": survival, "low": low, "high": high, "error": error}
+
+
+def proportional_hazards(score: Floats, time: Floats, event: Floats) -> tuple[float, float]:
+    """Give χ² and the p-value for a hazard ratio that changes with time, as R's `cox.zph` does.
+
+    It is the score test of a further term, the score times Kaplan and Meier's risk by then.
+    """
+    slope = first_coefficient(_fit(score, time, event, None)).estimate
+    score = score - score.mean()
+    moments = np.exp(slope * score)[:, None] * score[:, None] ** np.arange(3)
+    curve = kaplan_meier(time, event).set_index("time")["survival"].shift(fill_value=1.0)
+    clock, residual, variance = [], [], []
+    for moment in np.unique(time[event > 0]):
+        dying = (time == moment) & (event > 0)
+        gone = np.arange(dying.sum())[:, None] / dying.sum()  # Efron's rule
+        sums = moments[time >= moment].sum(axis=0) - gone * moments[dying].sum(axis=0)
+        mean = sums[:, 1] / sums[:, 0]
+        clock.append(1 - curve[moment])
+        residual.append(score[dying].sum() - mean.sum())
+        variance.append(np.sum(sums[:, 2] / sums[:, 0] - mean**2))
+    centred = clock - np.average(clock, weights=variance)
+    information = centred**2 @ variance
+    if not information > 0:
+        raise UnavailableError("all events are at one time")
+    statistic = float((centred @ residual) ** 2 / information)
+    return statistic, float(chdtrc(1, statistic))
 
 
 def log_rank(high: Mask, time: Floats, event: Floats) -> float:

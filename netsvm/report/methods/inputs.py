@@ -134,7 +134,7 @@ def _counted_features(counting: dict[str, Any]) -> str:
 def _preparation(spec: CohortSpec, samples: pd.DataFrame) -> list[str]:
     steps = [f"{key} recoded" for key in spec.recode]
     steps += [f"restricted to {key} = {listed(values)}" for key, values in spec.filter.items()]
-    if spec.expression.transform != "none":
+    if spec.expression.transform not in (None, "none"):
         steps.append(f"{spec.expression.transform} transform")
     if spec.probes:
         steps.append(f"probes collapsed by {spec.probes.collapse}")

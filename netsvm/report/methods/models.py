@@ -31,9 +31,10 @@ def describe_model(spec: ModelSpec, cite: Citations | None = None) -> str:
     def cited(text: str, key: str) -> str:
         return cite.after(text, key) if cite and key else text
 
-    parts = [cited(spec.loss.sentence, spec.loss.name) + _settings(spec)]
+    loss = spec.loss.sentence
+    loss = cited(loss, spec.loss.name) + _settings(spec) if spec.learner.is_tuned else loss
     kernel = describe_kernel(spec.graph_kernel) if spec.graph_kernel else ""
-    parts += [cited(*phrase) for phrase in spec.learner.wording(kernel)]
+    parts = [cited(*phrase) for phrase in spec.learner.wording(loss, kernel)]
     if isinstance(spec.genes, GeneSetFile):
         file = PurePosixPath(spec.genes.path).name
         parts.append(f"on the measured genes of the set {spec.genes.set} ({file})")

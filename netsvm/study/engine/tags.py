@@ -81,14 +81,18 @@ class Tags:
     def _cohorts(self) -> dict[str, str]:
         """A cohort's tag covers all that decides its genes: their names, and `common_genes`."""
         config = self._plan.config
-        own = {name: self._contents(spec) for name, spec in config.cohorts.items()}
+        contents = checksums(self._files)
+        own = {
+            name: [self._contents(spec), self._plan.covariates_among_genes(name, contents)]
+            for name, spec in config.cohorts.items()
+        }
         others = {"cohorts": own, "networks": self.network}
         common = {scope: others[scope] for scope in config.common_genes}
         return {name: self._tag(name, name, own[name], self.identifiers, common) for name in own}
 
     def _kernel(self, settings: KernelSettings) -> str:
         others = [self.network[name] for name in settings.networks]
-        return self._tag("", settings, settings, others, self._contents(settings.genes))
+        return self._tag("", settings, settings, others, self._contents(settings.lists))
 
     def _group(self, group: tuple[str, ...]) -> str:
         made_from = self.cohorts if len(group) > 1 else self.cohort[group[0]]

@@ -23,7 +23,7 @@ def model_file(cohort: str, network: str, model: str) -> str:
 def foreseen_files(config: Config) -> list[str]:
     """List the files whose names the config alone decides. Those of the figures come later."""
     tables = [f"tables/{name}.tsv" for name in COLUMNS]
-    models = [model_file(*name) for name in Plan(config).final_models()]
+    models = [model_file(*name) for name in Plan(config).saved_models()]
     documents = [REPORT, "methods.txt", "provenance.json", "facts.json"]
     return [*documents, *tables, "tables/gene_weights.xlsx", *models]
 

@@ -7,30 +7,45 @@ import numpy as np
 import pandas as pd
 
 from netsvm.errors import NetsvmError
-from netsvm.io.names.identifiers import IdentifierMap, align_genes, match_names
+from netsvm.io.names.identifiers import IdentifierMap, align_genes, approved_names, match_names
+from netsvm.io.text.matrices import combine_columns
 from netsvm.logbook import Logbook
-from netsvm.names import EXPRESSION, NO_NETWORK
+from netsvm.names import EXPRESSION, NO_NETWORK, OFF_NETWORK
 from netsvm.study.steps.outputs import Cohort, Network
 
 
 def align(cohort: Cohort, network: Network | None, identifiers: IdentifierMap | None) -> Cohort:
-    """Without a network, all the measured genes are analysed under their own names."""
+    """Without a network, all the measured genes are analysed.
+
+    Genes that no network names go by their approved symbols, so that all cohorts agree on them.
+    """
     logbook = Logbook()
     provenance = cohort.provenance
     source = provenance["cohort"][EXPRESSION]["path"]
     expression = cohort.data.expression
+    nodes = pd.Index([])
     if network:
+        nodes = network.graph.genes
         expression = _on_network(expression, source, network, identifiers, logbook)
         inputs = provenance["inputs"] | network.provenance["inputs"]
         provenance = provenance | network.provenance | {"inputs": inputs}
     else:
         _require_variation(expression, f"{source}: no gene varies.")
         logbook.note(f"Used: all {expression.shape[1]:,} measured genes, with no network.")
+    keeps_all = network is None or network.spec.keep_outside_genes
     aliases = {change.name: change.new_name for change in logbook.changes if change.new_name}
-    tables = {**cohort.data.tables, EXPRESSION: expression}
-    data = replace(cohort.data, tables=tables, aliases=aliases)
+    if identifiers:
+        approved = approved_names(expression.columns.difference(nodes), nodes, identifiers)
+        logbook.rename("gene", approved if keeps_all else {}, "the approved symbol")
+        expression = combine_columns(expression, [approved.get(gene, gene) for gene in expression])
+        aliases |= approved
     # Sorted both ways, so that the order of the files' rows and columns decides nothing.
-    data = data.with_genes(expression.columns.sort_values())
+    expression = expression.sort_index(axis=1)
+    tables = {**cohort.data.tables, EXPRESSION: expression}
+    if not keeps_all:
+        inside = expression.columns.isin(nodes)
+        tables |= {EXPRESSION: expression.loc[:, inside], OFF_NETWORK: expression.loc[:, ~inside]}
+    data = replace(cohort.data, tables=tables, aliases=aliases)
     data = data.take(data.samples.index.argsort())
     names = {"cohort": cohort.name, "network": network.name if network else NO_NETWORK}
     logbooks = {" on ".join(names.values()): logbook}
@@ -43,7 +58,9 @@ def keep_common_genes(
     """Keep to the genes that the `others` have too, so that comparisons are fair."""
     logbook = Logbook()
     kept = cohort.data.expression.columns
+    everywhere = set(cohort.data.all_genes.columns)
     for other in others:
+        everywhere &= set(other.data.all_genes.columns)
         # Each network spells the genes in its own way.
         found = kept.isin(list(match_names(kept, other.data.expression.columns, identifiers)))
         logbook.leave_out("gene", kept[~found], f"not among those of {other.title}")
@@ -52,7 +69,11 @@ def keep_common_genes(
         raise NetsvmError("no gene is common to all. Give `identifiers`, or drop common_genes.")
     logbook.note(f"Used: {len(kept):,} common genes.")
     logbooks = cohort.logbooks | {f"Common genes of {cohort.title}": logbook}
-    return replace(cohort, data=cohort.data.with_genes(kept), logbooks=logbooks)
+    tables = cohort.data.tables | {EXPRESSION: cohort.data.expression[kept]}
+    if OFF_NETWORK in tables:
+        outside = tables[OFF_NETWORK]
+        tables[OFF_NETWORK] = outside.loc[:, outside.columns.isin(list(everywhere))]
+    return replace(cohort, data=replace(cohort.data, tables=tables), logbooks=logbooks)
 
 
 def _on_network(
@@ -80,7 +101,7 @@ def _on_network(
         f"Used: {inside.sum():,} of {len(inside):,} measured genes are on the network, "
         f"{small:,} of them outside its largest component."
     )
-    return expression if keep_outside else expression.loc[:, inside]
+    return expression
 
 
 def _require_variation(expression: pd.DataFrame, message: str) -> None:

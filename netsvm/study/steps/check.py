@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import product
@@ -14,19 +13,27 @@ from netsvm.config.stability import Stability
 from netsvm.data.cautions import compare_cohorts
 from netsvm.data.dataset import Dataset
 from netsvm.data.endpoints import endpoint_warnings
+from netsvm.data.missing_codes import refuse_codes
 from netsvm.data.preprocessing import covariate_columns
-from netsvm.errors import NetsvmError, examples
+from netsvm.errors import NetsvmError, about, examples
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.subsets import check_subsets
 from netsvm.io.names.identifiers import IdentifierMap
 from netsvm.io.text.limits import refuse_huge
-from netsvm.logbook import Logbook
-from netsvm.names import CLINICAL
+from netsvm.io.text.tables import name_key
+from netsvm.logbook import Logbook, told_once
+from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.report.assemble import CohortDescription, describe_cohort
 from netsvm.study.inputs import Inputs
-from netsvm.study.plan import training_cases
+from netsvm.study.plan import Plan, network_names, training_cases
 from netsvm.study.steps.costs import Cost, Shape, machine_megabytes, model_costs
-from netsvm.study.steps.gene_lists import SIGNATURES, gene_set_members, listed_genes
+from netsvm.study.steps.gene_lists import (
+    SIGNATURES,
+    gene_set_members,
+    listed_genes,
+    signature_weights,
+)
+from netsvm.study.steps.judging import subgroups_of
 from netsvm.study.steps.outputs import Cohort, Network, StepOutput
 
 MOST_CATEGORIES = 15
@@ -50,6 +57,7 @@ class Findings:
     cohorts: dict[str, CohortDescription] = field(default_factory=dict)
     shapes: dict[Case, Shape] = field(default_factory=dict)
     genes: dict[Case, pd.Index] = field(default_factory=dict)
+    measured: dict[Case, pd.Index] = field(default_factory=dict)
     gene_sets: dict[Case, dict[str, list[str]]] = field(default_factory=dict)
     costs: list[Cost] = field(default_factory=list)
 
@@ -69,7 +77,7 @@ class Findings:
 
     @property
     def warnings(self) -> list[str]:
-        return [f"{key}: {text}" for key, part in self.logbooks.items() for text in part.warnings]
+        return told_once({heading: own.warnings for heading, own in self.logbooks.items()})
 
 
 def check(
@@ -87,9 +95,9 @@ def check(
     outcomes = {}
     for cohort in cohorts:
         spec = config.cohorts[cohort.name]
-        with _about(f"cohort {cohort.name} ({(spec.samples or spec.expression).path})"):
+        with about(f"cohort {cohort.name} ({(spec.samples or spec.expression).path})"):
             _check_cohort(config, cohort.name, cohort.data.with_outcome())
-        outcomes[cohort.name] = cohort.data.with_genes(cohort.data.expression.columns[:0])
+        outcomes[cohort.name] = cohort.data.with_genes(pd.Index([])).with_outcome()
         findings.cohorts[cohort.name] = describe_cohort(config, cohort.name, cohort.data)
         findings.parts.append(cohort.summary())
     findings.parts += [network.summary() for network in networks]
@@ -138,7 +146,8 @@ def _add_dataset(findings: Findings, config: Config, cohort: Cohort) -> None:
     findings.parts.append(cohort.summary())
     findings.shapes[case] = Shape(*data.expression.shape)
     findings.genes[case] = data.expression.columns
-    with _about(cohort.title):
+    findings.measured[case] = data.all_genes.columns.sort_values()
+    with about(cohort.title):
         if cohort.name in config.training_cohorts:
             _check_genes(config, data.expression)
         elif cohort.name in config.pools():
@@ -165,19 +174,50 @@ def _add_gene_sets(
 def _add_gene_lists(
     findings: Findings, config: Config, files: Inputs, identifiers: IdentifierMap | None
 ) -> None:
-    """Tell each distinct list once, under the first model that has it."""
+    """Tell each distinct list once, under the first model that has it, with its coverage."""
     models = config.models
     for (cohort, network), (name, spec) in product(training_cases(config), models.items()):
         sharing = [key for key, other in models.items() if other.genes == spec.genes]
-        if spec.genes and name == sharing[0]:
-            heading = f"Genes of {name}, for {cohort} on {network}"
-            logbook = Logbook()
-            with _about(heading):
-                analysed = findings.genes[cohort, network]
-                genes = listed_genes(spec.genes, files, analysed, identifiers, logbook)
+        heading = f"Genes of {name}, for {cohort} on {network}"
+        logbook = Logbook()
+        measured = findings.measured[cohort, network]
+        with about(heading):
+            if spec.signature:
+                genes, weights, covered = signature_weights(
+                    spec.signature, files, measured, identifiers, logbook
+                )
+                shares = pd.Series(covered * abs(weights) / abs(weights).sum(), genes)
+            elif spec.genes and name == sharing[0]:
+                genes = listed_genes(spec.genes, files, measured, identifiers, logbook)
                 selections = filter(None, (models[key].select for key in sharing))
                 _check_size([selection.size for selection in selections], genes)
-            findings.add(heading, logbook, cohort=cohort, network=network, model=name)
+                shares = pd.Series(1 / len(genes), genes)
+            else:
+                continue
+        _note_coverage(findings, config, (cohort, network), shares, "them", logbook)
+        findings.add(heading, logbook, cohort=cohort, network=network, model=name)
+    for case in product(config.training_cohorts, network_names(config)):
+        logbook = Logbook()
+        shares = pd.Series(1 / len(findings.genes[case]), findings.genes[case])
+        _note_coverage(
+            findings, config, case, shares, f"the {len(shares):,} analysed genes", logbook
+        )
+        findings.add(f"Genes of {' on '.join(case)}, in other cohorts", logbook)
+
+
+def _note_coverage(
+    findings: Findings, config: Config, case: Case, shares: pd.Series, what: str, logbook: Logbook
+) -> None:
+    covered = {
+        name: shares[shares.index.isin(findings.measured[name, case[1]])].sum()
+        for name in Plan(config).test_cohorts(case[0])
+        if not findings.cohorts[name].scales[EXPRESSION].counting
+    }
+    if covered:
+        listed = ", ".join(f"{name} {share:.0%}" for name, share in covered.items())
+        logbook.note(
+            f"Coverage of {what}: {listed}. Under half of a model's weight gives no verdict."
+        )
 
 
 def _coverage(genes: dict[str, pd.Index]) -> Logbook:
@@ -206,21 +246,19 @@ def _transfers(config: Config, cohorts: dict[str, Dataset]) -> Iterator[tuple[st
             yield f"{test}, for models of {train}", Logbook(warnings=list(dict.fromkeys(warnings)))
 
 
-@contextmanager
-def _about(subject: str) -> Iterator[None]:
-    try:
-        yield
-    except NetsvmError as error:
-        raise NetsvmError(f"{subject}: {error}") from None
-
-
 def _check_cohort(config: Config, name: str, data: Dataset) -> None:
     spec, validation = config.cohorts[name], config.validation
     _check_covariates(data, spec.adjust_for, [])
+    subgroups_of(config, name, data)
+    if spec.missing_values != []:
+        used = {name_key(key) for key in [*spec.adjust_for, *config.covariates]}
+        for title, values in data.tables[CLINICAL].select_dtypes("number").items():
+            if name_key(title) in used:
+                refuse_codes(values.to_frame(), f"the column {title!r}")
     if spec.role == "test":
         return
     if validation.leave_one_batch_out and data.samples["batch"].nunique() < 2:
-        raise NetsvmError("leave_one_batch_out needs two batches, and there is one.")
+        raise NetsvmError("leave_one_batch_out needs a `batch` column with two batches.")
     for model in config.models.values():
         _check_covariates(data, model.covariates, model.categorical)
     _check_splits(config, data, validation.leave_one_batch_out, validation.repeat_count)
@@ -231,7 +269,7 @@ def _check_cohort(config: Config, name: str, data: Dataset) -> None:
 def _check_stability(spec: Stability, data: Dataset, seed: int) -> None:
     viewed = data.viewed_as(spec.view_of(data.outcome))
     for perturbation in spec.perturbations:
-        with _about(f"for the {perturbation} perturbation"):
+        with about(f"for the {perturbation} perturbation"):
             check_subsets(viewed, spec.views_of(data.outcome), perturbation, seed)
 
 
@@ -249,7 +287,7 @@ def _check_splits(config: Config, data: Dataset, by_batch: bool, repeats: int) -
             )
         for repeat in range(1, repeats + 1):
             for fold, (train, _) in enumerate(scheme.outer(viewed, repeat), start=1):
-                with _about("in a training fold"):
+                with about("in a training fold"):
                     labelled = viewed.take(train).labelled()
                     scheme.split(labelled, scheme.inner_folds, "inner", repeat, fold)
         scheme.split(viewed.labelled(), scheme.folds, "calibration", "final")

@@ -1,192 +1,172 @@
-"""Read a cohort: probes become genes, samples are joined by name, and outcomes become labels."""
+"""Make a cohort: probes become genes, samples are joined by name, and outcomes become labels."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from netsvm.config.inputs import CohortSpec, ExpressionFile, SampleFile
+from netsvm.config.inputs import CohortSpec, ExpressionFile
 from netsvm.data.cautions import caution
 from netsvm.data.dataset import Dataset
+from netsvm.data.missing_codes import refuse_codes
 from netsvm.data.scale import Scale
-from netsvm.errors import NetsvmError, examples
+from netsvm.errors import NetsvmError, about, examples
 from netsvm.io.expression.probes import probes_to_genes
-from netsvm.io.expression.reader import read_expression
-from netsvm.io.expression.sample_kernel import read_sample_kernel
-from netsvm.io.names.samples import match_samples
+from netsvm.io.expression.reader import Values, tidy_expression
+from netsvm.io.expression.scales import why_not_logarithms
 from netsvm.io.samples import tcga
-from netsvm.io.samples.column_values import as_text, column
-from netsvm.io.samples.reader import join_samples, read_samples
-from netsvm.io.samples.selection import filter_samples, recode_samples
+from netsvm.io.samples.beside_genes import clinical_columns, is_one_table
+from netsvm.io.samples.column_values import column
+from netsvm.io.samples.reader import join_samples
+from netsvm.io.samples.selection import filter_samples, recode_samples, without_codes
 from netsvm.io.samples.sheet import Sheet
 from netsvm.learning.alignment import check_kernel
 from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.study.inputs import Inputs, checksums, paths
+from netsvm.study.steps.cohort_files import RawCohort, read_files
 from netsvm.study.steps.outputs import Cohort
+from netsvm.study.steps.patients import batches, with_patients
 
 
-def read_cohort(name: str, spec: CohortSpec, files: Inputs) -> Cohort:
+def read_cohort(name: str, spec: CohortSpec, covariates: list[str], files: Inputs) -> Cohort:
+    """`covariates` are further columns that are no genes, should the expression have them."""
     logbook = Logbook()
-    expression, sheet = _read(spec, paths(files), logbook)
-    expression, sheet = select_samples(spec, expression, sheet, logbook)
-    others = _others(spec, paths(files), sheet.index, logbook)
-    tables = {EXPRESSION: expression, CLINICAL: sheet, **others}
-    return build_cohort(name, spec, tables, checksums(files), logbook)
-
-
-def select_samples(
-    spec: CohortSpec, expression: pd.DataFrame, sheet: pd.DataFrame, logbook: Logbook
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Join the two tables by sample, recode and filter them, and drop what has no values."""
-    empty = expression.isna().all(axis=1)
-    logbook.leave_out("sample", expression.index[empty], "no expression values")
-    expression, sheet = join_samples(expression[~empty], sheet, logbook=logbook)
-    sheet = recode_samples(sheet, spec.recode, logbook=logbook)
-    sheet = filter_samples(sheet, spec.filter, logbook=logbook)
-    if spec.outcome.time:
-        sheet = tcga.without_normals(sheet, logbook)
-    elif spec.outcome.column:
-        tcga.warn_of_normals(sheet, column(sheet, spec.outcome.column), logbook)
-    tcga.warn_of_repeats(sheet.index, column(sheet, spec.group) if spec.group else None, logbook)
-    expression = expression.loc[sheet.index]
-    unmeasured = expression.isna().all()
-    logbook.leave_out("gene", expression.columns[unmeasured], "no value in any sample")
-    return expression.loc[:, ~unmeasured], sheet
+    raw = read_files(spec, [*spec.columns, *covariates], paths(files), logbook)
+    return build_cohort(name, spec, covariates, raw, checksums(files), logbook)
 
 
 def build_cohort(
     name: str,
     spec: CohortSpec,
-    tables: dict[str, pd.DataFrame],
+    covariates: list[str],
+    raw: RawCohort,
     inputs: dict[str, str],
     logbook: Logbook,
 ) -> Cohort:
-    """Add the outcome to tables that have the same samples. This reads no file."""
-    sheet = tables[CLINICAL]
-    outcome, columns = spec.outcome.declared.read(spec.outcome.given, Sheet(sheet, logbook))
-    for role, key in {"patient": spec.group, "batch": spec.batch}.items():
-        if key:
-            columns[role] = _complete(sheet, key, _sheet_of(spec).path)
-    scales = _scales(spec, tables, logbook)
-    scaled = {key: scale.rows(tables[key]) for key, scale in scales.items()}
-    data = replace(Dataset.build(tables | scaled, outcome, origin=name, **columns), scales=scales)
-    unknown = data.samples.index.delete(data.outcome_rows)
-    logbook.leave_out("sample", unknown, "the outcome is missing")
-    caution(data.with_outcome(), logbook)
+    """Give the cohort with all its samples. Those that its filter drops have no outcome."""
+    raw = _genes_apart(raw, [*spec.columns, *covariates], logbook)
+    files = {EXPRESSION: spec.expression, **spec.matrices}
+    tables = {
+        key: _tidy(key, spec, file, raw.matrices[key], logbook) for key, file in files.items()
+    }
+    if spec.probes and raw.probes:
+        options = spec.probes.options()
+        tables[EXPRESSION] = probes_to_genes(
+            tables[EXPRESSION], raw.probes, logbook=logbook, **options
+        )
+    sheet_path = (spec.samples or spec.expression).path
+    with about(sheet_path):
+        tables[EXPRESSION], sheet, kept = _select(spec, tables[EXPRESSION], raw.sheet, logbook)
+    samples = tables[EXPRESSION].index
+    scales = {}
+    for key, file in files.items():
+        _require_samples(tables[key], kept, file.path)
+        scales[key] = Scale.of(file.scale, tables[key], raw.matrices[key].counting)
+        tables[key] = scales[key].rows(tables[key].reindex(samples))
+        if done := scales[key].scaling.done_to_rows:
+            logbook.note(f"Each sample's values in the {key} are {done}.")
+    for key, kernel in raw.kernels.items():
+        tables[key] = _kernel(kernel, kept, spec.kernels[key].path).reindex(samples)
+    tables[CLINICAL] = sheet
+    with about(sheet_path):
+        data, pairs = _with_outcome(name, spec, tables, kept, logbook)
     provenance = {
         "inputs": inputs,
         "cohort": spec.model_dump(mode="json"),
-        "features": {key: table.shape[1] for key, table in data.tables.items()},
+        "features": {key: table.shape[1] for key, table in tables.items()},
     }
-    logbooks = {f"Cohort {name}": logbook}
-    return Cohort(names={"cohort": name}, data=data, provenance=provenance, logbooks=logbooks)
-
-
-def _scales(
-    spec: CohortSpec, tables: dict[str, pd.DataFrame], logbook: Logbook
-) -> dict[str, Scale]:
-    scales = {}
-    for name, file in {EXPRESSION: spec.expression, **spec.matrices}.items():
-        scale = scales[name] = Scale.named(file.scale, tables[name])
-        if scale.unit_length:
-            logbook.note(f"Each sample's {name} is scaled to length 1, and is not standardised.")
-        elif file.scale is None and _is_like_mutations(tables[name].to_numpy()):
-            logbook.warn(
-                f"The {name} is 0 or 1, and mostly 0, as mutations are. Standardising gives rare "
-                "ones too much say: set `scale: unit_length`, or `scale: standardize` to keep it."
-            )
-    return scales
-
-
-def _is_like_mutations(values: np.ndarray) -> bool:
-    ones = np.count_nonzero(values == 1)
-    is_binary = ones + np.count_nonzero(values == 0) == values.size
-    return bool(is_binary and 0 < ones < 0.1 * values.size)
-
-
-def _sheet_of(spec: CohortSpec) -> SampleFile:
-    """Without a sample sheet, the expression is a series matrix with its own characteristics."""
-    file = spec.expression
-    return spec.samples or SampleFile(
-        path=file.path, format="series_matrix", encoding=file.encoding
+    return Cohort(
+        names={"cohort": name},
+        data=replace(data, scales=scales),
+        provenance=provenance,
+        tables={"replicates": pairs},
+        logbooks={f"Cohort {name}": logbook},
     )
 
 
-def _read(
-    spec: CohortSpec, files: dict[str, Path], logbook: Logbook
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    try:
-        names = list(_read_sheet(spec, files, None, Logbook()).index)
-    except NetsvmError:
-        names = None  # A CLS file has none, and any real fault comes up again below.
-    expression = _read_matrix(spec.expression, files, logbook, sample_names=names)
-    sheet = _read_sheet(spec, files, list(expression.index), logbook)
-    if spec.probes:
-        path = spec.probes.located(files)
-        expression = probes_to_genes(expression, path, logbook=logbook, **spec.probes.options())
-    return expression, sheet
+def _genes_apart(raw: RawCohort, named: list[str], logbook: Logbook) -> RawCohort:
+    """Take the clinical columns out of the matrices and, of one table for both, the genes out."""
+    matrices = {}
+    sheet = raw.sheet
+    for key, (frame, counting) in raw.matrices.items():
+        clinical = clinical_columns(frame, raw.sheet, named)
+        logbook.leave_out("gene", clinical, "a clinical column, and no gene")
+        matrices[key] = Values(frame.drop(columns=clinical) if clinical else frame, counting)
+        if is_one_table(frame, raw.sheet):
+            sheet = sheet.drop(columns=matrices[key].frame.columns, errors="ignore")
+    return raw._replace(matrices=matrices, sheet=sheet)
 
 
-def _read_sheet(
-    spec: CohortSpec, files: dict[str, Path], names: list[str] | None, logbook: Logbook
+def _tidy(
+    key: str, spec: CohortSpec, file: ExpressionFile, values: Values, logbook: Logbook
 ) -> pd.DataFrame:
-    file = _sheet_of(spec)
-    outcome = spec.outcome
-    columns = [outcome.column, *outcome.time_columns, outcome.event, spec.group, spec.batch]
-    columns += [*spec.recode, *spec.filter, *spec.adjust_for]
-    return read_samples(
-        file.located(files),
-        sample_names=names,
-        columns_in_use=[name for name in columns if name],
-        logbook=logbook,
-        **file.options(),
-    )
+    frame, path = values.frame, Path(file.path)
+    if not values.counting:
+        frame = without_codes(frame, spec.missing_values or [], path.name, logbook)
+        if spec.missing_values != []:
+            refuse_codes(frame, file.path)
+    frame = tidy_expression(frame, path, logbook, file.transform or "none")
+    is_unstated = key == EXPRESSION and file.transform is None and not values.counting
+    if is_unstated and (reason := why_not_logarithms(frame, path)):
+        raise NetsvmError(reason)
+    return frame
 
 
-def _read_matrix(
-    file: ExpressionFile, files: dict[str, Path], logbook: Logbook, **options: Any
-) -> pd.DataFrame:
-    options |= file.options("scale")
-    for key, other in {"file_table": file.file_table, "sequenced": file.sequenced}.items():
-        options[key] = other.located(files) if other else None
-    return read_expression(file.located(files), logbook=logbook, **options)
+def _select(
+    spec: CohortSpec, expression: pd.DataFrame, sheet: pd.DataFrame, logbook: Logbook
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.Index]:
+    """Join the two tables by sample, recode them, and name the samples that the filter keeps."""
+    empty = expression.isna().all(axis=1)
+    logbook.leave_out("sample", expression.index[empty], "no expression values")
+    expression, sheet = join_samples(expression[~empty], sheet, logbook=logbook)
+    sheet = without_codes(sheet, spec.missing_values or [], "the sample table", logbook)
+    sheet = recode_samples(sheet, spec.recode, logbook=logbook)
+    kept = filter_samples(sheet, spec.filter, logbook=logbook)
+    if spec.outcome.column:
+        kept = tcga.without_mislabelled_normals(kept, column(kept, spec.outcome.column), logbook)
+    else:
+        kept = tcga.without_normals(kept, logbook)
+    sheet = sheet[sheet.index.isin(kept.index) | ~tcga.is_normal(sheet)]
+    unmeasured = expression.loc[kept.index].isna().all()
+    logbook.leave_out("gene", expression.columns[unmeasured], "no value in any sample")
+    expression = expression.loc[expression.index.isin(sheet.index), ~unmeasured]
+    return expression, sheet, expression.index[expression.index.isin(kept.index)]
 
 
-def _others(
-    spec: CohortSpec, files: dict[str, Path], samples: pd.Index, logbook: Logbook
-) -> dict[str, pd.DataFrame]:
-    tables = {}
-    for name, file in spec.matrices.items():
-        table = _read_matrix(file, files, logbook, sample_names=list(samples), check_scale=False)
-        pairs = match_samples(list(table.index), list(samples)).pairs
-        table = table.loc[list(pairs)].rename(index=pairs)
-        _require_samples(table, samples, file.path)
-        tables[name] = table.loc[samples]
-    for name, kernel in spec.kernels.items():
-        table = read_sample_kernel(files[kernel.path])
-        check_kernel(table.to_numpy(), kernel.path)
-        _require_samples(table, samples, kernel.path)
-        tables[name] = ((table + table.T) / 2).loc[samples, samples]
-    return tables
+def _with_outcome(
+    name: str, spec: CohortSpec, tables: dict[str, pd.DataFrame], kept: pd.Index, logbook: Logbook
+) -> tuple[Dataset, pd.DataFrame]:
+    sheet = tables[CLINICAL].loc[kept].rename_axis(tables[CLINICAL].index.name)
+    columns = Sheet(sheet, logbook, refuses_codes=spec.missing_values != [])
+    outcome, values = spec.outcome.declared.read(spec.outcome.given, columns)
+    own = {EXPRESSION: tables[EXPRESSION].loc[kept], CLINICAL: sheet}
+    data = Dataset.build(own, outcome, origin=name, batch=batches(spec, sheet, logbook), **values)
+    data, pairs = with_patients(spec, data, logbook)
+    logbook.leave_out("sample", kept.delete(data.outcome_rows), "the outcome is missing")
+    caution(data.with_outcome(), logbook)
+    everyone = Dataset.build(tables, outcome, origin=name, kept=False)
+    samples = pd.concat([data.samples, everyone.samples.drop(kept)]).loc[everyone.samples.index]
+    return replace(everyone, samples=samples), pairs
+
+
+def _kernel(table: pd.DataFrame, samples: pd.Index, source: str) -> pd.DataFrame:
+    _require_samples(table, samples, source)
+    _require_samples(table.T, samples, source)
+    table = table.loc[samples, samples]
+    if not np.isfinite(table.to_numpy()).all():
+        raise NetsvmError(f"{source} needs a number for every pair of samples.")
+    check_kernel(table.to_numpy(), source)
+    return (table + table.T) / 2
 
 
 def _require_samples(table: pd.DataFrame, samples: pd.Index, source: str) -> None:
+    if table.index.has_duplicates:
+        raise NetsvmError(f"{source} has duplicate sample names.")
     absent = samples.difference(table.index)
     if len(absent):
         raise NetsvmError(
             f"{source} lacks the samples {examples(absent)}. Add them, or leave them out of the "
             "cohort with a filter. If they were sequenced and had no mutation, set `sequenced`."
         )
-
-
-def _complete(sheet: pd.DataFrame, name: str, path: str) -> pd.Series:
-    values = as_text(column(sheet, name))
-    if values.isna().any():
-        raise NetsvmError(
-            f"{path}: the column {name} is empty for {examples(values.index[values.isna()])}. "
-            "Folds rest on it, so every sample needs a value."
-        )
-    return values

@@ -8,7 +8,7 @@ from netsvm.evaluation import nested
 from netsvm.study.cores import ONE_CORE, Cores
 from netsvm.study.plan import ModelSettings
 from netsvm.study.steps.kernel import Kernel
-from netsvm.study.steps.model_setup import make_grid, model_data
+from netsvm.study.steps.model_setup import grid_of, model_data
 from netsvm.study.steps.outputs import Cohort, StepOutput
 
 DRAWS_AT_ONCE = 4
@@ -22,7 +22,7 @@ def cross_validate(
     kernel: Kernel,
     cores: Cores = ONE_CORE,
 ) -> StepOutput:
-    grid = make_grid(model.spec, kernel.grids)
+    grid = grid_of(model, kernel)
     run = partial(nested.cross_validate, grid, model_data(model, cohort, kernel), model.scheme)
     tables = nested.concatenate(cores.map(run, cores.batches(repeats, 1)))
     return StepOutput(names=cohort.names | {"model": model.name}, tables=tables)
@@ -38,7 +38,7 @@ def control(
     cores: Cores = ONE_CORE,
 ) -> StepOutput:
     """Repeat the whole cross-validation, on the same folds, for each draw."""
-    grid = make_grid(model.spec, kernel.grids)
+    grid = grid_of(model, kernel)
     data = model_data(model, cohort, kernel)
     run = partial(nested.control_means, grid, data, model.scheme, repeats, kind)
     means = pd.concat(cores.map(run, cores.batches(draws, DRAWS_AT_ONCE)))

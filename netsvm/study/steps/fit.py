@@ -34,6 +34,7 @@ def fit(model: ModelSettings, cohort: Cohort, kernel: Kernel) -> FinalModel:
         "parameters": chosen.astype(str).iloc[0].to_dict(),
         "kernel_weights": trained.fit.mixture,
         "samples": samples,
+        "weight_covered": kernel.signature.covered if kernel.signature else 1.0,
     }
     tables = {
         "coefficients": coefficients(final),

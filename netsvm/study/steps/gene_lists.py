@@ -1,13 +1,18 @@
 """Find the genes that a model lists, and the members of gene sets, among the analysed genes."""
 
+from typing import NamedTuple
+
 import pandas as pd
 
+from netsvm.arrays import Floats
 from netsvm.config.analysis import GeneSets
 from netsvm.config.base import require_choice
-from netsvm.config.models import GeneSetFile
+from netsvm.config.models import GeneSetFile, SignatureFile
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.identifiers import IdentifierMap, match_names
 from netsvm.io.networks.gene_sets import read_gene_sets
+from netsvm.io.signatures import read_signature
+from netsvm.learning.model import MOST_MISSING
 from netsvm.logbook import Logbook
 from netsvm.study.inputs import Inputs
 
@@ -31,7 +36,7 @@ def listed_genes(
             f"which are named like {examples(analysed, 3)}. Give `identifiers`."
         )
     lost = [gene for gene in listed if gene not in found]
-    logbook.leave_out("gene", lost, "listed, but not measured or not on the network")
+    logbook.leave_out("gene", lost, "listed, but not measured")
     kept = analysed[analysed.isin(list(found.values()))]
     fact = f"{len(kept):,} of the {len(listed):,} listed genes are used."
     if len(lost) > len(listed) / 2:
@@ -39,6 +44,37 @@ def listed_genes(
     else:
         logbook.note(fact)
     return kept
+
+
+class Signature(NamedTuple):
+    """A signature's measured genes, their weights, and their share of all its weight."""
+
+    genes: pd.Index
+    weights: Floats
+    covered: float
+
+
+def signature_weights(
+    file: SignatureFile,
+    files: Inputs,
+    measured: pd.Index,
+    identifiers: IdentifierMap | None,
+    logbook: Logbook,
+) -> Signature:
+    given = read_signature(files[file.path].path, **file.options())
+    found = match_names(given.index, measured, identifiers)
+    logbook.leave_out("gene", given.index.difference(found), "in the signature, but not measured")
+    covered = given[list(found)].abs().sum() / given.abs().sum()
+    fact = f"{len(found):,} of the {len(given):,} genes of {file.path} are measured"
+    fact += f", with {covered:.0%} of its weight."
+    if covered < MOST_MISSING:
+        raise NetsvmError(
+            f"{fact} That is too little to stand for it. Give `identifiers`, or give this cohort "
+            "the role test."
+        )
+    logbook.note(fact)
+    weights = given[list(found)].groupby(found).sum()
+    return Signature(weights.index, weights.to_numpy(), float(covered))
 
 
 def _read_set(genes: GeneSetFile, files: Inputs) -> list[str]:

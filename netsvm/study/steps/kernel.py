@@ -16,7 +16,7 @@ from netsvm.logbook import Logbook
 from netsvm.names import EXPRESSION
 from netsvm.study.inputs import Inputs
 from netsvm.study.plan import KernelSettings
-from netsvm.study.steps.gene_lists import listed_genes
+from netsvm.study.steps.gene_lists import Signature, listed_genes, signature_weights
 from netsvm.study.steps.outputs import Cohort, Network
 
 Grids = dict[str, list[Smoother]]
@@ -29,6 +29,7 @@ class Kernel:
 
     genes: pd.Index
     grids: Grids
+    signature: Signature | None = None
 
 
 def build_kernel(
@@ -40,13 +41,18 @@ def build_kernel(
 ) -> Kernel:
     """Compute the dense blocks of K_G, if they fit. The first of `networks` is the cohort's own."""
     genes = cohort.data.expression.columns
+    measured = cohort.data.all_genes.columns.sort_values()
+    signature = None
     if settings.genes:
-        genes = listed_genes(settings.genes, files, genes, identifiers, Logbook())
+        genes = listed_genes(settings.genes, files, measured, identifiers, Logbook())
+    if settings.signature:
+        signature = signature_weights(settings.signature, files, measured, identifiers, Logbook())
+        genes = signature.genes
     grids = smoothers(settings.graph_kernel, genes, list(networks), identifiers)
     blocks = sum(map(len, grids.values()))
     if settings.dense and wants_dense_blocks(len(cohort.data), len(genes), blocks):
         grids = {name: _with_blocks(grid) for name, grid in grids.items()}
-    return Kernel(genes, grids)
+    return Kernel(genes, grids, signature)
 
 
 def smoothers(
@@ -66,7 +72,8 @@ def smoothers(
             raise NetsvmError(f"The network {other.name} has none of the analysed genes.")
         placed[other.name] = (nodes, other.graph)
     kernels: list[Any] = spec.kernels() if spec else [None]
-    outside = float(own.spec.keep_outside_genes)
+    # A listed gene is kept, unsmoothed, even if the network lacks it.
+    outside = float(own.spec.keep_outside_genes or (placed[EXPRESSION][0] < 0).any())
     return {
         name: [Smoother(nodes, graph, kernel, outside) for kernel in kernels]
         for name, (nodes, graph) in placed.items()

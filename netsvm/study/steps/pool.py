@@ -16,7 +16,8 @@ def pool_cohorts(name: str, members: Iterable[Cohort], shared: StepOutput) -> Co
     logbook = Logbook()
     logbook.note(
         f"Used: {len(data.labelled_rows):,} labelled samples of {', '.join(cohorts)}, on the "
-        f"{data.expression.shape[1]:,} genes that they have in common."
+        f"{data.expression.shape[1]:,} genes that any has. All have "
+        f"{data.expression.notna().all().sum():,} of them."
     )
     inputs = {}
     for cohort in cohorts.values():

@@ -26,9 +26,14 @@ def published_files(
     """Give the contents of each file, by its path from `output`."""
     with tempfile.TemporaryDirectory(prefix="netsvm-") as scratch:
         folder = Path(scratch)
-        for name, model in models.items():
-            save_model(model, folder / model_file(*name))
+        save_models(results, models, folder)
         save_results(results, folder)
         write_report(results, folder, cores.map)
         written = sorted(path for path in folder.rglob("*") if path.is_file())
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in written}
+
+
+def save_models(results: Results, models: Mapping[ModelName, Model], folder: Path) -> None:
+    for name, model in models.items():
+        if results.variants[name[2]].spec.is_saved:
+            save_model(model, folder / model_file(*name), patient_data=True)

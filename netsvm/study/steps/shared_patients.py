@@ -1,21 +1,24 @@
 """List the patients who occur twice, within a cohort or in two."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import combinations
 
 import pandas as pd
 
 from netsvm.data.dataset import Dataset
+from netsvm.data.same_names import same_patients
 from netsvm.data.shared_patients import (
     COLUMNS,
-    UNSEARCHED,
     can_compare,
+    is_sparse,
+    matching_mutations,
     matching_samples,
-    replicates,
 )
-from netsvm.errors import examples
 from netsvm.io.names.identifiers import IdentifierMap, match_names
+from netsvm.io.names.samples import match_samples
 from netsvm.logbook import Logbook
+from netsvm.names import EXPRESSION
 from netsvm.study.steps.outputs import Cohort, StepOutput
 
 
@@ -25,30 +28,41 @@ def find_shared_patients(
     logbook = Logbook()
     found = []
     unsearched = []
-    distinct = {}
+    datasets, replicates = {}, {}
     for cohort in cohorts:
-        name, data = cohort.name, cohort.data
-        pairs = _within(name, data, logbook)
-        found.append(pairs.assign(cohort=name, other_cohort=name))
+        datasets[cohort.name] = cohort.data.kept()
+        replicates[cohort.name] = cohort.tables["replicates"]
+        found.append(
+            replicates[cohort.name].assign(
+                cohort=cohort.name, other_cohort=cohort.name, by="values"
+            )
+        )
+    for first, second in combinations(datasets, 2):
+        ours = datasets[first]
+        theirs = _under_names_of(ours, datasets[second], identifiers)
         # A replicate would be its sibling's runner-up, and hide a match in another cohort.
-        distinct[name] = data.expression.drop(pairs["other_sample"])
-    for first, second in combinations(distinct, 2):
-        names = match_names(distinct[second].columns, distinct[first].columns, identifiers)
-        other = distinct[second].rename(columns=names)
-        other = other.loc[:, ~other.columns.duplicated()]
-        if not can_compare(distinct[first], other):
-            logbook.warn(f"{first} and {second} {UNSEARCHED}")
+        by_values = _by_values(
+            ours.expression.drop(replicates[first]["other_sample"]),
+            theirs.expression.drop(replicates[second]["other_sample"]),
+        )
+        if by_values is None:
             unsearched.append((first, second))
-            continue
-        pairs = matching_samples(distinct[first], other)
+        names = match_samples(list(ours.samples.index), list(theirs.samples.index)).pairs
+        by_name = pd.DataFrame(same_patients(ours, theirs, names).items(), columns=COLUMNS[:2])
+        parts = [part for part in (by_values, by_name.assign(by="name")) if part is not None]
+        pairs = pd.concat([part for part in parts if len(part)] or parts).drop_duplicates(
+            COLUMNS[:2]
+        )
         found.append(pairs.assign(cohort=first, other_cohort=second))
         if len(pairs):
-            logbook.warn(
+            logbook.note(
                 f"{first} and {second} share at least {len(pairs)} patients. Unless "
                 "keep_shared_patients is set, they are left out of external figures."
             )
-    columns = ["cohort", "sample", "other_cohort", "other_sample", "correlation", "runner_up"]
-    table = pd.concat([part for part in found if len(part)] or found[:1])[columns]
+    if unsearched:
+        listed = ", ".join(map(" and ".join, unsearched))
+        logbook.note(f"Too small to be searched for shared patients, but by name: {listed}.")
+    table = pd.concat([part for part in found if len(part)] or found[:1])
     skipped = pd.DataFrame(unsearched, columns=["cohort", "other_cohort"])
     tables = {"shared_patients": table, "unsearched": skipped}
     return StepOutput(tables=tables, logbooks={"Shared patients": logbook})
@@ -59,15 +73,15 @@ def shared_pairs(shared: StepOutput, keep_shared_patients: bool) -> pd.DataFrame
     return None if keep_shared_patients else shared.tables["shared_patients"]
 
 
-def _within(name: str, data: Dataset, logbook: Logbook) -> pd.DataFrame:
-    if not can_compare(data.expression, data.expression):
-        return pd.DataFrame(columns=COLUMNS)
-    pairs, patient = replicates(data.expression), data.samples["patient"]
-    apart = pairs[patient[pairs["sample"]].to_numpy() != patient[pairs["other_sample"]].to_numpy()]
-    if len(apart):
-        logbook.warn(
-            f"In {name}, {len(apart)} pair(s) of samples look like one patient each: "
-            f"{examples(apart['sample'] + ' = ' + apart['other_sample'], 3)}. Cross-validation is "
-            "too optimistic unless a group column keeps them together."
-        )
-    return pairs
+def _under_names_of(first: Dataset, second: Dataset, identifiers: IdentifierMap | None) -> Dataset:
+    names = match_names(second.expression.columns, first.expression.columns, identifiers)
+    renamed = second.expression.rename(columns=names)
+    return replace(second, tables={EXPRESSION: renamed.loc[:, ~renamed.columns.duplicated()]})
+
+
+def _by_values(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame | None:
+    if is_sparse(first) and is_sparse(second):
+        return matching_mutations(first, second).assign(by="values")
+    return (
+        matching_samples(first, second).assign(by="values") if can_compare(first, second) else None
+    )

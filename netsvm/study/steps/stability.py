@@ -8,7 +8,7 @@ from itertools import product
 import pandas as pd
 
 from netsvm.config.stability import Stability
-from netsvm.data.pooling import on_common_genes
+from netsvm.data.pooling import on_own_scales
 from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.evaluation.stability import (
     Protocol,
@@ -80,11 +80,11 @@ def _load(
     """One cohort comes with its `kernel`, and two with their `network` and `shared` patients."""
     spec = settings.spec
     if kernel:
-        datasets = [cohorts[0].data.with_outcome()]
+        datasets = [cohorts[0].data.with_genes(kernel.genes).with_outcome()]
     else:
         assert shared is not None
         pairs = shared_pairs(shared, settings.keep_shared_patients)
-        datasets = on_common_genes({cohort.name: cohort.data for cohort in cohorts}, pairs)
+        datasets = on_own_scales({one.name: one.data for one in cohorts}, pairs, all_genes=False)
         common = datasets[0].expression.columns
         kernel = Kernel(common, smoothers(spec.graph_kernel, common, [network] if network else []))
     spec.check_size(len(kernel.genes))

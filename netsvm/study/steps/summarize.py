@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from netsvm.evaluation.comparisons import (
     pairings,
     with_gains,
 )
-from netsvm.evaluation.meta import across_cohorts, overlaps
+from netsvm.evaluation.meta import across_cohorts, over_test_cohorts, overlaps
 from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.evaluation.summaries import MODEL, Measure
 from netsvm.graph.network import GeneNetwork
@@ -29,6 +30,7 @@ from netsvm.report.tables import COLUMNS, laid_out
 from netsvm.signatures.modules import describe_module, find_modules
 from netsvm.study.plan import training_cases
 from netsvm.study.steps.check import Findings
+from netsvm.study.steps.judging import covariates_by_model
 from netsvm.study.steps.outputs import Network, StepOutput
 from netsvm.study.steps.stability_tables import stability_tables
 from netsvm.study.steps.table_names import KnownTables
@@ -110,18 +112,27 @@ def _accuracy(
         {name: variant.twin for name, variant in variants.items()},
         {name: variant.clinical for name, variant in variants.items()},
     )
-    folds = summaries.by_measure(tables["scores"])
+    folds = summaries.by_measure(tables["scores"].drop(columns="train", errors="ignore"))
     performance = summaries.performance(folds)
     tested = summaries.controls(draws, performance, "model")
     pairs = list(pairings(list(performance["network"].unique()), baselines, config.compare_with))
-    transfer = laid_out("transfer", tables.get("transfer", pd.DataFrame())).drop(columns=GAINS)
-    drawn = transfer.pop("bootstraps").dropna() if "bootstraps" in transfer else pd.Series()
-    elsewhere = {Measure.of(transfer.loc[row]): values for row, values in drawn.items()}
-    found = differences({**folds, **elsewhere}, pairs)
+    elsewhere = _bootstraps(tables, "transfer")
+    measures = {**folds, **elsewhere, **_bootstraps(tables, "complete_transfer")}
+    if "complete_scores" in tables:
+        measures |= summaries.by_measure(tables["complete_scores"])
+    found = differences(measures, pairs, covariates_by_model(config))
+    transfer = laid_out("transfer", tables.get("transfer", pd.DataFrame()))
+    transfer = transfer.drop(columns=[*GAINS, "bootstraps"], errors="ignore")
     compared = comparisons(found, tested, margin)
     survival = _survival(tables.get("survival"), performance, transfer)
     shared = laid_out("shared_patients", tables.get("shared_patients", pd.DataFrame()))
-    samples = {name: findings.cohorts[name].samples["sample"] for name in config.training_cohorts}
+    twice = overlaps(
+        shared, {name: own.samples["sample"] for name, own in findings.cohorts.items()}
+    )
+    overall = [
+        {"meta": across_cohorts(compared, performance, draws, twice, margin)},
+        {"meta": over_test_cohorts(elsewhere, survival, twice)},
+    ]
     return {
         "performance": performance,
         "controls": tested,
@@ -129,8 +140,13 @@ def _accuracy(
         "contrasts": contrasts(found, config.compare_with),
         "transfer": with_gains(transfer, found),
         "survival": with_gains(survival, found),
-        "meta": across_cohorts(compared, performance, draws, overlaps(shared, samples), margin),
+        **concatenate(overall),
     }
+
+
+def _bootstraps(tables: KnownTables, name: str) -> dict[Measure, Any]:
+    rows = tables.get(name, pd.DataFrame()).to_dict("records")
+    return {Measure.of(row): row["bootstraps"] for row in rows if pd.notna(row.get("bootstraps"))}
 
 
 def _survival(
@@ -143,7 +159,7 @@ def _survival(
     scores = hazards.drop_duplicates(owner)[[*owner, "patients", "events"]]
     in_folds = where(performance, metric=C_INDEX.name).drop(columns="folds")
     in_folds = in_folds.assign(train=in_folds["cohort"]).merge(scores)
-    elsewhere = transfer[transfer["metric"] != AUC.name].drop(columns="weight_covered")
+    elsewhere = transfer[transfer["metric"] != AUC.name].drop(columns="scale")
     parts = [in_folds, elsewhere.merge(scores[owner]), hazards]
     rows = concatenate([{"survival": part} for part in parts])["survival"]
     return scores[owner].merge(rows)

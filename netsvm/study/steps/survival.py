@@ -1,13 +1,16 @@
-"""Risk groups, calibration and errors within a cohort, from the out-of-fold predictions."""
+"""Risk groups, calibration, errors and subgroups in a cohort, from its out-of-fold predictions."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
 from netsvm.config.run import Config
+from netsvm.data.cautions import batch_goes_with_outcome
+from netsvm.data.dataset import Dataset
+from netsvm.evaluation import subgroups
 from netsvm.evaluation.nested import concatenate
 from netsvm.outcomes.forecast import UnseenFold, averaged
-from netsvm.outcomes.judging.judge import Patients
-from netsvm.study.steps.judging import judge_for
+from netsvm.outcomes.judging.judge import Patients, Tables
+from netsvm.study.steps.judging import complete_cases, judge_for, subgroups_of
 from netsvm.study.steps.outputs import Cohort, StepOutput
 
 
@@ -23,6 +26,24 @@ def judge_out_of_fold(config: Config, cohort: Cohort, folds: Iterable[StepOutput
         forecast = averaged(unseen).mean_by(data.units)
         tables = of_patients.descriptions(forecast, independent=False)
         tables |= of_samples.over_time(unseen)
+        tables |= _in_parts(config, cohort.name, model, data, unseen)
         names = {"train": cohort.name, "model": model}
         results.append({key: table.assign(**names) for key, table in tables.items()})
     return StepOutput(names=cohort.names, tables=concatenate(results))
+
+
+def _in_parts(
+    config: Config, cohort: str, model: str, data: Dataset, unseen: list[UnseenFold]
+) -> Tables:
+    """Score the folds again: in subgroups, in complete cases, and within batches."""
+    viewed = data.viewed_as(config.variants()[model].spec.view_of(data.outcome))
+    parts = [
+        {"subgroups": subgroups.in_folds(viewed, unseen, levels)}
+        for levels in subgroups_of(config, cohort, data)
+    ]
+    for names, members in complete_cases(config, data).items():
+        scores = subgroups.fold_scores(viewed, unseen, members)
+        parts.append({"complete_scores": scores.assign(complete=[names] * len(scores))})
+    if batch_goes_with_outcome(data) and not config.validation.leave_one_batch_out:
+        parts.append({"scores": subgroups.within_batches(viewed, unseen)})
+    return concatenate(parts)

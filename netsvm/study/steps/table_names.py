@@ -9,6 +9,9 @@ from netsvm.report.tables import COLUMNS
 WORKING = {
     "scores",
     "forecasts",
+    "replicates",
+    "complete_scores",
+    "complete_transfer",
     "mixture",
     "final_mixture",
     "top_genes",

@@ -1,79 +1,209 @@
 """Apply one training cohort's final models to every other cohort."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Ints
+from netsvm.arrays import Ints, Mask
 from netsvm.config.run import Config
-from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import independent_rows
 from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, Scaler
-from netsvm.data.sample_checks import flags
+from netsvm.data.sample_checks import Fault, flags, gross
 from netsvm.errors import NetsvmError
+from netsvm.evaluation import subgroups
 from netsvm.evaluation.nested import Tables, concatenate
+from netsvm.evaluation.per_patient import judge_of
 from netsvm.learning.model import MOST_MISSING, Model
-from netsvm.logbook import Logbook
+from netsvm.logbook import Logbook, shareable
+from netsvm.names import EXPRESSION
 from netsvm.outcomes.base import Outcome
 from netsvm.outcomes.forecast import Forecast
+from netsvm.outcomes.judging.judge import Judge
+from netsvm.outcomes.metrics import RANKINGS
 from netsvm.study.steps.fit import FinalModel
-from netsvm.study.steps.judging import judge_for
+from netsvm.study.steps.judging import complete_cases, judge_for, subgroups_of
 from netsvm.study.steps.outputs import Cohort, StepOutput
+from netsvm.study.steps.placing import DECLARED, OWN, TRAINING, Placing, place
 from netsvm.study.steps.shared_patients import shared_pairs
 
 
 def transfer(
-    config: Config, fits: Iterable[FinalModel], tests: Iterable[Cohort], shared: StepOutput
+    config: Config,
+    cohort: Cohort,
+    fits: Iterable[FinalModel],
+    tests: Iterable[Cohort],
+    shared: StepOutput,
 ) -> StepOutput:
-    fits = list(fits)
-    train, network = fits[0].names["cohort"], fits[0].names["network"]
     models = {fit.names["model"]: fit.model for fit in fits}
-    trained_on = config.pools().get(train, [train])
+    trained_on = config.pools().get(cohort.name, [cohort.name])
     pairs = shared_pairs(shared, config.keep_shared_patients)
     logbook = Logbook()
+    concerned: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     results = []
-    for cohort in tests:
-        name, data = cohort.name, cohort.data
-        rows = independent_rows(data, name, trained_on, pairs)
-        lost = data.samples.index[np.setdiff1d(data.outcome_rows, rows)]
-        logbook.leave_out("sample", lost, f"in {name}, but a replicate or also trained on")
-        concerned = defaultdict(list)
-        for key, tables in _validate(config, models, cohort, rows).items():
-            for text in _warnings(tables) + _flag(models[key], data, tables):
-                concerned[text].append(key)
-            results.append({k: t.assign(cohort=name, model=key) for k, t in tables.items()})
-        for text, keys in concerned.items():
+    for test in tests:
+        rows = independent_rows(test.data, test.name, trained_on, pairs)
+        lost = test.data.samples.index[np.setdiff1d(test.data.outcome_rows, rows)]
+        logbook.leave_out("sample", lost, f"in {test.name}, but also trained on")
+        validation = _Validation(config, test, place(config, cohort, test), models, rows)
+        logbook.leave_out(
+            "sample", validation.faulty_samples, f"in {test.name}, with a gross fault"
+        )
+        for key in models:
+            tables = validation.tables(key)
+            results.append({k: t.assign(cohort=test.name, model=key) for k, t in tables.items()})
+            for text in validation.warnings(key, tables["transfer"]):
+                concerned[test.name][shareable(text)].append(key)
+    for name, texts in concerned.items():
+        for text, keys in texts.items():
             logbook.warn(f"Applying {', '.join(keys)} to {name}. {text}")
     return StepOutput(
-        names={"train": train, "network": network},
+        names={"train": cohort.name, "network": cohort.names["network"]},
         tables=concatenate(results),
-        logbooks={f"Models of {train} on {network}, in other cohorts": logbook},
+        logbooks={f"Models of {cohort.title}, in other cohorts": logbook},
     )
 
 
-def _validate(
-    config: Config, models: dict[str, Model], cohort: Cohort, rows: Ints
-) -> dict[str, Tables]:
-    """Give each model's tables. All samples standardise the cohort, and `rows` count."""
-    data = cohort.data
-    counted = data.take(rows)
-    judge = judge_for(config, cohort.name, counted)
-    results = {}
-    for key, model in models.items():
-        try:
-            forecast = _forecast(model, data, rows)
-        except NetsvmError as reason:
-            results[key] = {"transfer": _unscored(data.outcome, str(reason))}
-            continue
-        tables = judge.in_other_cohort(forecast.take(rows).mean_by(counted.units))
-        tables["transfer"]["weight_covered"] = 1 - model.weight_missing(data.tables).mean()
-        table = model.response.table(forecast.decision).rename(columns={"class": "predicted"})
-        is_counted = np.isin(np.arange(len(data)), rows)
-        tables["external_predictions"] = table.assign(sample=data.samples.index, counted=is_counted)
-        results[key] = tables
-    return results
+class _Validation:
+    """Some models in one test cohort. All are judged on the same patients, so they are paired."""
+
+    def __init__(
+        self, config: Config, test: Cohort, placing: Placing, models: dict[str, Model], rows: Ints
+    ) -> None:
+        self._config, self._name, self._placing, self._models = config, test.name, placing, models
+        self._data = test.data
+        self._tables = test.data.tables | {EXPRESSION: test.data.all_genes}
+        self._faults: dict[str, list[Fault]] = {}
+        self._refusals: dict[str, str] = {}
+        for key, model in models.items():
+            try:
+                self._faults[key] = self._checked(model, rows)
+            except NetsvmError as reason:
+                self._refusals[key] = str(reason)
+        every = [fault for faults in self._faults.values() for fault in faults]
+        self._is_faulty = gross(every, len(self._data))
+        self.faulty_samples = self._data.samples.index[rows[self._is_faulty[rows]]]
+        self._rows = rows[~self._is_faulty[rows]]
+        self._counted = self._data.take(self._rows)
+
+    def tables(self, key: str) -> Tables:
+        if key in self._refusals:
+            return {"transfer": _unscored(self._data.outcome, self._refusals[key])}
+        model = self._models[key]
+        forecast = self._forecast(model)
+        counted = forecast.take(self._rows)
+        parts = [self._judge.in_other_cohort(counted.mean_by(self._counted.units))]
+        parts += self._in_parts(counted)
+        tables = _with_coverage(concatenate(parts), self._coverage(model))
+        is_moved = not model.components.keys().isdisjoint(self._placing.moved)
+        tables["transfer"]["scale"] = (
+            OWN if forecast.withheld else DECLARED if is_moved else TRAINING
+        )
+        return tables | {"external_predictions": self._predictions(key, forecast)}
+
+    def warnings(self, key: str, measures: pd.DataFrame) -> Iterator[str]:
+        if key in self._refusals:
+            yield f"Not scored: {self._refusals[key]}"
+            return
+        yield from (fault.text for fault in self._faults[key])
+        rankings = measures[measures["metric"].isin(RANKINGS)].reindex(columns=["metric", "high"])
+        if any(row.high < RANKINGS[row.metric].chance for row in rankings.itertuples()):
+            yield "The result is clearly worse than chance. Are the classes flipped?"
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return judge_for(self._config, self._name, self._counted)
+
+    def _checked(self, model: Model, rows: Ints) -> list[Fault]:
+        """Give the faults of the samples, or raise the reason that none can be scored."""
+        data, placing = self._data, self._placing
+        if not len(rows):
+            raise NetsvmError("no patient with an outcome is left who was not trained on")
+        if len(model.classes) > 2 and model.classes != data.classes:
+            raise NetsvmError(f"the cohort needs the model's classes, spelt {model.classes}")
+        for name, component in model.components.items():
+            if component.supplied_kernel:
+                raise NetsvmError(f"the supplied kernel {name} does not reach other cohorts")
+            if name not in data.tables:
+                raise NetsvmError(f"the cohort has no matrix {name}")
+            scale = component.encoder.scale if isinstance(component.encoder, Scaler) else None
+            if scale and (reason := scale.why_incompatible(data.scale(name))):
+                raise NetsvmError(f"the cohort's {name} is unlike the model's: {reason}")
+            if name in placing.moved and (count := placing.yardstick.sum()) < FEWEST_TO_STANDARDIZE:
+                raise NetsvmError(f"{count} samples are too few to standardise the cohort")
+        if (
+            model.genes
+            and not data.scale().counting
+            and not self._tables[EXPRESSION].columns.isin(model.genes).any()
+        ):
+            raise NetsvmError(f"the cohort has none of the model's {len(model.genes):,} genes")
+        faults = model.sample_faults(self._tables, placing.moved)
+        if gross(faults, len(data))[rows].mean() > 0.5:
+            raise NetsvmError(next(shareable(fault.text) for fault in faults if fault.is_gross))
+        return faults
+
+    def _forecast(self, model: Model) -> Forecast:
+        placing = self._placing
+        yardstick: Mask = placing.yardstick & ~self._is_faulty
+        forecast = model.forecast(model.harmonize(self._tables, placing.moved, yardstick))
+        if not placing.withheld or model.components.keys().isdisjoint(placing.moved):
+            return forecast
+        centre = float(np.median(forecast.score[yardstick]))
+        return replace(forecast, withheld=placing.withheld, centre=centre)
+
+    def _coverage(self, model: Model) -> float:
+        missing = model.weight_missing(self._tables)[self._rows].mean()
+        return float((1 - missing) * model.provenance["weight_covered"])
+
+    def _in_parts(self, forecast: Forecast) -> Iterator[Tables]:
+        data, seed = self._counted, self._config.seed
+        for levels in subgroups_of(self._config, self._name, self._data.with_outcome()):
+            own = levels[data.samples.index]
+            yield {"subgroups": subgroups.in_other_cohort(data, forecast, own, seed)}
+        for names, members in complete_cases(self._config, data).items():
+            if members.any():
+                part = data.take(np.flatnonzero(members))
+                measures = judge_of(part, seed).measures(forecast.take(members).mean_by(part.units))
+                rows = [measure.row() | {"complete": names} for measure in measures]
+                yield {"complete_transfer": pd.DataFrame(rows)}
+
+    def _predictions(self, key: str, forecast: Forecast) -> pd.DataFrame:
+        samples = self._data.samples
+        response = self._models[key].response
+        table = response.table(forecast.decision)
+        if forecast.withheld:
+            table = response.ranks_only(forecast.decision, forecast.centre).reindex(
+                columns=table.columns
+            )
+        faults = self._faults[key]
+        table = table[~gross(faults, len(table))].reindex(table.index)
+        table = table.rename(columns={"class": "predicted"}).assign(
+            sample=samples.index,
+            counted=table.index.isin(self._rows),
+            flags=flags(faults, len(table)),
+        )
+        return table[samples["kept"].to_numpy()]
+
+
+def _with_coverage(tables: Tables, covered: float) -> Tables:
+    """A figure that rests on under half of the model's weight says so, and enters no verdict."""
+    for name in tables.keys() & {"transfer", "survival"}:
+        tables[name]["weight_covered"] = covered
+    if covered >= MOST_MISSING:
+        return tables
+    note = f"the cohort has only {covered:.0%} of the model's weight"
+    for table in tables.values():
+        if "bootstraps" in table:
+            table["bootstraps"] = table["bootstraps"].map(
+                lambda drawn: replace(drawn, note=note), na_action="ignore"
+            )
+        if {"estimate", "hazard_ratio", "observed"} & set(table.columns):
+            notes = table.reindex(columns=["note"])["note"]
+            table["note"] = [note if pd.isna(own) else f"{own}; {note}" for own in notes]
+    return tables
 
 
 def _unscored(outcome: Outcome, reason: str) -> pd.DataFrame:
@@ -81,44 +211,3 @@ def _unscored(outcome: Outcome, reason: str) -> pd.DataFrame:
     views = outcome.views()
     rows = [{"metric": view.metric.name, "horizon": view.horizon, "note": reason} for view in views]
     return pd.DataFrame(rows)
-
-
-def _forecast(model: Model, data: Dataset, rows: Ints) -> Forecast:
-    """Give every sample's prediction, or raise the reason that there is none."""
-    if len(data) < FEWEST_TO_STANDARDIZE:
-        raise NetsvmError(f"{len(data)} samples are too few to standardise the cohort")
-    if not len(rows):
-        raise NetsvmError("no patient with an outcome is left who was not trained on")
-    if len(model.classes) > 2 and model.classes != data.classes:
-        raise NetsvmError(f"the cohort needs the model's classes, spelt {model.classes}")
-    for name, component in model.components.items():
-        if component.supplied_kernel:
-            raise NetsvmError(f"the supplied kernel {name} does not reach other cohorts")
-        if name not in data.tables:
-            raise NetsvmError(f"the cohort has no matrix {name}")
-        scale = component.encoder.scale if isinstance(component.encoder, Scaler) else None
-        if scale and (reason := scale.why_incompatible(data.scale(name))):
-            raise NetsvmError(f"the cohort's {name} is unlike the model's: {reason}")
-    return model.forecast(model.harmonize(data.tables))
-
-
-def _flag(model: Model, data: Dataset, tables: Tables) -> list[str]:
-    """Flag the predictions of faulty samples, and give the warnings."""
-    if "external_predictions" not in tables:
-        return []
-    faults = model.sample_faults(data.tables, standardize=True)
-    tables["external_predictions"]["flags"] = flags(faults, len(data))
-    return [fault.text for fault in faults]
-
-
-def _warnings(tables: Tables) -> list[str]:
-    measures = tables["transfer"]
-    if "external_predictions" not in tables:
-        return [f"Not scored: {measures['note'].iloc[0]}"]
-    found = []
-    if measures["weight_covered"].iloc[0] < MOST_MISSING:
-        found.append("The measured genes carry under half of the model's weight.")
-    rankings = measures[measures["metric"].isin(["auc", "c_index"])]
-    if "high" in rankings and (rankings["high"] < 0.5).any():
-        found.append("The result is clearly worse than chance. Are the classes flipped?")
-    return found

@@ -1,0 +1,63 @@
+"""Telling one patient under one name in two cohorts from names that merely coincide."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc, stdtr
+
+from netsvm.arrays import Mask
+from netsvm.data.dataset import Dataset
+from netsvm.data.shared_patients import profiles
+
+CLEAR = 1e-3
+_WORLDWIDE = re.compile(
+    r"(TCGA|TARGET)[-._].*|(GSM|[SED]R[RSX]|SAMN|EGA[FN])\d+|MB[-._]\d{4}", re.I
+)
+_NEIGHBOURS = 4
+
+
+def same_patients(first: Dataset, second: Dataset, pairs: Mapping[str, str]) -> dict[str, str]:
+    """Keep those `pairs` of names that are accessions, or that agree in more than the name.
+
+    Samples are often numbered in the order of their outcomes. So agreement counts only beyond
+    that with the other cohort's neighbouring names.
+    """
+    names = sorted(pairs, key=lambda name: (len(name), name))
+    ours = first.take(first.samples.index.get_indexer(names))
+    theirs = second.take(second.samples.index.get_indexer([pairs[name] for name in names]))
+    shared = np.array([bool(_WORLDWIDE.fullmatch(name)) for name in names], dtype=bool)
+    if len(names) > 1:
+        shared |= _have_one_outcome(ours.samples, theirs.samples) | _have_one_profile(ours, theirs)
+    return {name: pairs[name] for name, is_shared in zip(names, shared, strict=True) if is_shared}
+
+
+def _have_one_outcome(ours: pd.DataFrame, theirs: pd.DataFrame) -> Mask:
+    column = "time" if ours["time"].notna().any() and theirs["time"].notna().any() else "label"
+    own, other = ours[column].to_numpy(dtype=float), theirs[column].to_numpy(dtype=float)
+    if column == "time" and (timed := (own > 0) & (other > 0)).any():
+        units = np.array([1, 12, 365.25, 365.25 / 12, 1 / 12, 1 / 365.25, 12 / 365.25])
+        other = other * units[np.abs(np.log(units / np.median(own[timed] / other[timed]))).argmin()]
+
+    def agree(shift: int) -> Mask:
+        return np.isclose(own, np.roll(other, shift), rtol=0.002 * (column == "time"), atol=0)
+
+    shifts = range(1, min(len(own), 50))
+    rates = np.array([agree(shift).mean() for shift in shifts])
+    chance = max(rates.mean(), *rates[:_NEIGHBOURS], 1 / (len(own) * len(shifts) + 50))
+    if bdtrc(agree(0).sum() - 1, len(own), chance) > CLEAR:
+        return np.zeros(len(own), dtype=bool)
+    # Where many agree by chance, dropping only those would leave the ones who disagree.
+    return agree(0) if chance < 0.1 else np.ones(len(own), dtype=bool)
+
+
+def _have_one_profile(ours: Dataset, theirs: Dataset) -> bool:
+    genes = ours.expression.columns.intersection(theirs.expression.columns)
+    if len(genes) < 10 or len(ours) < 5:
+        return False
+    own, other = (profiles(data.expression[genes]) for data in (ours, theirs))
+    neighbours = (np.roll(other, 1, axis=0) + np.roll(other, -1, axis=0)) / 2
+    lead = np.einsum("ij,ij->i", own, other - neighbours)
+    error = lead.std(ddof=1) / np.sqrt(len(lead))
+    return bool(error > 0 and stdtr(len(lead) - 1, -lead.mean() / error) < CLEAR / 100)

@@ -1,0 +1,43 @@
+"""The risk of an event that another can forestall: Fine and Gray's model of one score.
+
+It has the form of a Cox model's risk, 1 - exp(-H(t) exp(slope × score)). But a patient with a
+competing event stays at risk, weighted by the chance to have still been followed.
+"""
+
+import numpy as np
+
+from netsvm.arrays import Floats, ratio
+from netsvm.outcomes.time_metrics import followed_until
+
+
+class FineGray:
+    """`status` is 1 for the event, 2 for a competing one, and 0 for a censored patient."""
+
+    def __init__(self, score: Floats, time: Floats, status: Floats) -> None:
+        order = np.argsort(time)
+        self._score, time, status = score[order], time[order], status[order]
+        self._is_event = status == 1
+        self.times, self._events = np.unique(time[self._is_event], return_counts=True)
+        self._earlier = np.searchsorted(time, self.times)
+        self._followed = followed_until(time, status, self.times)
+        self._staying = ratio(status == 2, followed_until(time, status, time))
+
+    def slope(self, lowest: float, highest: float) -> float:
+        from scipy.optimize import minimize_scalar
+
+        def loss(slope: float) -> float:
+            at_risk = self._events @ np.log(self._at_risk(slope))
+            return float(at_risk - slope * self._score[self._is_event].sum())
+
+        found = minimize_scalar(loss, bounds=(lowest, highest), options={"xatol": 1e-9})
+        return lowest if loss(lowest) <= found.fun else float(found.x)
+
+    def hazard(self, slope: float) -> Floats:
+        """Give H just after each of the `times`."""
+        return np.cumsum(self._events / self._at_risk(slope))
+
+    def _at_risk(self, slope: float) -> Floats:
+        relative = np.exp(slope * self._score)
+        later = np.cumsum(relative[::-1])[::-1][self._earlier]
+        staying = np.append(0.0, np.cumsum(self._staying * relative))[self._earlier]
+        return np.asarray(later + self._followed * staying)
