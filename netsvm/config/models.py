@@ -168,7 +168,7 @@ class ModelSpec(Section):
         select = self.select
         if select and not self.graph_kernel:
             select = select.without_network()
-        return ModelSpec.model_validate({**self.model_dump(), **grids, "select": select})
+        return ModelSpec.model_validate({**self.model_dump(), **grids, "select": select, "patient_data": self.patient_data and self.holds_patients})
 
     def twin(self) -> ModelSpec:
         """Give the model that differs only by K_G = I."""
@@ -184,7 +184,7 @@ class ModelSpec(Section):
         grids: dict[str, Any] = {
             name: [getattr(loss, name) for loss in losses] or None for name in self.loss.parameters
         }
-        kept = self.model_dump(include={"estimator", "covariates", "categorical"})
+        kept = self.model_dump(include={"estimator", "covariates", "categorical", "patient_data"})
         return ModelSpec(expression=False, **kept, **grids).resolved()
 
     @model_validator(mode="after")

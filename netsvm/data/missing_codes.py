@@ -52,10 +52,11 @@ def missing_codes(values: Floats) -> list[float]:
     return found
 
 
-def refuse_codes(table: pd.DataFrame, what: str) -> None:
+def refuse_codes(table: pd.DataFrame, what: str, tolerated: float = 0.0) -> None:
+    """Stop if codes are in more than the `tolerated` share of the samples."""
     values = table.to_numpy(dtype=float)
-    if codes := missing_codes(values):
-        places = np.isin(values, codes)
+    codes = missing_codes(values)
+    if codes and (places := np.isin(values, codes)).any(axis=1).mean() > tolerated:
         row, column = np.unravel_index(places.argmax(), places.shape)
         listed = ", ".join(f"{code:.10g}" for code in codes)
         raise NetsvmError(

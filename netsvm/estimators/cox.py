@@ -115,7 +115,7 @@ class NetworkCox(KernelMachine):
         check_order(X, y)
         risk = self.predict(X)
         target = follow_up_array(y, len(risk))
-        return c_index(risk, target[:, 0], target[:, 1])
+        return float(c_index(risk, target[:, 0], target[:, 1]))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

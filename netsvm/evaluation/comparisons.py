@@ -143,7 +143,8 @@ def with_gains(table: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
     """Add to rows of measures the model's gain over its twin."""
     keys = ["train", *MODEL, "metric", "horizon"]
     gains = found.loc[found["question"] == NETWORK, [*keys, "difference", *_ENDS]]
-    return table.astype({"horizon": float}).merge(gains, "left", keys)
+    types = dict.fromkeys(keys, object) | {"horizon": float}
+    return table.astype(types).merge(gains.astype(types), "left", keys)
 
 
 def adjusted(table: pd.DataFrame, family: list[str]) -> pd.Series:

@@ -20,9 +20,9 @@ from netsvm.logbook import Logbook
 from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.metrics import Metric
 from netsvm.outcomes.responses import Endpoint, Response
+from netsvm.outcomes.judging.judge import Judge, Patients
+from netsvm.outcomes.judging.by_metrics import MetricJudge
 
-if TYPE_CHECKING:
-    from netsvm.outcomes.judging.judge import Judge, Patients
 
 
 class SampleSheet(Protocol):
@@ -220,9 +220,10 @@ class Outcome(ABC):
             for metric in self.metrics
         ]
 
-    @abstractmethod
     def judge(self, patients: Patients) -> Judge:
         """Give what sets a forecast for each of these patients against their outcome."""
+        y = self.target(patients.samples)
+        return MetricJudge(patients, y, [self.metric, self.ranking_metric])
 
     # Wording, and other cohorts
 

@@ -64,8 +64,6 @@ class Number(Outcome):
     def gene_statistic(self, values: Floats, y: np.ndarray) -> Floats:
         return slope_t(values, y)[None]
 
-    def judge(self, patients: Patients) -> Judge:
-        return NumberJudge(patients)
 
     def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         label = samples["label"]

@@ -96,7 +96,7 @@ def test_a_pair_on_follow_up_matches_statsmodels():
     for (_, testing), (scores, z), (_, other_z) in zip(subsets, found, found[::-1], strict=True):
         genes = np.argsort(-np.abs(z))[:6]
         risk = testing.values[:, genes] @ scores[genes]
-        time, event, _ = testing.views[0].y.T
+        time, event = testing.views[0].y.T[:2]
         comparable = (time[:, None] < time) & (event[:, None] == 1)
         concordances.append((risk[:, None] > risk)[comparable].mean())
         replications.append((np.sign(z) * other_z)[genes].mean())

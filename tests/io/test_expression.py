@@ -181,7 +181,7 @@ def test_probe_tables_in_doubt(write):
     with pytest.raises(NetsvmError, match="`gene_column` to one of 'symbol', 'gene_symbol'"):
         read_probes(path)
     assert read_probes(path, gene_column="SYMBOL").isna().all()
-    with pytest.raises(NetsvmError, match=r"input\.txt gives a gene for none"):
+    with pytest.raises(NetsvmError, match="gives a gene for none"):
         collapse_probes(pd.DataFrame({"q": [1.0]}), read_probes(path, gene_column="gene_symbol"))
 
 

@@ -39,7 +39,7 @@ def path(tmp_path):
 
 @pytest.mark.parametrize(("estimator", "y"), ESTIMATORS, ids=range(len(ESTIMATORS)))
 def test_a_reloaded_model_decides_alike_in_any_gene_order_and_alone(estimator, y, path):
-    save_model(estimator.fit(X, y), path)
+    save_model(estimator.fit(X, y), path, patient_data=True)
     model = load_model(path)
     expected = getattr(estimator, "decision_function", estimator.predict)(NEW)
     assert model.decision_function(NEW.iloc[:, ::-1]) == pytest.approx(expected, abs=1e-8)

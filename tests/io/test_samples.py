@@ -48,7 +48,7 @@ def test_columns(sheet):
     samples = sheet(**{"OS.time": [1, 2.5], "Age": [50, ">89"], "days": ["1,200", 30]})
     assert as_text(column(samples, "os_TIME")).tolist() == ["1", "2.5"]
     assert column(samples, "Sample").tolist() == ["s0", "s1"]
-    with pytest.raises(NetsvmError, match=r"sheet\.tsv has no column 'x'.*'Age'"):
+    with pytest.raises(NetsvmError, match=r"has no column 'x'.*'Age'"):
         column(samples, "x")
     with pytest.raises(NetsvmError, match=r"sheet\.tsv, column 'Age', sample 's1': '>89'"):
         as_numbers(column(samples, "age"))

@@ -130,7 +130,7 @@ def test_saving_gives_a_folder_that_loads_and_spares_the_users_files(tmp_path):
     [
         (lambda X, samples: (X.to_numpy(), samples), "X must be a DataFrame"),
         (lambda X, samples: (X.reset_index(), samples), "only numbers.*'sample'"),
-        (lambda X, samples: (X.T, samples), "<X of cohort>"),
+        (lambda X, samples: (X.T, samples), "no sample in common"),
         (lambda X, samples: (X.iloc[[0, *range(40)]], samples), "duplicate sample names"),
         (lambda X, samples: (X, samples.iloc[[0, *range(40)]]), "duplicate sample names"),
         (lambda X, samples: ({"a": X}, samples), "X has the cohorts"),

@@ -29,6 +29,9 @@ from netsvm.study.steps.cohort_files import RawCohort, read_files
 from netsvm.study.steps.outputs import Cohort
 from netsvm.study.steps.patients import batches, with_patients
 
+MOST_FAULTY = 0.2
+"""Up to this share of a test cohort may have codes such as -999, and is left out of its figures."""
+
 
 def read_cohort(name: str, spec: CohortSpec, covariates: list[str], files: Inputs) -> Cohort:
     """`covariates` are further columns that are no genes, should the expression have them."""
@@ -106,7 +109,8 @@ def _tidy(
     if not values.counting:
         frame = without_codes(frame, spec.missing_values or [], path.name, logbook)
         if spec.missing_values != []:
-            refuse_codes(frame, file.path)
+            is_checked_later = spec.role == "test" and file.transform in (None, "none")
+            refuse_codes(frame, file.path, MOST_FAULTY * is_checked_later)
     frame = tidy_expression(frame, path, logbook, file.transform or "none")
     is_unstated = key == EXPRESSION and file.transform is None and not values.counting
     if is_unstated and (reason := why_not_logarithms(frame, path)):

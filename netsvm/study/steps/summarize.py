@@ -160,6 +160,7 @@ def _survival(
     in_folds = where(performance, metric=C_INDEX.name).drop(columns="folds")
     in_folds = in_folds.assign(train=in_folds["cohort"]).merge(scores)
     elsewhere = transfer[transfer["metric"] != AUC.name].drop(columns="scale")
+    elsewhere = elsewhere.astype(dict.fromkeys(owner, object))
     parts = [in_folds, elsewhere.merge(scores[owner]), hazards]
     rows = concatenate([{"survival": part} for part in parts])["survival"]
     return scores[owner].merge(rows)

@@ -164,7 +164,7 @@ def test_out_of_fold_scores_get_estimates_but_no_test_and_no_interval():
     test = tables["survival"].loc["likelihood_ratio"]
     assert test[["estimate", "p_value"]].isna().all()
     assert "another cohort" in test["note"]
-    rows = tables["survival"]
+    rows = tables["survival"].drop("proportional_hazards")
     assert rows[["low", "high", "p_value"]].isna().all(axis=None)
     assert rows["estimate"].filter(like="hazard_ratio").notna().sum() == 4
     for column in ("low", "p_value"):

@@ -73,7 +73,7 @@ def draw_model(rng, estimators):
         "expression": (0.1, False),
     }
     chosen = {key: value for key, (chance, value) in options.items() if rng.random() < chance}
-    return {"estimator": pick(*estimators), **chosen}
+    return {"estimator": pick(*estimators), "patient_data": True, **chosen}
 
 
 def draw_config(seed, files, folder):
