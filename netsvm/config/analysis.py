@@ -10,6 +10,9 @@ from netsvm.config.models import Cost
 
 Folds = Annotated[int, Field(ge=2)]
 
+USUAL_DRAWS = 19
+"""The fewest draws that can give a p-value of 0.05."""
+
 
 class Validation(Section):
     folds: Folds = 5
@@ -26,7 +29,7 @@ class Validation(Section):
 
 
 class Controls(Section):
-    shuffles: NonNegativeInt = 19
+    shuffles: NonNegativeInt | None = None
     rewirings: NonNegativeInt = 0
     permutations: NonNegativeInt | None = None
     random_signatures: NonNegativeInt | None = None
@@ -39,7 +42,8 @@ class Controls(Section):
             "permuted": self.permutations,
             "random_signature": self.random_signatures,
         }
-        return {name: self.shuffles if count is None else count for name, count in counts.items()}
+        usual = USUAL_DRAWS if self.shuffles is None else self.shuffles
+        return {name: usual if count is None else count for name, count in counts.items()}
 
 
 class GeneSets(Section):

@@ -135,6 +135,11 @@ class ModelSpec(Section):
         return bool(self.kernels) or not (is_sum or self.random_features)
 
     @property
+    def uses_all_genes(self) -> bool:
+        """Whether any analysed gene may enter, so that sets of genes can be set against the rest."""
+        return self.expression and not (self.genes or self.signature)
+
+    @property
     def is_saved(self) -> bool:
         return self.patient_data or not self.holds_patients
 
@@ -168,7 +173,14 @@ class ModelSpec(Section):
         select = self.select
         if select and not self.graph_kernel:
             select = select.without_network()
-        return ModelSpec.model_validate({**self.model_dump(), **grids, "select": select, "patient_data": self.patient_data and self.holds_patients})
+        return ModelSpec.model_validate(
+            {
+                **self.model_dump(),
+                **grids,
+                "select": select,
+                "patient_data": self.patient_data and self.holds_patients,
+            }
+        )
 
     def twin(self) -> ModelSpec:
         """Give the model that differs only by K_G = I."""

@@ -62,7 +62,12 @@ class Stability(Section):
         selectors = self.selectors
         if "selectors" not in self.model_fields_set:
             usual = self._default_primary(self._suited_view(outcome, selector), has_network=False)
-            selectors = [*selectors, usual]
+            selectors = [
+                *selectors,
+                usual,
+                "loading",
+                *(["network_loading"] if has_network else []),
+            ]
         twin = without_network(selector, self._suited_view(outcome, selector))
         spec = self.model_copy(
             update={

@@ -129,9 +129,9 @@ class KernelMachine(NetworkEstimator):
         Returns
         -------
         DataFrame
-            ``weight``; ``score``, which is weight / sd(column of X K_G); ``rank``, 1 for the
-            largest absolute score; ``degree``; ``class``; and ``weight_type``, which is
-            "mean gradient" for a non-linear model.
+            ``weight``; ``score``, which is weight / sd(column of X K_G); ``loading``, the gene's
+            correlation with the decision; ``rank``, 1 for the largest absolute loading;
+            ``degree``; ``class``; and ``weight_type``, "mean gradient" for a non-linear model.
         """
         check_is_fitted(self)
         return self.model_.gene_weights()

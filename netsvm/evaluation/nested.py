@@ -16,7 +16,7 @@ from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import train
 from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.nulls import NULLS
-from netsvm.learning.gene_table import TOP_GENES
+from netsvm.learning.gene_table import top_count
 from netsvm.learning.sources import LARGE_COHORT
 from netsvm.outcomes.base import Score, Scorer
 from netsvm.outcomes.forecast import UnseenFold
@@ -95,15 +95,19 @@ def concatenate(results: list[Tables]) -> Tables:
 
 def _describe_fold(grid: ModelGrid, fold: OuterFold, scheme: Scheme) -> Tables:
     trained = train(grid, fold.training, scheme.inner_folds)
-    model = trained.model
+    model = trained.bare_model
     forecast = model.forecast(fold.test.tables)
     unseen = UnseenFold(fold.repeat, fold.number, fold.rows, forecast)
     predictions = model.response.table(forecast.decision).rename(columns={"class": "predicted"})
     predictions.insert(0, "sample", fold.test.samples.index)
     predictions.insert(1, "label", fold.test.outcome.labels(fold.test.samples))
-    top = model.weights
-    if len(top):
-        top = top.loc[top["rank"] <= TOP_GENES, ["class"]].reset_index()
+    genes = fold.training.data.expression.columns
+    tops = trained.top_genes(top_count(len(genes))) if grid.networks else []
+    pairs = zip(model.response.outputs, tops, strict=False)
+    top = pd.DataFrame(
+        [(name, gene) for name, own in pairs for gene in genes[own.index]],
+        columns=["class", "gene"],
+    )
     return {
         "scores": pd.DataFrame(fold.scorer(forecast)),
         "forecasts": pd.DataFrame([{"unseen": unseen}]),

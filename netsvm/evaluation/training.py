@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from netsvm.evaluation.grid import ModelGrid, Setting
 from netsvm.evaluation.preparation import Learners
 from netsvm.evaluation.training_set import TrainingSet
 from netsvm.learning.fit import Fit
+from netsvm.learning.gene_table import ranks
 from netsvm.learning.losses.base import Loss
 from netsvm.learning.model import Model
 from netsvm.outcomes.base import HeldOut
@@ -55,6 +56,17 @@ class Trained:
         table["chosen"] = table.index == self.chosen
         return table
 
+    def top_genes(self, count: int, fit: Fit | None = None) -> list[pd.Series]:
+        """Give for each output the largest loadings of this fit or another, by column of the genes."""
+        fit = fit or self.fit
+        ties = stream(self.samples.seed, "ranks")
+        found = []
+        for loading in fit.loadings():
+            order = np.argsort(ranks(np.abs(loading), ties))[:count]
+            top = pd.Series(loading[order], order if fit.genes is None else fit.genes[order])
+            found.append(top[top != 0])
+        return found
+
     def refit(self, outcome_rows: Ints) -> Fit:
         """Fit again at the chosen setting, with each sample given the outcome of another row."""
         setting, loss = self.points[self.chosen]
@@ -63,18 +75,25 @@ class Trained:
         return learner.refit(rows, self.samples.target[outcome_rows], loss, self.fit)
 
 
-def train(grid: ModelGrid, samples: TrainingSet, calibration_folds: int) -> Trained:
-    """Tune on inner folds, fit on all the samples, and calibrate on fresh folds."""
+def tuned(grid: ModelGrid, samples: TrainingSet) -> Trained:
+    """Tune on inner folds, and fit on all the samples. The decisions are not yet on any scale."""
     learners = Learners(grid, samples)
     points, scores = _tune(learners)
     flexibility = np.array([loss.flexibility for _, loss in points])
     chosen = choose(scores, flexibility, cautious=grid.losses[0].cautious)
     fit = _fit(learners, points[chosen], samples.rows)
-    held_out = _held_out(learners, points[chosen], calibration_folds)
+    return Trained(learners, points, scores, chosen, fit, Response())
+
+
+def train(grid: ModelGrid, samples: TrainingSet, calibration_folds: int) -> Trained:
+    """Tune, fit, and calibrate on fresh folds."""
+    found = tuned(grid, samples)
+    fit = found.fit
+    held_out = _held_out(found.learners, found.points[found.chosen], calibration_folds)
     gain, offset, response = samples.outcome.calibrate(
         samples.y, samples.calibration_weights, fit.decisions(), held_out
     )
-    return Trained(learners, points, scores, chosen, fit.rescaled(gain, offset), response)
+    return replace(found, fit=fit.rescaled(gain, offset), response=response)
 
 
 def choose(scores: Floats, flexibility: Floats, *, cautious: bool = True) -> int:

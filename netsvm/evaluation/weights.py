@@ -18,18 +18,18 @@ def with_own_evidence(trained: Trained, cohort: Dataset) -> pd.DataFrame:
     ``t`` is that of the outcome which the model learned, and ``cox_z`` that of all the follow-up.
     """
     values = trained.fit.on_genes[0].source.values
-    table = trained.model.weights.assign(t=_statistic(trained.samples.data, values))
+    table = trained.model.weights.assign(t=own_statistic(trained.samples.data, values).ravel())
     if follow_up := cohort.outcome.viewed_as([FollowUp]):
         followed = cohort.viewed_as(follow_up).labelled()
         values = standardized(followed.expression[trained.model.genes]).to_numpy()
-        table["cox_z"] = _statistic(followed, values)
+        table["cox_z"] = own_statistic(followed, values).ravel()
     return table
 
 
-def _statistic(data: Dataset, values: Floats) -> Floats:
+def own_statistic(data: Dataset, values: Floats) -> Floats:
     """Average a patient's samples first, since they are not independent evidence."""
     patients, means = one_per_patient(data, values)
-    return data.outcome.gene_statistic(means, patients.y).ravel()
+    return data.outcome.gene_statistic(means, patients.y)
 
 
 def network_measures(fit: Fit) -> dict[str, float]:

@@ -12,7 +12,7 @@ import pandas as pd
 from netsvm.arrays import Floats, Ints, ratio
 from netsvm.data.preprocessing import Scaler
 from netsvm.learning.component import Component, Encoder
-from netsvm.learning.gene_table import gene_table
+from netsvm.learning.gene_table import gene_table, loadings
 from netsvm.learning.model import Model
 from netsvm.learning.solution import Solution
 from netsvm.learning.sources import Source
@@ -55,20 +55,6 @@ class Fit:
         """The parts that read the expression, the model's own network first."""
         return [part for part in self.parts if part.table == EXPRESSION]
 
-    @property
-    def basis(self) -> list[tuple[Source, float, float]]:
-        """What fits must share to be stacked: all but their coefficients."""
-        return [(part.source, part.share, part.solution.self_weight) for part in self.parts]
-
-    @classmethod
-    def stack(cls, fits: list[Fit]) -> Fit:
-        """Give one fit with the outputs of several that have the same `basis`."""
-        parts = []
-        for alike in zip(*(fit.parts for fit in fits), strict=True):
-            solution = Solution.stack([part.solution for part in alike])
-            parts.append(alike[0]._replace(solution=solution))
-        return replace(fits[0], parts=parts, intercept=np.hstack([fit.intercept for fit in fits]))
-
     def decisions(self) -> Floats:
         """Give the decisions on all the learner's samples, held-out ones too."""
         decision = self.intercept
@@ -81,23 +67,27 @@ class Fit:
         parts = [part._replace(solution=part.solution.times(gain)) for part in self.parts]
         return replace(self, parts=parts, intercept=gain * self.intercept + offset)
 
-    def gene_weights(self) -> tuple[Floats, Floats]:
-        """Give the used genes' weights, and the spread of X K for the mixture K of kernels."""
+    def of_genes(self) -> Floats:
+        """Give the expression's part of the decisions."""
+        return np.sum([part.source.decisions(part.solution) for part in self.on_genes], axis=0)
+
+    def loadings(self) -> Floats:
+        return loadings(self.on_genes[0].source.values, self.of_genes())
+
+    def gene_measures(self) -> dict[str, Floats]:
+        """Give the used genes' weights, scores and loadings.
+
+        Smoothing shrinks well-connected genes most. The score undoes that: it is the weight over
+        the spread of the gene's column of X K, for the mixture K of the kernels.
+        """
         parts = self.on_genes
         weights = np.sum([part.source.weights(part.solution) for part in parts], axis=0)
-        if len(parts) == 1:
-            return weights, parts[0].source.smoothed_spread
-        total = sum(part.share for part in parts)
-        mixed = [ratio(part.share, total) * part.source.smoothed for part in parts]
-        return weights, np.sum(mixed, axis=0).std(axis=0)
-
-    def on_all_genes(self, values: Floats, genes: int) -> Floats:
-        """Widen rows on the used genes to all the genes, with 0 for the others."""
-        if self.genes is None:
-            return values
-        result = np.zeros((len(values), genes))
-        result[:, self.genes] = values
-        return result
+        deviation = parts[0].source.smoothed_spread
+        if len(parts) > 1:
+            total = sum(part.share for part in parts)
+            mixed = [ratio(part.share, total) * part.source.smoothed for part in parts]
+            deviation = np.sum(mixed, axis=0).std(axis=0)
+        return {"weight": weights, "score": ratio(weights, deviation), "loading": self.loadings()}
 
     def model(
         self, encoders: Mapping[str, Encoder], response: Response, ties: np.random.Generator | None
@@ -117,6 +107,6 @@ class Fit:
             linear = isinstance(own.terms[0], LinearTerm)
             genes = own.encoder.features
             weights = gene_table(
-                genes, response.outputs, *self.gene_weights(), self.degree, linear, ties
+                genes, response.outputs, self.gene_measures(), self.degree, linear, ties
             )
         return Model(response, components, self.intercept, weights)

@@ -1,13 +1,34 @@
-"""From weights to a ranking of genes."""
+"""Ranking genes by how closely a model's decision follows them.
 
-from collections.abc import Sequence
+Weights share one signal among correlated genes and cancel noise, so the largest are not those of
+the genes that carry the signal. A gene's loading is its correlation with the decision.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats, Ints, Mask, ratio
+from netsvm.arrays import Floats, Ints, ratio, spread
 
 TOP_GENES = 100
+
+
+def top_count(candidates: int, most: int = TOP_GENES) -> int:
+    """Give how many genes count as the top ones. Of a short list, all would always be among them.
+
+    >>> top_count(10_000), top_count(31)
+    (100, 7)
+    """
+    return min(most, math.ceil(candidates / 5))
+
+
+def loadings(values: Floats, decisions: Floats) -> Floats:
+    """Correlate each column of `decisions` with each gene; 0 where either has one value."""
+    centred = decisions - decisions.mean(axis=0)
+    covariance = centred.T @ values / len(values)
+    return ratio(covariance, np.outer(spread(decisions), spread(values)))
 
 
 def ranks(merit: Floats, rng: np.random.Generator) -> Floats:
@@ -26,18 +47,6 @@ def ranks(merit: Floats, rng: np.random.Generator) -> Floats:
     return result
 
 
-def among_top(merit: Floats, rng: np.random.Generator) -> Mask:
-    """Give `ranks(merit, rng) <= TOP_GENES` of finite merits, without sorting the other genes."""
-    ties = rng.random(len(merit))
-    key = -_rounded(merit)
-    last = min(TOP_GENES, len(merit)) - 1
-    candidates = np.flatnonzero(key <= np.partition(key, last)[last])
-    order = np.lexsort((ties[candidates], key[candidates]))
-    result = np.zeros(len(merit), dtype=bool)
-    result[candidates[order[:TOP_GENES]]] = True
-    return result
-
-
 def _rounded(merit: Floats) -> Floats:
     """Go to single precision, so that values equal but for rounding count as tied."""
     with np.errstate(over="ignore"):
@@ -47,27 +56,23 @@ def _rounded(merit: Floats) -> Floats:
 def gene_table(
     genes: Sequence[str],
     classes: Sequence[object],
-    weights: Floats,
-    smoothed_spread: Floats,
+    measures: Mapping[str, Floats],
     degree: Ints,
     linear: bool,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """Give a row for each class and gene, indexed by gene and in the genes' order.
-
-    The score is weight / sd(column of X K_G). Smoothing shrinks well-connected genes most, so
-    the largest raw weights are the network's leaves, whatever the outcome.
-    """
+    """Give a row for each class and gene. `measures` are weight, score and loading, by class."""
     tables = []
-    for name, weight in zip(classes, weights, strict=True):
-        score = ratio(weight, smoothed_spread)
+    for output, name in enumerate(classes):
+        loading = measures["loading"][output]
         columns = {
-            "weight": weight,
-            "score": score,
-            "rank": ranks(np.abs(score), rng).astype(int),
+            "weight": measures["weight"][output],
+            "score": measures["score"][output],
+            "rank": ranks(np.abs(loading), rng).astype(int),
             "degree": degree,
             "class": name,
             "weight_type": "coefficient" if linear else "mean gradient",
+            "loading": loading,
         }
         tables.append(pd.DataFrame(columns, index=pd.Index(genes, dtype=object, name="gene")))
     return pd.concat(tables)

@@ -76,7 +76,10 @@ class Model:
         return supplied or any(isinstance(term, KernelTerm) for term in terms)
 
     def gene_weights(self) -> pd.DataFrame:
-        """Give weight, score, rank and degree, indexed by gene."""
+        """Give weight, score, rank, degree and loading, indexed by gene.
+
+        A file from before release 0.3 has no loading, and its rank follows the score.
+        """
         return self.weights.copy()
 
     def decision_function(

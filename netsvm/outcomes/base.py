@@ -10,7 +10,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,10 @@ import pandas as pd
 from netsvm.arrays import Floats, Ints, Mask
 from netsvm.logbook import Logbook
 from netsvm.outcomes.forecast import Forecast
+from netsvm.outcomes.judging.by_metrics import MetricJudge
+from netsvm.outcomes.judging.judge import Judge, Patients
 from netsvm.outcomes.metrics import Metric
 from netsvm.outcomes.responses import Endpoint, Response
-from netsvm.outcomes.judging.judge import Judge, Patients
-from netsvm.outcomes.judging.by_metrics import MetricJudge
-
 
 
 class SampleSheet(Protocol):

@@ -13,8 +13,6 @@ from netsvm.logbook import Logbook
 from netsvm.outcomes import metrics
 from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet
 from netsvm.outcomes.gene_statistics import slope_t
-from netsvm.outcomes.judging.judge import Judge, Patients
-from netsvm.outcomes.judging.number import NumberJudge
 from netsvm.outcomes.metrics import Metric
 from netsvm.outcomes.responses import Response
 
@@ -63,7 +61,6 @@ class Number(Outcome):
 
     def gene_statistic(self, values: Floats, y: np.ndarray) -> Floats:
         return slope_t(values, y)[None]
-
 
     def record(self, samples: pd.DataFrame, logbook: Logbook) -> None:
         label = samples["label"]

@@ -17,6 +17,10 @@ from netsvm.outcomes.metrics import predicted_class
 
 NO_CLOCK = -1.0
 """The end of the follow-up of a pool whose cohorts may measure time in different units."""
+RISK_FORMULA = "risk by time T = 1 - (1 - baseline_risk:T) ^ exp(calibration_slope × decision)"
+_ODDS = "(calibration_slope × decision + calibration_bias)"
+PROBABILITY_FORMULA = f"probability = 1 / (1 + exp(-{_ODDS}))"
+
 _WITHOUT_CLOCK = (
     "It ranks patients, but gives no risk by a time: its cohorts had no horizon, so their times "
     "may be in different units."
@@ -183,11 +187,10 @@ class ClassResponse(Response):
     def formula(self) -> list[str]:
         if self.calibration is None:
             return []
-        odds = "(calibration_slope × decision + calibration_bias)"
         if len(self.classes) == 2:
-            return [f"probability = 1 / (1 + exp(-{odds}))"]
-        own = f"exp{odds}" if self.calibration.multinomial else f"1 / (1 + exp(-{odds}))"
-        return [f"probability = {own}, divided by its sum over the classes"]
+            return [PROBABILITY_FORMULA]
+        own = f"probability = exp{_ODDS}" if self.calibration.multinomial else PROBABILITY_FORMULA
+        return [f"{own}, divided by its sum over the classes"]
 
     def limits(self, times: Sequence[float] = ()) -> list[str]:
         learned = self.endpoint.horizons if self.endpoint else times
@@ -279,7 +282,7 @@ class RiskResponse(Response):
     def formula(self) -> list[str]:
         if self.last_time == NO_CLOCK:
             return []
-        return ["risk by time T = 1 - (1 - baseline_risk:T) ^ exp(calibration_slope × decision)"]
+        return [RISK_FORMULA]
 
     def limits(self, times: Sequence[float] = ()) -> list[str]:
         if self.last_time == NO_CLOCK:

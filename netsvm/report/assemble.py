@@ -34,7 +34,7 @@ class CohortDescription(NamedTuple):
 def describe_cohort(config: Config, name: str, data: Dataset) -> CohortDescription:
     """Describe the samples of a cohort that have an outcome."""
     data = data.with_outcome()
-    samples = data.samples[["patient", "label", "time", "event"]]
+    samples = data.samples[["patient", "label", "time", "event", "competing"]]
     samples = samples.assign(weight=data.weights, label=data.outcome.labels(data.samples))
     described = characteristics(data.tables[CLINICAL], _described_columns(config))
     return CohortDescription(
@@ -120,7 +120,7 @@ def _with_modules(weights: pd.DataFrame, modules: pd.DataFrame) -> pd.DataFrame:
 def _network_tables(weights: pd.DataFrame, networks: Mapping[str, GeneNetwork]) -> Tables:
     """Give the genes that join each model's top ones, and the edges among all that are shown."""
     joining, edges = [], []
-    for key, part in weights[weights["weight"] != 0].groupby(_OWNER, sort=False):
+    for key, part in weights[weights["loading"] != 0].groupby(_OWNER, sort=False):
         scope = dict(zip(_OWNER, key, strict=True))
         network = networks.get(scope["network"])
         if network is None:

@@ -14,7 +14,16 @@ from netsvm.errors import NetsvmError
 from netsvm.io.atomic import replacing, write_text
 from netsvm.io.results import read_table, write_table
 from netsvm.report.parts import Picture
-from netsvm.report.plots import accuracy, flow, intervals, network, risk, signatures, survival
+from netsvm.report.plots import (
+    accuracy,
+    flow,
+    gene_map,
+    intervals,
+    network,
+    risk,
+    signatures,
+    survival,
+)
 from netsvm.report.plots.canvas import Canvas
 from netsvm.report.plots.style import STYLE
 from netsvm.report.wording import printable
@@ -50,6 +59,7 @@ FIGURES = {
     "stability_size": Chart(signatures.stability_size),
     "gene_sets": Chart(signatures.gene_sets, ["gene_set"]),
     "network": Chart(network.network, ["gene", "drawn", "key"]),
+    "map": Chart(gene_map.gene_map, ["gene", "name", "model", "twin", "key"]),
     "flow": Chart(flow.flow, ["cohort", "found", "left_out", "analysed"]),
 }
 KIND = "figure"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from netsvm.outcomes.follow_up import FollowUp
+from netsvm.graph.regions import ELSEWHERE
 from netsvm.report.parts import Choice, Scope
 from netsvm.report.results import Results
 from netsvm.report.wording import number
@@ -33,6 +33,7 @@ class Column(NamedTuple):
 COLUMNS = [
     Column("gene", "Gene", "text"),
     Column("rank", "Rank"),
+    Column("loading", "Loading", "fixed", 2),
     Column("score", "Score", "significant", 3),
     Column("weight", "Weight", "significant", 3),
     Column("degree", "Degree"),
@@ -41,6 +42,7 @@ COLUMNS = [
     Column("cox_z", "Cox z", "fixed", 1),
     Column("direction", "Own direction", "text"),
     Column("module", "Module"),
+    Column("region", "Region"),
     Column("rank_without_network", "Rank without network"),
 ]
 
@@ -67,7 +69,7 @@ def first_rows(results: Results) -> pd.DataFrame:
     choice = results.choices[0]
     table = _table(results, choice).head(FIRST_ROWS)
     cells = pd.DataFrame({column.title: table[column.key].map(column.show) for column in COLUMNS})
-    return cells.rename(columns={"t": results.view(choice.model).statistic})
+    return cells
 
 
 def as_rows(table: pd.DataFrame) -> list[list[Any]]:
@@ -92,10 +94,11 @@ def _table(results: Results, choice: Choice) -> pd.DataFrame:
     table["direction"] = ["up" if t > 0 else "down" if t < 0 else "none" for t in table["t"]]
     if not results.config.networks:
         table["degree"] = np.nan
-    if "cox_z" not in table or isinstance(results.view(choice.model), FollowUp):
-        # A Cox model's own statistic is already in the column t.
-        table["cox_z"] = np.nan
-    return table
+    regions = results.rows("map", **choice.case).set_index("gene")["region"]
+    table["region"] = table["gene"].map(regions[regions != ELSEWHERE])
+    table = table.reindex(columns=[column.key for column in COLUMNS] + ["weight_type"])
+    # A Cox model's own statistic is in both columns of the file.
+    return table.assign(t=table["t"].mask(table["t"] == table["cox_z"]))
 
 
 def _entry(results: Results, choice: Choice, table: pd.DataFrame, limit: int) -> dict[str, Any]:
@@ -103,11 +106,12 @@ def _entry(results: Results, choice: Choice, table: pd.DataFrame, limit: int) ->
     note = f"Positive values pull {choice.sides[0]}. {learner.about_genes}".strip()
     if "mean gradient" in set(table.get("weight_type", [])):
         note += " This model is not linear: its weights are mean gradients."
+    regions = results.rows("regions", **choice.of_class)
     return {
         "scope": choice.of_class,
         "case": results.cases.index(choice.case),
         "total": len(table),
-        "statistic": results.view(choice.model).statistic,
+        "regions": dict(zip(regions["region"].astype(str), regions["name"], strict=True)),
         "note": note if len(table) else "This model uses no genes.",
         "genes": as_rows(table[[column.key for column in COLUMNS]].head(limit)),
     }

@@ -8,6 +8,7 @@ least harm. A line that would pass behind a third gene is never drawn, since it 
 import math
 from functools import cache
 
+import networkx as nx
 import numpy as np
 
 from netsvm.arrays import Floats, Ints, Mask
@@ -17,7 +18,7 @@ BOX_WIDTH, BOX_HEIGHT = 0.84, 0.27
 CLEARANCE = 0.03
 CELLS_PER_GENE = 2.3
 HIDDEN_COST, CROSSING_COST = 12.0, 2.0
-_SWEEPS, _STRESS_STEPS, _CANDIDATES = 6, 60, 12
+_SWEEPS, _CANDIDATES = 6, 12
 
 
 def arrange(adjacency: Floats) -> tuple[Floats, Mask]:
@@ -40,15 +41,9 @@ def arrange(adjacency: Floats) -> tuple[Floats, Mask]:
 
 def backbone(adjacency: Floats) -> Mask:
     """Keep the strongest spanning forest, and a few strong edges more where there is room."""
-    kept = np.zeros(adjacency.shape, dtype=bool)
-    firsts, seconds = np.nonzero(np.triu(adjacency))
-    order = np.argsort(-adjacency[firsts, seconds], kind="stable")
-    edges = list(zip(firsts[order], seconds[order], strict=True))
-    tree = np.arange(len(adjacency))
-    for first, second in edges:
-        if tree[first] != tree[second]:
-            tree[tree == tree[second]] = tree[first]
-            kept[first, second] = kept[second, first] = True
+    graph = nx.from_numpy_array(adjacency)
+    kept = nx.to_numpy_array(nx.maximum_spanning_tree(graph)) > 0
+    edges = sorted(graph.edges, key=lambda edge: -adjacency[edge])
     for first, second in edges:
         if max(kept[first].sum(), kept[second].sum()) < 3:
             kept[first, second] = kept[second, first] = True
@@ -85,19 +80,8 @@ def _grid(rows: int) -> tuple[Floats, Mask]:
 
 
 def _spread_out(edges: Mask) -> Floats:
-    """Give points in the unit square whose distances follow the graph's, by stress majorisation."""
-    hops = np.where(edges, 1.0, np.inf)
-    for via in range(len(hops)):
-        hops = np.minimum(hops, hops[:, via, None] + hops[via])
-    hops[np.isinf(hops)] = max(hops[np.isfinite(hops)].max() / 2 + 2, 4)
-    weights = (1 - np.eye(len(hops))) / hops**2
-    inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, 1e-10, hermitian=True)
-    # Points in the plane are complex numbers here, and start on a circle.
-    points = np.exp(2j * np.pi * np.argsort(np.argsort(hops[0], kind="stable")) / len(hops))
-    for _ in range(_STRESS_STEPS):
-        apart = points[:, None] - points
-        points = inverse @ (weights * hops * apart / np.maximum(np.abs(apart), 1e-9)).sum(axis=1)
-    plane = np.column_stack([points.real, points.imag])
+    """Give points in the unit square that keep neighbours together."""
+    plane = np.array(list(nx.spring_layout(nx.from_numpy_array(edges), seed=0).values()))
     return np.asarray((plane - plane.min(axis=0)) / np.maximum(np.ptp(plane, axis=0), 1e-9))
 
 

@@ -42,7 +42,7 @@ def _from_second(stored: Stored) -> None:
     """Format 2 has a file for every model, and standardised every test cohort on its own."""
     for model in stored.config["models"].values():
         model["patient_data"] = True
-    stored.add_empty("subgroups", "regions")
+    stored.add_empty("subgroups", "regions", "map", "recurrence")
     for remarks in stored.facts["inputs"].values():
         remarks["notes"] = [_SAMPLE_NAMES.sub(r"\1.", note) for note in remarks["notes"]]
     tables = stored.tables

@@ -19,7 +19,7 @@ from netsvm.report.templating import fill
 
 # With the page's own text, these keep the file under 15 MB however large the run is.
 FIGURE_BYTES, GENE_ROWS = 8_000_000, 45_000
-LONGEST_TSV = 40_000
+LONGEST_TSV = 250_000
 """A figure's numbers are in the page too, unless they have more characters than this."""
 
 Map = Callable[[Callable[[Picture], Drawing], Iterable[Picture]], Iterable[Drawing]]
@@ -27,7 +27,7 @@ _PIXELS_PER_POINT = 4 / 3
 
 
 class Embedded(NamedTuple):
-    """A figure as the page holds it. Only a network has `nodes`, and is inline for its script."""
+    """A figure as the page holds it. Only a network has `nodes`."""
 
     svg: str
     width: int
@@ -115,11 +115,11 @@ def _gallery(
 def _embedded(picture: Picture, drawing: Drawing) -> Embedded:
     svg = drawing.svg[drawing.svg.index("<svg") :]
     points = re.findall(r'width="([\d.]+)pt"', svg)[0]
-    numbers = drawing.tsv if len(drawing.tsv) <= LONGEST_TSV else ""
+    numbers = drawing.tsv if len(drawing.tsv) <= LONGEST_TSV and picture.kind != "map" else ""
     content = Embedded(_compact(svg), round(_PIXELS_PER_POINT * float(points)), numbers)
     if picture.kind != "network":
         return content
-    nodes = picture.numbers[["gene", "rank", "score", "t", "degree", "module", "neighbours"]]
+    nodes = picture.numbers[["gene", "rank", "degree", "neighbours"]]
     return content._replace(nodes=gene_table.as_rows(nodes))
 
 

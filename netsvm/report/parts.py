@@ -99,7 +99,8 @@ class Choice(NamedTuple):
 class Answer:
     """A question of the first screen, with its verdict in a few words and one picture.
 
-    The table holds text, and is folded away under the picture with its footnotes.
+    The table holds text, and is folded away under the picture with its footnotes. The `summary`
+    is the answer in plain sentences, for the top of the page.
     """
 
     question: str
@@ -108,6 +109,7 @@ class Answer:
     picture: Picture | None = None
     table: pd.DataFrame | None = None
     footnotes: list[str] = field(default_factory=list)
+    summary: str = ""
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,8 @@ from pydantic import BaseModel
 
 from netsvm.config.run import Config, Variant
 from netsvm.data.scale import Scale
-from netsvm.names import EXPRESSION
 from netsvm.outcomes.base import Outcome
-from netsvm.outcomes.metrics import C_INDEX
+from netsvm.outcomes.metrics import C_INDEX, METRICS
 from netsvm.outcomes.responses import Endpoint
 from netsvm.report.parts import Choice, Scope
 from netsvm.report.wording import metric_title, when
@@ -57,11 +56,6 @@ class Facts(BaseModel):
     unsearched: list[tuple[str, str]]
     inputs: dict[str, Remarks]
     scales: dict[str, dict[str, Scale]] = {}
-
-    @property
-    def standardizes(self) -> bool:
-        """Whether the genes were standardised."""
-        return all(own[EXPRESSION].scaling.by_feature for own in self.scales.values() if own)
 
 
 @dataclass(frozen=True)
@@ -119,6 +113,36 @@ class Results:
         if endpoint is None or pd.isna(horizon):
             return metric_title(metric)
         return f"{metric_title(metric)} at {when(horizon, endpoint)}"
+
+    def measures(self, rows: pd.DataFrame) -> pd.Series:
+        """Name each row's metric. A summary over cohorts has the first one's horizon."""
+        cohorts = rows["cohort"].where(
+            rows["cohort"].isin(self.config.cohorts), self.config.training_cohorts[0]
+        )
+        keys = zip(rows["metric"], rows["horizon"], cohorts, strict=True)
+        return pd.Series([self.measure(*key) for key in keys], rows.index, dtype=object)
+
+    def patients(self, cohort: str) -> pd.DataFrame:
+        """Give a row for each patient and outcome, since an event befalls no single sample."""
+        samples = self.rows("samples", cohort=cohort)
+        return samples.drop_duplicates(["patient", "label", "time", "event"])
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        """Whether any patient has several samples."""
+        return bool(self.tables["samples"].duplicated(["cohort", "patient"]).any())
+
+    @cached_property
+    def ranked_by(self) -> str:
+        """The column that the genes' ranks follow. Folders from before release 0.3 have no loading."""
+        return "loading" if self.tables["gene_weights"]["loading"].notna().any() else "score"
+
+    @cached_property
+    def best_model(self) -> str:
+        """The config's model with the highest cross-validated figure, averaged over the cohorts."""
+        rows = self.rows("performance", metric=self.metric, model=list(self.config.models))
+        means = self.at_first_horizon(rows).groupby("model", sort=False)["estimate"].mean()
+        return str((METRICS[self.metric].direction * means).fillna(-np.inf).idxmax())
 
     @cached_property
     def endpoints(self) -> dict[str, Endpoint]:

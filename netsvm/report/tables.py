@@ -19,7 +19,7 @@ COLUMNS = {
     "train estimate",
     "tuning": "cohort network model repeat fold ... inner_score chosen",
     "predictions": "cohort network model repeat fold sample label decision",
-    "gene_weights": "cohort network model class gene weight score rank degree frequency t",
+    "gene_weights": "cohort network model class gene weight score rank degree frequency t loading",
     "coefficients": "cohort network model class source term mean sd weight",
     "models": "cohort network model samples genes inner_score smoothness",
     "kernel_weights": "cohort network model source weight fold_mean fold_sd",
@@ -48,17 +48,20 @@ COLUMNS = {
     "confusion": "train cohort network model label predicted patients",
     "classes": "train cohort network model class patients sensitivity sensitivity_low "
     "sensitivity_high specificity specificity_low specificity_high",
+    "map": "cohort network gene region x y",
+    "recurrence": "cohort network model class size overlap overlap_univariate overlap_permuted "
+    "replication replication_univariate replication_permuted pairs note",
     "subgroups": "train cohort network model variable level metric estimate low high patients "
     "events p_interaction note",
     "regions": "cohort network model class region name size mean_score mean_loading p_value "
     "q_value genes",
     "shared_patients": "cohort sample other_cohort other_sample correlation runner_up by",
     "gene_sets": "cohort network model class collection gene_set genes mean_score z "
-    "p_value q_value",
+    "p_value q_value mean_loading leading_genes",
     "signatures": "cohort network model class signature genes top_genes top_genes_permuted p_value",
     "modules": "cohort network model class module sign size best_gene_set shared_genes genes",
     "inputs": "cohort network kind name new_name reason",
-    "samples": "cohort sample patient label time event weight",
+    "samples": "cohort sample patient label time event weight competing",
     "flow": "cohort step samples",
     "characteristics": "cohort variable level count share median lower_quartile upper_quartile",
     "curves": "train cohort network model risk time survival at_risk censored low high",
@@ -66,6 +69,9 @@ COLUMNS = {
     "connectors": "cohort network model class gene degree",
 }
 """The tables that every run writes, with their fixed columns. Others go at the dots, or last."""
+
+TRAINING, OWN, DECLARED = "training", "own", "declared"
+"""The values of the column `scale`. The last is a cohort's own, declared to have the same mix."""
 
 NAMES = [
     *("train", "cohort", "other_cohort", "network", "reference_network"),

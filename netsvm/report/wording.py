@@ -13,7 +13,7 @@ DASH = "–"
 CONTROLS = {
     "shuffled": "Shuffled networks",
     "rewired": "Rewired networks",
-    "permuted": "Permuted labels, held fixed",
+    "permuted": "Permuted outcomes, one for all pairs",
     "random_signature": "Random signatures",
 }
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
@@ -49,6 +49,15 @@ def interval(estimate: Any, low: Any, high: Any, form: str = "z.2f") -> str:
         return number(estimate, form)
     bounds = f"({low:{form}} to {high:{form}})".replace(" ", "\N{NO-BREAK SPACE}")
     return f"{number(estimate, form)} {bounds}"
+
+
+def span(values: pd.Series) -> str:
+    """Give the lowest and the highest of some figures.
+
+    >>> span(pd.Series([0.7, 0.61])), span(pd.Series([0.7]))
+    ('0.61 to 0.70', '0.70')
+    """
+    return " to ".join(dict.fromkeys([number(values.min()), number(values.max())]))
 
 
 def gain(difference: Any, low: Any, high: Any) -> str:

@@ -1,11 +1,15 @@
 """The table of selectors."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from netsvm.arrays import Floats, Ints, ratio
+from netsvm.learning.gene_table import loadings
+from netsvm.learning.learners import KernelLearner, given_weights
+from netsvm.learning.losses.table import LOSSES
 from netsvm.learning.sources import Source
 from netsvm.outcomes import gene_statistics
 from netsvm.outcomes.base import Outcome
@@ -73,6 +77,14 @@ def _svm_scores(source: Source, data: Evidence) -> Floats:
     return ratio(_svm_weights(source, data), source.smoothed_spread)
 
 
+def _loadings(source: Source, data: Evidence) -> Floats:
+    """Fit the outcome's usual model, on the kernel scaled to variance 1."""
+    learner = replace(KernelLearner.on(source), mixing=given_weights({}))
+    kind: Any = LOSSES[data.outcome.default_estimator]
+    (fit,) = learner.fit(data.rows, data.y, [kind(C=data.C)])
+    return np.abs(loadings(data.values, fit.decisions()[data.rows])[0])
+
+
 SELECTORS: dict[str, Selector] = {
     "random": Selector(_random, (TwoClasses, FollowUp)),
     "ttest": Selector(_own),
@@ -85,6 +97,14 @@ SELECTORS: dict[str, Selector] = {
     "elastic_net": Selector(stepwise.elastic_net, stops_at_depth=True),
     "svm": Selector(lambda data: _svm_scores(data.subset.plain_source, data)),
     "cox_score": Selector(_own, (FollowUp,)),
+    "loading": Selector(
+        lambda data: _loadings(data.subset.plain_source, data), (TwoClasses, FollowUp)
+    ),
+    "network_loading": Selector(
+        lambda data: _loadings(data.subset.network_source, data),
+        (TwoClasses, FollowUp),
+        twins=("loading",),
+    ),
     "network_ttest": Selector(_smoothed, twins=("ttest",), is_smoothed_statistic=True),
     "network_svm": Selector(
         lambda data: _svm_scores(data.subset.network_source, data), twins=("svm",)

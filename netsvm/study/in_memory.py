@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 from netsvm.config.run import Config
+from netsvm.graph.regions import Regions
 from netsvm.io.names.identifier_map import IdentifierMap
 from netsvm.report.results import Results
 from netsvm.study.inputs import Inputs, checksums, inputs_of
@@ -12,11 +14,12 @@ from netsvm.study.plan import KernelSettings, Plan
 from netsvm.study.steps.align import align, keep_common_genes
 from netsvm.study.steps.check import Findings, check
 from netsvm.study.steps.cohort import read_cohort
+from netsvm.study.steps.contenders import find_contenders
 from netsvm.study.steps.cross_validate import control, cross_validate
 from netsvm.study.steps.fit import FinalModel, fit
 from netsvm.study.steps.gene_sets import judge_gene_sets
 from netsvm.study.steps.kernel import Kernel, build_kernel
-from netsvm.study.steps.network import load_identifiers, load_network
+from netsvm.study.steps.network import cut_into_regions, load_identifiers, load_network
 from netsvm.study.steps.outputs import Cohort, Network, StepOutput
 from netsvm.study.steps.pool import pool_cohorts
 from netsvm.study.steps.shared_patients import find_shared_patients
@@ -37,6 +40,10 @@ class Prepared:
     datasets: dict[tuple[str, str], Cohort]
     shared: StepOutput
     findings: Findings
+
+    @cached_property
+    def regions(self) -> dict[str, Regions]:
+        return {name: cut_into_regions(network) for name, network in self.networks.items()}
 
     def kernel(self, settings: KernelSettings, cohort: Cohort) -> Kernel:
         names = self.plan.kernel_networks(settings, cohort.names["network"])
@@ -89,13 +96,16 @@ def analyse(
     accuracy: list[StepOutput] = []
     for case in plan.cases:
         accuracy += _models(study, study.datasets[case], advance)
+    controls = list(_controls(study, [part for part in accuracy if "forecasts" in part.tables]))
     stability: list[StepOutput] = []
     for network, group in product(plan.networks, plan.stability_groups()):
         stability += _stability(study, group, network)
         advance()
     networks = study.networks.values()
     inputs = checksums(study.files)
-    results = summarize(plan.config, inputs, study.findings, networks, accuracy, stability)
+    results = summarize(
+        plan.config, inputs, study.findings, networks, accuracy, controls, stability
+    )
     return results, [part for part in accuracy if isinstance(part, FinalModel)]
 
 
@@ -109,20 +119,32 @@ def _models(study: Prepared, cohort: Cohort, advance: Callable[[], object]) -> I
         fits.append(fit(model, cohort, kernel))
         if name in plan.validated_models(cohort.name):
             folds.append(cross_validate(model, plan.repeats, cohort, kernel))
-            for kind, count in plan.controls(name).items():
-                yield control(model, plan.repeats, kind, _numbers(count), cohort, kernel)
-            if config.gene_sets and plan.tests_gene_sets(name):
-                sets = config.gene_sets
-                yield judge_gene_sets(model, sets, study.files, cohort, kernel, study.identifiers)
         advance()
     yield from folds
     if plan.judges_out_of_fold(cohort.name):
         yield judge_out_of_fold(config, cohort, folds)
     yield from fits
     network = cohort.names["network"]
+    if plan.tests_gene_sets():
+        graph, regions = study.networks.get(network), study.regions.get(network)
+        yield judge_gene_sets(config, study.files, cohort, fits, graph, regions, study.identifiers)
     tests = [study.datasets[name, network] for name in plan.test_cohorts(cohort.name)]
     if fits and tests:
         yield transfer(config, cohort, fits, tests, study.shared)
+
+
+def _controls(study: Prepared, folds: list[StepOutput]) -> Iterator[StepOutput]:
+    plan = study.plan
+    contenders = find_contenders(plan.config, folds) if plan.waits_for_contenders else set()
+    for part in folds:
+        name, network, model = (part.names[key] for key in ("cohort", "network", "model"))
+        cohort = study.datasets[name, network]
+        if draws := plan.controls(model, (name, network, model) in contenders):
+            kernel = study.kernel(plan.kernel(model), cohort)
+        for kind, count in draws.items():
+            yield control(
+                plan.model(name, model), plan.repeats, kind, _numbers(count), cohort, kernel
+            )
 
 
 def _stability(study: Prepared, group: tuple[str, ...], network: str) -> Iterator[StepOutput]:

@@ -118,20 +118,29 @@ class Plan:
         """Give the networks of a kernel, with the cohort's own first."""
         return list(dict.fromkeys([network, *settings.networks])) if self.config.networks else []
 
-    def controls(self, model: str) -> dict[str, int]:
-        """Give the number of draws of each control that a model has."""
+    def controls(self, model: str, is_contender: bool) -> dict[str, int]:
+        """Give the number of draws of each control that a model has.
+
+        Unless the config asks for a number of shuffles, only a model that is a contender gets any.
+        """
         variant = self.variants[model]
         kinds = ["shuffled", "rewired"] if variant.twin else []
+        if self.waits_for_contenders and not is_contender:
+            kinds = kinds[1:]
         if variant.spec.select:
             kinds.append("random_signature")
         draws = self.config.controls.draws()
         return {kind: draws[kind] for kind in kinds if draws[kind]}
 
-    def tests_gene_sets(self, model: str) -> bool:
-        spec = self.variants[model].spec
-        return bool(
-            self.config.gene_sets and spec.expression and not (spec.genes or spec.signature)
-        )
+    @property
+    def waits_for_contenders(self) -> bool:
+        has_twins = any(variant.twin for variant in self.variants.values())
+        return has_twins and self.config.controls.shuffles is None
+
+    def tests_gene_sets(self) -> bool:
+        """A network's regions are tested as gene sets are."""
+        has_sets = bool(self.config.gene_sets or self.config.networks)
+        return has_sets and any(one.spec.uses_all_genes for one in self.variants.values())
 
     def judges_out_of_fold(self, cohort: str) -> bool:
         return cohort not in self.pools

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from netsvm.config.run import read_yaml
 from netsvm.graph.smoother import DENSE_BUDGET
 from netsvm.study.engine.resources import Needs
-from netsvm.study.engine.result_files import numbers_in, spans
+from netsvm.study.engine.result_files import load, numbers_in, spans
 from netsvm.study.engine.study import Study, one_message
 from netsvm.study.inputs import checksums, inputs_of
 from netsvm.study.output.folder import LOGS, WORK

@@ -1,15 +1,38 @@
+rule regions:
+    """Cut a network into the regions of its map."""
+    input:
+        network=rules.network.output,
+        checked=ancient(CHECKED),
+    output:
+        RESULTS / "regions/{network}.pickle",
+    log:
+        LOGS / "regions/{network}.log",
+    conda:
+        "../envs/netsvm.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=minutes(100),
+    params:
+        call=call("regions"),
+        settings=settings(),
+    shell:
+        step("network.cut_into_regions")
+
+
 rule gene_sets:
-    """Test which gene sets stand out in a final model, against permuted outcomes."""
+    """Test which gene sets and regions stand out in the final models, against permuted outcomes."""
     input:
         files=users_files(study.config.gene_sets),
         cohort=own_dataset,
-        kernel=rules.kernel.output,
+        fits=lambda wildcards: fits_of(*case_of(wildcards)),
+        network=own_network,
+        regions=rules.regions.output if study.config.networks else [],
         identifiers=identifiers,
         checked=ancient(CHECKED),
     output:
-        RESULTS / "gene_sets/{cohort}/{network}/{kernel}/{model}/{sets}.pickle",
+        RESULTS / "gene_sets/{cohort}/{network}/{study}.pickle",
     log:
-        LOGS / "gene_sets/{cohort}/{network}/{kernel}/{model}/{sets}.log",
+        LOGS / "gene_sets/{cohort}/{network}/{study}.log",
     conda:
         "../envs/netsvm.yaml"
     resources:
@@ -18,9 +41,7 @@ rule gene_sets:
     params:
         call=call("gene_sets"),
         settings=lambda wildcards: settings(
-            model=model_of(wildcards),
-            spec=study.config.gene_sets,
-            files=files_of(study.config.gene_sets),
+            config=whole_config(wildcards), files=files_of(study.config.gene_sets)
         ),
     shell:
         step("gene_sets.judge_gene_sets")

@@ -4,6 +4,7 @@ rule summarize:
         findings=rules.check.output,
         networks=all_networks,
         accuracy=accuracy_results,
+        controls=all_controls,
         stability=stability_results,
     output:
         RESULTS / "summarize/{study}.pickle",

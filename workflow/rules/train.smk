@@ -50,6 +50,27 @@ rule cross_validate:
         step("cross_validate.cross_validate")
 
 
+checkpoint contenders:
+    """Find the models that beat their twins. Only there can shuffled networks change a verdict."""
+    input:
+        folds=lambda wildcards: joined(folds_of(*case) for case in plan.cases),
+    output:
+        RESULTS / "contenders/{study}.pickle",
+    log:
+        LOGS / "contenders/{study}.log",
+    localrule: True
+    conda:
+        "../envs/netsvm.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=minutes(5),
+    params:
+        call=call("contenders"),
+        settings=lambda wildcards: settings(config=whole_config(wildcards)),
+    shell:
+        step("contenders.find_contenders")
+
+
 rule control:
     """Repeat the whole cross-validation on null networks, or with random signatures."""
     input:
@@ -79,7 +100,7 @@ rule control:
 
 
 rule fit:
-    """Tune and fit the final model on all the patients, and list the weights of its genes."""
+    """Fit the final model on all the patients, rank its genes, and repeat that in halves."""
     input:
         cohort=own_dataset,
         kernel=rules.kernel.output,

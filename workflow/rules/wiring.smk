@@ -142,18 +142,22 @@ def folds_of(cohort, network):
     )
 
 
-def controls_of(cohort, network):
+def all_controls(wildcards):
+    contenders = set()
+    if plan.waits_for_contenders:
+        contenders = load(Path(checkpoints.contenders.get(**wildcards).output[0]))
     repeats = f"1-{len(plan.repeats)}"
     return joined(
         scattered(
             lambda parts: of_model(
-                rules.control, cohort, network, model, repeats=repeats, kind=kind, draws=parts
+                rules.control, *case, model, repeats=repeats, kind=kind, draws=parts
             ),
             count,
             per_small_job=4,
         )
-        for model in plan.validated_models(cohort)
-        for kind, count in plan.controls(model).items()
+        for case in plan.cases
+        for model in plan.validated_models(case[0])
+        for kind, count in plan.controls(model, (*case, model) in contenders).items()
     )
 
 
@@ -169,12 +173,12 @@ def accuracy_results(wildcards):
     """List the results of all the steps on models."""
     found = []
     for cohort, network in plan.cases:
-        found += folds_of(cohort, network) + controls_of(cohort, network)
-        for model in filter(plan.tests_gene_sets, plan.validated_models(cohort)):
-            found += of_model(rules.gene_sets, cohort, network, model, sets=study.tags.gene_sets)
+        found += folds_of(cohort, network)
         if plan.judges_out_of_fold(cohort):
             found += tagged(rules.survival, cohort, network, study=wildcards.study)
         found += fits_of(cohort, network)
+        if plan.tests_gene_sets():
+            found += tagged(rules.gene_sets, cohort, network, study=wildcards.study)
         if plan.fitted_models(cohort) and plan.test_cohorts(cohort):
             found += tagged(rules.transfer, cohort, network, study=wildcards.study)
     return found

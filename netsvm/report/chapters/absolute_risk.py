@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.report.chapters.rows import endpoint_warnings, places
+from netsvm.report.chapters.rows import endpoint_warnings, estimator, places
 from netsvm.report.parts import Choice, Exhibit, Picture, Scope
 from netsvm.report.results import Results
 from netsvm.report.wording import Footnotes, interval, metric_title, number, when, without_blanks
@@ -27,8 +27,8 @@ def calibration_exhibits(results: Results) -> Iterator[Exhibit]:
         yield Exhibit(
             "Can the predicted risks be taken at face value?",
             "Patients are grouped by predicted risk. The risks are right if the groups lie on the "
-            "diagonal (bars: 95% intervals). With follow-up, the observed risk is Kaplan and "
-            "Meier's, and competing risks are not modelled. A calibration slope below 1 means that "
+            f"diagonal (bars: 95% intervals). With follow-up, observed risks are {estimator(results)} "
+            "estimates. A calibration slope below 1 means that "
             "the risks are too extreme, and observed over expected above 1 that they are too low. "
             "The Brier score is their mean squared error: lower is better.",
             choice.of_model,

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from netsvm.outcomes.metrics import AVERAGE_PRECISION, METRICS
+from netsvm.evaluation.comparisons import CLINICAL
+from netsvm.evaluation.inference import HELPS
+from netsvm.outcomes.metrics import AVERAGE_PRECISION, METRICS, RANKINGS, SPEARMAN, WITHIN_BATCHES
 from netsvm.report.chapters.rows import row_labels, whose
 from netsvm.report.parts import Answer, Exhibit, Picture, Scope
-from netsvm.report.results import Results
+from netsvm.report.results import Results, where
 from netsvm.report.wording import (
     CONTROLS,
     Footnotes,
@@ -18,53 +20,112 @@ from netsvm.report.wording import (
     metric_title,
     number,
     p_value,
+    span,
 )
 
 
 def performance_answer(results: Results) -> Answer:
     metric = results.metric
     chance = chance_level(metric)
-    every = results.at_first_horizon(results.rows("performance", metric=metric))
-    measures = set(_measures(results, every))
-    title = measures.pop() if len(measures) == 1 else metric_title(metric)
-    twins = {variant.twin for variant in results.variants.values()} - set(results.config.models)
-    rows = every[~every["model"].isin(twins)]
-    own = rows[~results.is_baseline(rows["model"])]
+    rows = _headline_rows(results)
+    titles = results.measures(rows)
+    title = titles.iloc[0] if titles.nunique() == 1 else " or ".join(titles.unique())
+    is_baseline = results.is_baseline(rows["model"])
     estimates = [interval(row.estimate, row.low, row.high) for row in rows.itertuples()]
     notes = Footnotes()
     cells = {
         "Genes in the final model": _gene_counts(results, rows),
-        title: [notes.mark(*cell) for cell in zip(estimates, rows["note"], strict=True)],
+        "Measure": titles,
+        "Estimate": [notes.mark(*cell) for cell in zip(estimates, rows["note"], strict=True)],
     }
     numbers = rows[["estimate", "low", "high"]].assign(
         label=row_labels(rows),
         remark=estimates,
-        is_baseline=results.is_baseline(rows["model"]),
+        is_baseline=is_baseline,
         measure=f"{title}, cross-validated",
         reference=chance,
     )
-    lowest, highest = number(own["estimate"].min()), number(own["estimate"].max())
-    reach = lowest if lowest == highest else f"{lowest} to {highest}"
     sentences = ["Each model is scored on patients that it was not trained on."]
     if metric in METRICS and METRICS[metric].meaning:
         sentences.append(f"The {metric_title(metric)} is {METRICS[metric].meaning}.")
     if pd.notna(chance):
         sentences.append(f"Guessing gives {chance:g}.")
-    by_cohort = every.groupby("cohort", sort=False)
-    hopeless = [cohort for cohort, part in by_cohort if (part["low"] <= chance).all()]
-    if hopeless:
-        sentences.append(
-            f"In {listed(hopeless)}, no model predicts clearly better than chance, so read no gene "
-            "list there."
-        )
+    cautions = _batches(results, rows) + _near_chance(results, rows, chance)
     return Answer(
         "How well do the models predict?",
-        f"{metric_title(metric)} {reach}",
-        sentences,
+        f"{title} {span(rows['estimate'][~is_baseline])}",
+        sentences + cautions,
         Picture("forest", "answer.performance", numbers),
         whose(results, rows).assign(**cells),
         notes.lines,
+        " ".join([*_best(results, rows.assign(title=titles), chance), *cautions]),
     )
+
+
+def _headline_rows(results: Results) -> pd.DataFrame:
+    """Give each model's figure, within batches wherever those go with the outcome."""
+    ranking = results.metric if results.metric in RANKINGS else SPEARMAN.name
+    metrics = [WITHIN_BATCHES[ranking].name, results.metric]
+    rows = results.rows("performance", model=results.shown_models)
+    rows = results.at_first_horizon(pd.concat(where(rows, metric=name) for name in metrics))
+    return rows.drop_duplicates(["cohort", "network", "model"]).sort_index()
+
+
+def _best(results: Results, rows: pd.DataFrame, chance: float) -> Iterator[str]:
+    best = where(rows, model=results.best_model).dropna(subset="estimate")
+    if best.empty:
+        return
+    first = best.iloc[0]
+    figure = (
+        interval(first["estimate"], first["low"], first["high"])
+        if len(best) == 1
+        else span(best["estimate"])
+    )
+    guess = f", where guessing gives {chance:g}" if pd.notna(chance) else ""
+    count = len(results.config.models)
+    lead = "predicts best, with" if count > 1 else "has"
+    yield f"In cross-validation, {results.best_model} {lead} {first['title']} {figure}{guess}."
+    if count > 1:
+        yield f"Being picked as the best of {count} flatters it."
+
+
+def _batches(results: Results, rows: pd.DataFrame) -> list[str]:
+    within = rows[rows["metric"] != results.metric]
+    if within.empty:
+        return []
+    every = results.rows("performance", metric=results.metric, cohort=list(within["cohort"]))
+    overall = span(where(results.at_first_horizon(every), model=results.best_model)["estimate"])
+    text = f"In {listed(within['cohort'].unique())} the batch goes with the outcome, so "
+    if within["estimate"].isna().all():
+        return [f"{text}closely that the {overall} across batches may be the batch's alone."]
+    return [
+        f"{text}patients are compared within their batch; across batches it would be {overall}."
+    ]
+
+
+def _near_chance(results: Results, rows: pd.DataFrame, chance: float) -> list[str]:
+    with_genes = [name for name, spec in results.config.models.items() if spec.expression]
+    alone = [name for name in with_genes if not results.config.models[name].covariates]
+    helped = results.main(results.rows("comparisons", question=CLINICAL, verdict=HELPS))["cohort"]
+    clear = {*where(rows, model=alone).query("low > @chance")["cohort"], *helped}
+    hopeless = [name for name in rows["cohort"].unique() if name not in clear]
+    if not (with_genes and hopeless) or pd.isna(chance):
+        return []
+    return [
+        f"In {listed(hopeless)}, no model's genes predict clearly better than chance, so read no "
+        "gene list there."
+    ]
+
+
+def pool_exhibits(results: Results) -> Iterator[Exhibit]:
+    for case in results.cases:
+        if members := results.config.pools().get(case["cohort"]):
+            others = [name for name in results.config.cohorts if name not in members]
+            tests = f"See {listed(others)} under Other cohorts."
+            if not others:
+                tests = "None is left to test it, so judge it by the models of fewer cohorts."
+            text = f"It is trained on all of {listed(members)}, and is not cross-validated. {tests}"
+            yield Exhibit("This pooled model", text, case, is_lead=True)
 
 
 def performance_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -74,7 +135,7 @@ def performance_exhibits(results: Results) -> Iterator[Exhibit]:
         if len(rows):
             rows = rows.assign(
                 label=rows["model"],
-                measure=_measures(results, rows),
+                measure=results.measures(rows),
                 is_baseline=results.is_baseline(rows["model"]),
                 chance=[_chance(results, case["cohort"], metric) for metric in rows["metric"]],
             )
@@ -88,7 +149,7 @@ def performance_exhibits(results: Results) -> Iterator[Exhibit]:
         rows = results.rows("comparisons", **case)
         if len(rows):
             labels = rows["model"] + " - " + rows["baseline"]
-            rows = rows.assign(label=labels, measure=_measures(results, rows))
+            rows = rows.assign(label=labels, measure=results.measures(rows))
             yield Exhibit(
                 "Paired differences",
                 "Each model less its baseline on the same folds, which is far more precise than "
@@ -142,18 +203,13 @@ def control_exhibits(
         "Smallest possible p": tests["smallest_p"].map(p_value),
     }
     yield Exhibit(
-        f"Controls for {owner['selector']}" if "selector" in owner else "Controls",
+        f"Controls for the selector {owner['selector']}" if "selector" in owner else "Controls",
         "Each dot repeats the whole analysis with one ingredient made random; the line is the real "
         "result. That ingredient matters only if the line lies to the right of nearly all dots.",
         scope,
         [Picture("controls", file, draws)],
         pd.DataFrame(shown),
     )
-
-
-def _measures(results: Results, rows: pd.DataFrame) -> list[str]:
-    keys = rows.reindex(columns=["metric", "horizon", "cohort"])
-    return [results.measure(*key) for key in keys.itertuples(index=False)]
 
 
 def _gene_counts(results: Results, rows: pd.DataFrame) -> list[str]:

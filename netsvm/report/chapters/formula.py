@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
+from netsvm.outcomes.responses import PROBABILITY_FORMULA, RISK_FORMULA
 from netsvm.report.model_card import DECISION, MOST_TERMS, formula_table
-from netsvm.report.parts import Exhibit
+from netsvm.report.parts import Choice, Exhibit
 from netsvm.report.results import Results
 
 
@@ -14,8 +17,17 @@ def formula_exhibits(results: Results) -> Iterator[Exhibit]:
             yield Exhibit(
                 "The final model, written out",
                 f"A patient's {DECISION}. A missing value counts as its mean, and a category is 1 "
-                "or 0. To see how the rows after the intercept turn that into a probability or a "
-                f"risk, run: netsvm describe models/{choice.folder}.netsvm",
+                f"or 0. {_then(choice, terms)}",
                 choice.of_class,
                 table=formula_table(terms),
             )
+
+
+def _then(choice: Choice, terms: pd.DataFrame) -> str:
+    """Say how the rows after the intercept turn a decision into a probability or a risk."""
+    if terms["term"].str.startswith("baseline_risk").any():
+        return f"Then the {RISK_FORMULA}."
+    if not (terms["term"] == "calibration_bias").any():
+        return ""
+    shared = ", divided by its sum over the classes" if choice.class_file else ""
+    return f"Then the {PROBABILITY_FORMULA}{shared}."

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.learning.gene_table import TOP_GENES
 from netsvm.outcomes.estimates import LEVEL
 from netsvm.report.parts import Exhibit, Picture
 from netsvm.report.results import Results
-from netsvm.report.wording import p_value
+from netsvm.report.wording import number, p_value, without_blanks
 
 SETS_PER_SIDE = 8
 
@@ -25,11 +24,11 @@ def gene_set_exhibits(results: Results) -> Iterator[Exhibit]:
             yield Exhibit(
                 f"Gene sets of {collection}: {passing} of {len(rows):,} pass",
                 "Filled bars pass a false discovery rate of 5%. Bars to the right pull "
-                f"{choice.sides[0]}. Each set is judged against refits of this model on permuted "
-                "labels.",
+                f"{choice.sides[0]}. A set's mean loading is judged against permuted outcomes.",
                 choice.of_class,
                 [Picture("gene_sets", file, pd.concat([highest, lowest]))],
-                warnings=_too_few_refits(results, rows),
+                without_blanks(_table(pd.concat([highest, lowest]))),
+                warnings=_too_few_permutations(results, rows),
             )
 
 
@@ -40,7 +39,7 @@ def signature_exhibits(results: Results) -> Iterator[Exhibit]:
             shown = {
                 "Signature": rows["signature"],
                 "Analysed genes": rows["genes"],
-                f"In the top {TOP_GENES}": rows["top_genes"],
+                "Among the top genes": rows["top_genes"],
                 "On permuted labels": rows["top_genes_permuted"].round(1),
                 "p": rows["p_value"].map(p_value),
             }
@@ -53,9 +52,20 @@ def signature_exhibits(results: Results) -> Iterator[Exhibit]:
             )
 
 
-def _too_few_refits(results: Results, sets: pd.DataFrame) -> list[str]:
+def _table(rows: pd.DataFrame) -> pd.DataFrame:
+    shown = {
+        "Gene set": rows["gene_set"],
+        "Genes": rows["genes"],
+        "Mean loading": rows["mean_loading"].map(number),
+        "q": rows["q_value"].map(p_value),
+        "Leading genes": rows["leading_genes"],
+    }
+    return pd.DataFrame(shown)
+
+
+def _too_few_permutations(results: Results, sets: pd.DataFrame) -> list[str]:
     assert results.config.gene_sets is not None
     floor = 1 / (1 + results.config.gene_sets.permutations)
     stuck = (sets["p_value"] < 1.5 * floor) & (sets["q_value"] > LEVEL)
-    text = "Some sets beat every refit and still do not pass. Raise gene_sets: permutations."
+    text = "Some sets beat every permutation and still do not pass. Raise gene_sets: permutations."
     return [text] if stuck.any() else []

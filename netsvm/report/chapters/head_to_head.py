@@ -11,13 +11,12 @@ from netsvm.outcomes.estimates import LEVEL
 from netsvm.outcomes.metrics import C_INDEX
 from netsvm.report.chapters.rows import places, row_labels
 from netsvm.report.parts import Answer, Exhibit, Picture
-from netsvm.report.results import Results
+from netsvm.report.results import Results, where
 from netsvm.report.wording import (
     Footnotes,
     counted,
     gain,
     listed,
-    metric_title,
     p_value,
     without_blanks,
 )
@@ -27,14 +26,36 @@ MOST_ROWS = 20
 
 
 def models_answer(results: Results) -> Answer | None:
-    rows = results.rows("contrasts", question=MODELS, model=list(results.config.models))
-    question = f"Do the other models beat {listed(results.config.compare_with)}?"
-    return _answer(results, rows, question, "answer.head_to_head", [])
+    """The references are not set against each other."""
+    references = results.config.compare_with
+    others = [name for name in results.config.models if name not in references]
+    if not others:
+        others, references = references[:1], references[1:]
+    rows = main_contrasts(results, results.rows("contrasts", question=MODELS, model=others))
+    sentences = [_against(results, name, where(rows, reference=name)) for name in references]
+    question = f"Do the other models beat {' or '.join(references)}?"
+    return _answer(results, rows, question, "answer.head_to_head", list(filter(None, sentences)))
+
+
+def _against(results: Results, reference: str, rows: pd.DataFrame) -> str:
+    if rows.empty:
+        return ""
+    judged = rows.dropna(subset="p_adjusted")
+    text = f"Against {reference}, the other models are {_by_place(judged)}."
+    compared = set(judged["cohort"][judged["train"] != judged["cohort"]])
+    missing = [name for name in results.rows("transfer")["cohort"].unique() if name not in compared]
+    return f"{text} It could not be compared in {listed(missing)}." if missing else text
+
+
+def _by_place(rows: pd.DataFrame) -> str:
+    in_folds = rows["train"] == rows["cohort"]
+    parts = {"in cross-validation": rows[in_folds], "in other cohorts": rows[~in_folds]}
+    return ", and ".join(f"{tally(part)} {place}" for place, part in parts.items() if len(part))
 
 
 def networks_answer(results: Results) -> Answer | None:
-    rows = results.rows("contrasts", question=NETWORKS)
-    caveats = []
+    rows = main_contrasts(results, results.rows("contrasts", question=NETWORKS))
+    caveats = [f"One network against another is {_by_place(rows)}."]
     if any(
         len({tuple(own) for own in genes.values()}) > 1 for genes in results.facts.genes.values()
     ):
@@ -71,7 +92,7 @@ def main_contrasts(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[rows["metric"] == own.mask(with_cox, C_INDEX.name)]
     pair = ["train", "cohort", "network", "model", "reference_network", "reference"]
     rows = rows.drop_duplicates(pair)
-    return _with_verdicts(rows, rows["p_adjusted"])
+    return _with_verdicts(rows.assign(measure=results.measures(rows)), rows["p_adjusted"])
 
 
 def _with_verdicts(rows: pd.DataFrame, p_values: pd.Series) -> pd.DataFrame:
@@ -83,19 +104,17 @@ def tally(rows: pd.DataFrame) -> str:
     """Count the pairs with a clear difference."""
     counts = rows["verdict"].value_counts()
     found = [f"{side} in {counts[side]}" for side in ("better", "worse") if side in counts]
-    every = counted(len(rows), "comparison")
-    return f"{' and '.join(found)} of {every}" if found else f"{NOT_SHOWN} in {every}"
+    every = counted(rows["p_adjusted"].count(), "comparison")
+    return f"{' and '.join(found)} of {every}" if found else f"not clearly different in {every}"
 
 
 def _answer(
-    results: Results, rows: pd.DataFrame, question: str, file: str, caveats: list[str]
+    results: Results, rows: pd.DataFrame, question: str, file: str, summary: list[str]
 ) -> Answer | None:
-    rows = main_contrasts(results, rows)
     if rows.empty:
         return None
     in_folds = rows["train"] == rows["cohort"]
-    parts = {"In cross-validation": rows[in_folds], "In other cohorts": rows[~in_folds]}
-    sentences = [f"{place}: {tally(part)}." for place, part in parts.items() if len(part)]
+    sentences = list(summary)
     # Holm's correction holds within a cohort. Among many cohorts, some would differ by chance.
     cohorts = len(rows.drop_duplicates(["train", "cohort"]))
     overall = _with_verdicts(rows, cohorts * rows["p_adjusted"])
@@ -106,10 +125,11 @@ def _answer(
     return Answer(
         question,
         NOT_SHOWN if (overall["verdict"] == NOT_SHOWN).all() else tally(overall),
-        sentences + caveats,
+        sentences,
         next(iter(_forest(drawn, file)), None),
         _table(rows, notes),
         notes.lines,
+        " ".join(summary),
     )
 
 
@@ -133,7 +153,7 @@ def _forest(rows: pd.DataFrame, file: str) -> list[Picture]:
     rows = _labelled(rows).dropna(subset="difference")
     if rows.empty:
         return []
-    titles = rows["metric"].map(metric_title)
+    titles = rows["measure"]
     remarks = [f"{row.difference:+z.3f}" for row in rows.itertuples()]
     remarks += ("  " + titles if titles.nunique() > 1 else "") + ("  " + rows["verdict"]).mask(
         rows["verdict"] == NOT_SHOWN, ""
@@ -155,7 +175,7 @@ def _table(rows: pd.DataFrame, notes: Footnotes) -> pd.DataFrame:
         "Network": rows["network"] if rows["network"].nunique() > 1 else None,
         "Cohort": rows["place"],
         "Pair": rows["pair"],
-        "Measure": rows["metric"].map(metric_title),
+        "Measure": rows["measure"],
         "Difference": [notes.mark(gain(r.difference, r.low, r.high), r.note) for r in each],
         "p, adjusted": rows["p_adjusted"].map(p_value),
         "Verdict": rows["verdict"],

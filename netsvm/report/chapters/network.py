@@ -14,7 +14,7 @@ from netsvm.report.templating import fill
 from netsvm.report.wording import DASH, printable
 
 PICTURED, CONNECTORS, EXPORTED = 40, 8, 1000
-MEASURES = ["weight", "score", "rank", "degree", "frequency", "t", "module"]
+MEASURES = ["weight", "score", "rank", "degree", "frequency", "t", "module", "loading"]
 _WHOLE_NUMBERS = {"rank", "degree", "module"}
 
 
@@ -36,13 +36,13 @@ def network_exhibits(results: Results) -> Iterator[Exhibit]:
         count = (picture.numbers["role"] == "top").sum()
         yield Exhibit(
             "The top genes on the network",
-            f"The {count} genes with the largest scores{beside}. Dashed genes only connect them, "
-            "and are white if they are not in the model. Only the strongest edges are drawn: "
-            "choose a gene to mark its other neighbours in the picture. Smoothing pulls neighbours "
-            "in whether or not the network helps, so a connected picture is no evidence by itself.",
+            f"The {count} genes with the largest {results.ranked_by}s{beside}. Dashed genes only "
+            "connect them, and are white if they are not in the model. Lines are a selection of "
+            "the edges, made to be readable: choose a gene to mark all its neighbours in the "
+            "picture. A connected picture is no evidence that the network helps.",
             choice.of_class,
             [picture, twin] if twin else [picture],
-            is_lead=True,
+            is_lead=results.rows("regions", **choice.of_class).empty,
         )
 
 
@@ -120,14 +120,14 @@ def _picture(results: Results, choice: Choice) -> Picture:
     table[["x", "y"]] = places
     table["neighbours"] = [_numbered(row) for row in adjacency]
     table["drawn"] = [_numbered(row) for row in np.triu(drawn)]
-    table["key"] = f"Score (orange pulls {choice.sides[0]})"
+    table["key"] = f"{results.ranked_by.capitalize()} (orange pulls {choice.sides[0]})"
     return Picture("network", choice.file("network"), table.reset_index(), choice.model)
 
 
 def _with_connectors(results: Results, choice: Choice, count: int) -> pd.DataFrame:
     """Give the top genes, and after them the connectors that are not among those."""
     genes = results.rows("gene_weights", **choice.of_class).set_index("gene")[MEASURES]
-    top = genes.index[genes["weight"] != 0][:count]
+    top = genes.index[genes[results.ranked_by] != 0][:count]
     degrees = results.rows("connectors", **choice.of_class).set_index("gene")["degree"]
     table = genes.reindex(pd.Index([*top, *degrees.index.difference(top, sort=False)], name="gene"))
     table["degree"] = table["degree"].fillna(degrees.astype(float))

@@ -47,7 +47,7 @@ def characteristics_exhibits(results: Results) -> Iterator[Exhibit]:
     for cohort, column in columns.items():
         table[cohort] = [column.get(line, DASH) for line in ordered]
     text = "The analysed samples: counts with their percentages, or the median with its quartiles."
-    if any(spec.group for spec in results.config.cohorts.values()):
+    if results.has_repeats:
         text += " Any events and follow-up are those of the patients."
     if described.empty:
         text += " To describe a column, add “report: {characteristics: [age]}” to the config."
@@ -74,7 +74,7 @@ def median_follow_up(time: np.ndarray, event: np.ndarray) -> float:
 def _of_analysed(results: Results, cohort: str) -> list[str]:
     """Say what else a reader must know to reach the numbers behind each result."""
     samples = results.rows("samples", cohort=cohort)
-    followed = _each_follow_up_once(samples)
+    followed = results.patients(cohort)
     lines = []
     if samples["patient"].nunique() < len(samples):
         lines.append(f"from {counted(samples['patient'].nunique(), 'patient')}")
@@ -87,20 +87,15 @@ def _of_analysed(results: Results, cohort: str) -> list[str]:
     uncounted = results.rows("external_predictions", cohort=cohort, counted=False)
     repeats = samples["sample"].isin(uncounted["sample"]).sum()
     if repeats:
-        lines.append(f"{repeats:,} left out of a validation as repeats")
+        lines.append(f"{repeats:,} left out of a validation")
     return lines
-
-
-def _each_follow_up_once(samples: pd.DataFrame) -> pd.DataFrame:
-    """Keep one row for each patient, since an event befalls a patient and not a sample."""
-    return samples.drop_duplicates(["patient", "time", "event"])
 
 
 def _characteristics(results: Results, cohort: str) -> dict[tuple[str, str], str]:
     """Give a cohort's cells, keyed by variable and level."""
     samples = results.rows("samples", cohort=cohort)
     cells = {("Samples", ""): f"{len(samples):,}"}
-    if any(spec.group for spec in results.config.cohorts.values()):
+    if results.has_repeats:
         cells["Patients", ""] = f"{samples['patient'].nunique():,}"
     cells |= _outcome_cells(results, cohort, samples)
     for row in results.rows("characteristics", cohort=cohort).to_dict("records"):
@@ -117,12 +112,14 @@ def _outcome_cells(
 ) -> dict[tuple[str, str], str]:
     outcome = results.outcome(cohort)
     if endpoint := outcome.follow_up:
-        patients = _each_follow_up_once(samples)
+        patients = results.patients(cohort)
         median = median_follow_up(*patients[["time", "event"]].to_numpy(dtype=float).T)
         followed = "not reached" if np.isnan(median) else when(float(f"{median:.3g}"), endpoint)
+        others = patients["competing"].sum()
         return {
             ("Endpoint", ""): endpoint.name,
             ("Events", ""): _share(patients["event"].sum(), len(patients)),
+            **({("Competing events", ""): _share(others, len(patients))} if others else {}),
             ("Median follow-up", ""): followed,
         }
     if outcome.viewed_as([Number]):

@@ -12,6 +12,7 @@ from netsvm.report.parts import Choice, Exhibit, Picture
 from netsvm.report.results import Results
 
 CALIBRATION_BINS = 5
+GRID = 15
 
 
 def prediction_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -47,11 +48,14 @@ def roc_curve(positive: pd.Series, decision: pd.Series, weight: pd.Series) -> pd
 
 def _against_observed(results: Results, choice: Choice) -> Exhibit:
     means = _out_of_fold(results, choice, choice.model)
-    table = means[["patient", "label", "decision"]]
-    table = table.rename(columns={"label": "observed", "decision": "predicted"})
+    counts, *edges = np.histogram2d(means["label"].astype(float), means["decision"], GRID)
+    middles = [(ends[1:] + ends[:-1]) / 2 for ends in edges]
+    cells = pd.MultiIndex.from_product(middles, names=["observed", "predicted"])
+    table = pd.DataFrame({"patients": counts.ravel()}, cells).query("patients > 0").reset_index()
     return Exhibit(
         "Predictions",
-        "Each patient's mean prediction by the models that did not see them.",
+        "The patients' mean predictions by the models that did not see them. They are counted on "
+        "a grid, so that no single patient's values show: a larger dot holds more patients.",
         choice.of_class,
         [choice.picture("predictions", table)],
         is_lead=True,

@@ -4,15 +4,21 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from netsvm.learning.model import MOST_MISSING
+from netsvm.outcomes.responses import Endpoint
+from netsvm.report.chapters.rows import estimator
 from netsvm.report.parts import Choice, Exhibit
 from netsvm.report.results import Results
-from netsvm.report.wording import Footnotes, gain, interval, p_value, patients, without_blanks
+from netsvm.report.tables import OWN
+from netsvm.report.wording import Footnotes, gain, interval, p_value, patients, when, without_blanks
 
 _HAZARDS = {
     "hazard_ratio": "Hazard ratio, high against low",
     "adjusted_hazard_ratio": "Adjusted hazard ratio, high against low",
     "hazard_ratio_per_sd": "Hazard ratio per SD",
     "adjusted_hazard_ratio_per_sd": "Adjusted hazard ratio per SD",
+    "early_hazard_ratio_per_sd": "Per SD, early",
+    "late_hazard_ratio_per_sd": "Per SD, late",
 }
 MOST_UNFOLDED = 4
 """The curves of more cohorts than this would fill several screens."""
@@ -28,28 +34,34 @@ def risk_group_exhibits(results: Results) -> Iterator[Exhibit]:
 def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhibit:
     notes = Footnotes()
     columns, captions = {}, {}
+    split_at_median = set(results.rows("transfer", **choice.as_trained, scale=OWN)["cohort"])
     measures = results.rows("survival", **choice.as_trained)
     for cohort, part in measures.groupby("cohort", sort=False):
         by_metric = {row["metric"]: row for row in part.to_dict("records")}
         own = " (out of fold)" if cohort == choice.cohort else ""
-        columns[f"{cohort}{own}"] = _measures(by_metric, notes)
+        columns[f"{cohort}{own}"] = _measures(by_metric, notes, results.endpoints[cohort])
         test = by_metric["log_rank"]["p_value"]
         captions[cohort] = f"no log-rank test{own}" if pd.isna(test) else f"log-rank p = {test:.2g}"
-    endpoints = {cohort: results.outcome(cohort).follow_up for cohort in captions}
-    units = {cohort: f"Time ({end.time_unit})" for cohort, end in endpoints.items() if end}
-    shares = {cohort: f"Share free of {end.name}" for cohort, end in endpoints.items() if end}
+        if cohort in split_at_median:
+            captions[cohort] += ", split at its median"
+        if (share := by_metric["log_rank"]["weight_covered"]) < MOST_MISSING:
+            captions[cohort] += f"\nwith {share:.0%} of the weight"
+    # Only each cohort's first row has its words, which keeps the numbers small enough for the page.
+    first = curves["cohort"].drop_duplicates()
+    curves = curves.drop(columns=["train", "network", "model"]).round({"low": 4, "high": 4})
     curves = curves.assign(
-        caption=curves["cohort"].map(captions),
-        time_name=curves["cohort"].map(units),
-        share_name=curves["cohort"].map(shares),
+        caption=first.map(captions),
+        time_name=first.map(lambda name: f"Time ({results.endpoints[name].time_unit})"),
+        share_name=first.map(lambda name: f"Share free of {results.endpoints[name].name}"),
     )
     table = without_blanks(pd.DataFrame.from_dict(columns, orient="index"))
     return Exhibit(
         "Risk groups",
-        "Kaplan-Meier curves with 95% bands, split at the threshold that the model learned in "
-        "training. A tick marks a patient whose follow-up ended without an event. Out-of-fold "
-        "scores come from models that share patients, so their hazard ratios get no interval and "
-        "no test; other cohorts give those.",
+        f"{estimator(results)} curves with 95% bands, split at the threshold that the model "
+        "learned in training, unless a panel says otherwise. A tick marks a patient whose "
+        "follow-up ended without an event. Out-of-fold scores come from models that share "
+        "patients, so their hazard ratios get no interval and no test; other cohorts give those. "
+        "Where the hazards are not proportional, the ratio is given for two periods.",
         choice.of_model,
         [choice.picture("survival", curves)],
         table.reset_index(names="Cohort"),
@@ -58,9 +70,12 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
     )
 
 
-def _measures(rows: dict[str, dict], notes: Footnotes) -> dict[str, str]:
+def _measures(rows: dict[str, dict], notes: Footnotes, endpoint: Endpoint) -> dict[str, str]:
     def estimate(row: dict) -> str:
-        return notes.mark(interval(row["estimate"], row["low"], row["high"]), row["note"])
+        cell = interval(row["estimate"], row["low"], row["high"])
+        if side := {"early": "until", "late": "after"}.get(row["metric"].partition("_")[0]):
+            cell += f" {side} {when(round(row['horizon'], 2), endpoint)}"
+        return notes.mark(cell, row["note"])
 
     first, test = rows["c_index"], rows["log_rank"]
     cells = {
@@ -71,4 +86,6 @@ def _measures(rows: dict[str, dict], notes: Footnotes) -> dict[str, str]:
         ),
         "Log-rank p": notes.mark(p_value(test["p_value"]), test["note"]),
     }
+    if constancy := rows.get("proportional_hazards"):
+        cells["Proportional hazards, p"] = p_value(constancy["p_value"])
     return cells | {title: estimate(rows[name]) for name, title in _HAZARDS.items() if name in rows}

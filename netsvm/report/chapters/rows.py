@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from netsvm.data.endpoints import different_endpoints
+from netsvm.learning.model import MOST_MISSING
 from netsvm.report.results import Results
 
 _TITLES = {"train": "Trained on", "cohort": "Cohort", "network": "Network", "model": "Model"}
@@ -44,3 +45,14 @@ def endpoint_warnings(results: Results, cohorts: Iterable[str]) -> list[str]:
     """Say so if these cohorts do not all record the same event."""
     endpoints = {name: results.endpoints[name] for name in cohorts if name in results.endpoints}
     return list(filter(None, [different_endpoints(endpoints)]))
+
+
+def covered(rows: pd.DataFrame) -> pd.Series:
+    """Name each row's cohort, with its share of the model's weight if that is under half."""
+    shares = rows["weight_covered"].map(" ({:.0%} of the weight)".format)
+    return rows["cohort"] + shares.where(rows["weight_covered"] < MOST_MISSING, "")
+
+
+def estimator(results: Results) -> str:
+    """Name the estimator of the observed risks."""
+    return "Aalen-Johansen" if results.tables["samples"]["competing"].any() else "Kaplan-Meier"

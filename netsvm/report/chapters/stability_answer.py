@@ -20,8 +20,8 @@ PERTURBATIONS = {
     "soft": "subsets that share 80% of their patients",
     "between": "the two cohorts",
 }
-_QUESTION = "Does the network make the signature more stable?"
-_QUESTION_WITHOUT_NETWORK = "Would other patients give the same genes?"
+_QUESTION = "Does the network make a selector's signature more stable?"
+_QUESTION_WITHOUT_NETWORK = "Is a selector's signature stable?"
 
 
 def stability_answer(results: Results) -> Answer | None:
@@ -37,7 +37,8 @@ def stability_answer(results: Results) -> Answer | None:
     sentences = [
         "The overlap is the share of genes common to the signatures of "
         f"{PERTURBATIONS[spec.primary.perturbation]}, for the selector "
-        f"{compared or spec.primary.selector}.",
+        f"{compared or spec.primary.selector}. That is a way to choose genes, and none of the "
+        "models above.",
         "Replication is the chosen genes' own evidence in the patients who did not choose them.",
         *(_findings(rows) if spec.twin else []),
         *_near_chance(results, spec),
@@ -47,7 +48,11 @@ def stability_answer(results: Results) -> Answer | None:
     picture = profile_picture(rows, "stability_profile") if one_case else _cases_picture(rows)
     verdict = _headline(rows) if spec.twin else _overlap_range(rows)
     table, footnotes = _table(results, rows)
-    return Answer(question, verdict, sentences, picture, table, footnotes + _planned(results))
+    subject = "The network and the stability of" if spec.twin else "The stability of"
+    summary = f"{subject} the selector {spec.primary.selector}: {verdict}."
+    return Answer(
+        question, verdict, sentences, picture, table, footnotes + _planned(results), summary
+    )
 
 
 def _could_be_asked(results: Results) -> bool:
@@ -71,7 +76,8 @@ def _headline(rows: pd.DataFrame) -> str:
     bought = _bought(rows)
     if bought.empty:
         return headline
-    where = f"at {_sizes(bought['size'])}"
+    is_always = len(bought) == len(rows)
+    where = "at every size" if is_always else f"at {_sizes(bought['size'])}"
     if len(cases) > 1:
         where = f"in {len(bought.drop_duplicates(CASE))} of {len(cases)}"
     return f"{headline}, with genes that replicate worse {where}"
@@ -86,8 +92,10 @@ def _at_sizes(case: pd.DataFrame) -> str:
 
 
 def _bought(rows: pd.DataFrame) -> pd.DataFrame:
-    """Give the rows in which the network helps, but with genes that replicate worse."""
-    return rows[replicates_worse(rows) & (rows["verdict"] == HELPS)]
+    """Give the rows whose genes replicate worse, in the cases where that is the price of a gain."""
+    is_bought = replicates_worse(rows) & (rows["verdict"] == HELPS)
+    in_such_case = is_bought.groupby([rows[key] for key in CASE]).transform("any")
+    return rows[in_such_case & (rows["replication"] < rows["replication_twin"])]
 
 
 def _findings(rows: pd.DataFrame) -> list[str]:

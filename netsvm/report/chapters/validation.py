@@ -4,28 +4,31 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from netsvm.evaluation.meta import TRANSFER
+from netsvm.learning.model import MOST_MISSING
+from netsvm.outcomes.metrics import C_INDEX
 from netsvm.report.chapters.absolute_risk import RISK_MEASURES
-from netsvm.report.chapters.rows import endpoint_warnings, row_labels, whose
+from netsvm.report.chapters.rows import covered, endpoint_warnings, row_labels, whose
 from netsvm.report.parts import Answer, Exhibit, Picture
-from netsvm.report.results import Results
+from netsvm.report.results import Results, where
+from netsvm.report.tables import DECLARED, OWN, TRAINING
 from netsvm.report.wording import (
     Footnotes,
     chance_level,
+    counted,
     gain,
     interval,
-    metric_title,
+    listed,
     number,
     patients,
+    span,
     without_blanks,
 )
 
 MOST_INTERVALS = 20
-"""With more validations than this, the answer's figure shows each as a dot."""
+"""With more validations than this, the answer's figure has one row for each model."""
 
-_STANDARDISED = (
-    "Each cohort's expression is standardised on its own, and genes that it lacks count as "
-    "average. "
-)
+_SCALES = {TRAINING: "the training cohort's", OWN: "its own", DECLARED: "its own, same mix"}
 
 
 def external_answer(results: Results) -> Answer | None:
@@ -34,23 +37,65 @@ def external_answer(results: Results) -> Answer | None:
     if rows.empty:
         return None
     # The C-index uses all the patients, so it is the better measure where there is one.
-    metric = "c_index" if (rows["metric"] == "c_index").any() else rows["metric"].iloc[0]
-    rows = results.at_first_horizon(rows[rows["metric"] == metric])
+    known = [*rows.dropna(subset="estimate")["metric"], *rows["metric"]]
+    metric = C_INDEX.name if C_INDEX.name in known else known[0]
+    rows = _with_summaries(results, results.at_first_horizon(rows[rows["metric"] == metric]))
+    single = rows[~rows["is_summary"]]
     notes = Footnotes()
     table = without_blanks(whose(results, rows).assign(**_cells(results, rows, notes)))
-    tested = rows["estimate"].count()
-    sentences = []
-    if tested < len(rows):
-        sentences.append(
-            f"{len(rows) - tested} of {len(rows)} could not be scored; the table says why."
+    sound = rows[~(rows["weight_covered"] < MOST_MISSING)].dropna(subset="estimate")
+    deciding = sound.drop_duplicates(["train", "network", "model"], keep="last")
+    limits = _limits(single)
+    if deciding.empty:
+        summary = " ".join(["No model could be judged in another cohort.", *limits])
+        return Answer(question, "not assessed", limits, None, table, notes.lines, summary)
+    title = results.measures(deciding).iloc[0]
+    sentences = [_independence(results), *limits, *_calibration(results)]
+    if rows["is_summary"].any():
+        sentences.append("A diamond is a random-effects summary; from few cohorts it is wide.")
+    picture = _overview(rows if len(rows) <= MOST_INTERVALS else deciding, title)
+    summary = " ".join([_lead(results, deciding, title), *limits])
+    verdict = f"{title} {span(deciding['estimate'])}"
+    return Answer(question, verdict, sentences, picture, table, notes.lines, summary)
+
+
+def _with_summaries(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    """Follow each model's rows with its estimate over the test cohorts."""
+    owner = ["train", "network", "model"]
+    overall = results.rows(
+        "meta", question=TRANSFER, metric=rows["metric"].iloc[0], model=list(rows["model"])
+    )
+    rows = rows.assign(is_summary=False)
+    if overall.empty:
+        return rows
+    names = [f"{count:.0f} cohorts" for count in overall["cohorts"]]
+    overall = overall.dropna(axis=1, how="all").assign(cohort=names, is_summary=True)
+    return rows[owner].drop_duplicates().merge(pd.concat([rows, overall]))
+
+
+def _lead(results: Results, deciding: pd.DataFrame, title: str) -> str:
+    """Speak of the model that cross-validation picked, so that the test cohorts pick nothing."""
+    own = where(deciding, model=results.best_model)
+    if len(own) != 1:
+        name, rows = (results.best_model, own) if len(own) else ("the models", deciding)
+        return f"In other cohorts, the {title} of {name} is {span(rows['estimate'])}."
+    row = own.iloc[0]
+    place = f"Over {row['cohort']} that" if row["is_summary"] else f"In {row['cohort']}, which"
+    figure = interval(row["estimate"], row["low"], row["high"])
+    return f"{place} it never saw, {row['model']} has {title} {figure}."
+
+
+def _limits(rows: pd.DataFrame) -> list[str]:
+    found = []
+    if unscored := rows["estimate"].isna().sum():
+        found.append(f"{unscored} of {counted(len(rows), 'validation')} could not be done.")
+    if thin := (rows["weight_covered"] < MOST_MISSING).sum():
+        found.append(f"{thin} had under half of the model's weight, and count for no verdict.")
+    if len(own := where(rows, scale=OWN)["cohort"].unique()):
+        found.append(
+            f"For {listed(own)}, on another scale, only the ranking is judged, and no risk or class."
         )
-    if not tested:
-        return Answer(question, "not assessed", sentences, None, table, notes.lines)
-    above = (rows["low"] > chance_level(metric)).sum()
-    sentences.insert(0, _independence(results))
-    sentences += _calibration(results)
-    verdict = f"above chance in {above} of {tested}"
-    return Answer(question, verdict, sentences, _overview(rows, metric), table, notes.lines)
+    return found
 
 
 def _independence(results: Results) -> str:
@@ -73,12 +118,14 @@ def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
         notes = Footnotes()
         table = pd.DataFrame({"Cohort": rows["cohort"], **_cells(results, rows, notes)})
         table["Weight measured"] = rows["weight_covered"].map(lambda share: number(share, ".0%"))
-        numbers = results.at_first_horizon(rows).assign(label=lambda first: first["cohort"])
-        scaling = _STANDARDISED if results.facts.standardizes else ""
+        numbers = results.at_first_horizon(rows)
+        numbers = numbers.assign(label=covered(numbers), measure=results.measures(numbers))
+        table["Scale"] = rows["scale"].map(_SCALES)
         yield Exhibit(
             "The final model in other cohorts",
-            f"{scaling}Intervals are from a bootstrap. The C-index uses all patients; the AUC only "
-            "those with a known class. The figure has the first horizon.",
+            "Genes that a cohort lacks count as average. Intervals are from a bootstrap. The "
+            "C-index uses all patients; the AUC only those with a known class. The figure has the "
+            "first horizon.",
             choice.of_model,
             [choice.picture("transfer", numbers)] if numbers["estimate"].count() else [],
             without_blanks(table),
@@ -93,7 +140,8 @@ def all_models_pictures(results: Results) -> Iterator[Picture]:
     rows = results.at_first_horizon(rows[~rows["metric"].isin(RISK_MEASURES)])
     for (cohort, network), part in rows.groupby(["train", "network"], sort=False):
         numbers = part.assign(
-            label=part["cohort"] + ": " + part["model"],
+            label=covered(part) + ": " + part["model"],
+            measure=results.measures(part),
             is_baseline=results.is_baseline(part["model"]),
         )
         yield Picture("transfer", f"{cohort}/{network}/transfer", numbers)
@@ -102,19 +150,22 @@ def all_models_pictures(results: Results) -> Iterator[Picture]:
 def shared_patient_exhibits(results: Results) -> Iterator[Exhibit]:
     pairs = results.rows("shared_patients")
     if len(pairs):
-        shown = pairs.assign(**pairs[["correlation", "runner_up"]].map(number))
+        counts = pairs.groupby(["cohort", "other_cohort"], sort=False).size()
+        table = counts.reset_index().set_axis(["Cohort", "Other cohort", "Pairs"], axis=1)
         yield Exhibit(
             "Shared patients",
-            "Pairs of samples that are each other's best match, far ahead of the runner-up: very "
-            "likely one tumour under two names. Weak matches are missed.",
-            table=shown.rename(columns=lambda name: name.replace("_", " ").capitalize()),
+            "Pairs of samples that are very likely from one patient: they are each other's best "
+            "match by far, or agree in their names and in more. Weak matches are missed. "
+            "tables/shared_patients.tsv names them.",
+            table=table,
         )
 
 
 def _calibration(results: Results) -> list[str]:
     """Say whether the risks are as high as the other cohorts' outcomes, at the first horizon."""
     rows = results.rows("transfer", model=list(results.config.models), metric="observed_expected")
-    rows = results.at_first_horizon(rows).dropna(subset="estimate")
+    rows = results.at_first_horizon(rows[~(rows["weight_covered"] < MOST_MISSING)])
+    rows = rows.dropna(subset="estimate")
     counts = {"low": (rows["low"] > 1).sum(), "high": (rows["high"] < 1).sum()}
     faults = [f"too {side} in {count}" for side, count in counts.items() if count]
     if not faults:
@@ -126,7 +177,7 @@ def _cells(results: Results, rows: pd.DataFrame, notes: Footnotes) -> dict[str, 
     each = list(rows.itertuples())
     return {
         "Patients (events)": [patients(row.patients, row.events) for row in each],
-        "Measure": [results.measure(row.metric, row.horizon, row.cohort) for row in each],
+        "Measure": list(results.measures(rows)),
         "Estimate": [
             notes.mark(interval(row.estimate, row.low, row.high), row.note) for row in each
         ],
@@ -136,18 +187,19 @@ def _cells(results: Results, rows: pd.DataFrame, notes: Footnotes) -> dict[str, 
     }
 
 
-def _overview(rows: pd.DataFrame, metric: str) -> Picture:
-    numbers = rows[["train", "cohort", "estimate", "low", "high"]].assign(
-        measure=f"{metric_title(metric)} in other cohorts", reference=chance_level(metric)
+def _overview(rows: pd.DataFrame, title: str) -> Picture:
+    numbers = rows[["train", "cohort", "estimate", "low", "high", "is_summary"]].assign(
+        measure=f"{title} in other cohorts",
+        reference=chance_level(rows["metric"].iloc[0]),
+        label=[
+            f"{model} in {place}"
+            for model, place in zip(
+                row_labels(rows, ["train", "network", "model"]), covered(rows), strict=True
+            )
+        ],
+        remark=[
+            "not scored" if pd.isna(row.estimate) else interval(row.estimate, row.low, row.high)
+            for row in rows.itertuples()
+        ],
     )
-    models = row_labels(rows, ["train", "network", "model"])
-    if len(rows) > MOST_INTERVALS:
-        return Picture("spread", "answer.other_cohorts", numbers.assign(label=models))
-    numbers["label"] = [
-        f"{model} in {cohort}" for model, cohort in zip(models, rows["cohort"], strict=True)
-    ]
-    numbers["remark"] = [
-        "not scored" if pd.isna(row.estimate) else interval(row.estimate, row.low, row.high)
-        for row in rows.itertuples()
-    ]
     return Picture("forest", "answer.other_cohorts", numbers)

@@ -4,8 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from netsvm.config.analysis import USUAL_DRAWS
 from netsvm.evaluation.comparisons import CLINICAL, NETWORK
 from netsvm.evaluation.inference import HELPS, HURTS, NOT_SHOWN, holm
+from netsvm.learning.model import MOST_MISSING
 from netsvm.outcomes.estimates import LEVEL
 from netsvm.report.chapters.head_to_head import main_contrasts, tally
 from netsvm.report.chapters.rows import row_labels, whose
@@ -16,7 +18,6 @@ from netsvm.report.wording import (
     counted,
     gain,
     interval,
-    metric_title,
     number,
     p_value,
     without_blanks,
@@ -24,6 +25,8 @@ from netsvm.report.wording import (
 
 RULED_OUT = "no gain worth having"
 CANNOT_TELL = "the data cannot tell"
+UNCONTROLLED = "a gain, not yet tested against shuffled networks"
+UNSPECIFIC = "a gain that shuffled networks give too"
 UNTRUSTED = "cannot be trusted"
 OVERALL = "all cohorts"
 MOST_ROWS = 30
@@ -40,13 +43,17 @@ def network_answer(results: Results) -> Answer | None:
         return Answer(question, "not assessed", ["No model has a graph kernel."])
     deciding = _deciding(rows)
     sentences = _sentences(rows, results.config.validation.margin)
-    if not results.config.controls.shuffles and not deciding["gain_ruled_out"].all():
+    shuffles = results.config.controls.shuffles
+    if shuffles == 0 and not deciding["gain_ruled_out"].all():
         sentences.append("With the shuffled controls off, the verdict cannot be “helps”.")
+    if shuffles is None:
+        sentences.append("Shuffled networks were run only for models that beat their twins.")
     notes = Footnotes()
     table = _table(results, rows, "Without network", notes)
     table.insert(len(table.columns) - 1, "p, shuffles", _against_shuffles(results, rows))
     picture = _gains(results, rows, "answer.network", "the same model without the network")
-    return Answer(question, _headline(deciding), sentences, picture, table, notes.lines)
+    summary = f"The network: {_in_short(results, deciding)}"
+    return Answer(question, _headline(deciding), sentences, picture, table, notes.lines, summary)
 
 
 def clinical_answer(results: Results) -> Answer | None:
@@ -64,7 +71,7 @@ def clinical_answer(results: Results) -> Answer | None:
             return None
         verdict = f"adds in {tests['adds'].sum()} of {len(tests)}"
         verdict = verdict if tests["adds"].any() else NOT_SHOWN
-        return Answer(question, verdict, elsewhere, _adjusted_ratios(tests))
+        return Answer(question, verdict, elsewhere, _adjusted_ratios(tests), summary=elsewhere[-1])
     notes = Footnotes()
     return Answer(
         question,
@@ -73,6 +80,7 @@ def clinical_answer(results: Results) -> Answer | None:
         _gains(results, rows, "answer.clinical", "the covariates alone"),
         _table(results, rows, "Covariates alone", notes),
         notes.lines,
+        f"Genes added to the clinical covariates: {_in_short(results, _deciding(rows))}",
     )
 
 
@@ -82,7 +90,9 @@ def overall(rows: pd.DataFrame) -> str:
     if len(counts) == 1:
         return str(counts.index[0])
     found = [
-        name for name in (HELPS, HURTS, RULED_OUT, UNTRUSTED) if name in counts
+        name
+        for name in (HELPS, HURTS, UNCONTROLLED, UNSPECIFIC, RULED_OUT, UNTRUSTED)
+        if name in counts
     ] or counts.index[:1]
     return ", ".join(f"{name} in {counts[name]} of {len(rows)}" for name in found)
 
@@ -111,10 +121,11 @@ def _comparisons(results: Results, question: str) -> pd.DataFrame:
         rows = rows.reset_index(drop=True)
         block = rows.groupby(["network", "model"], sort=False).ngroup()
         rows = rows.loc[block.sort_values(kind="stable").index]
-    return rows.assign(finding=[_finding(row) for row in rows.to_dict("records")])
+    is_controlled = results.config.controls.draws()["shuffled"] >= USUAL_DRAWS
+    return rows.assign(finding=[_finding(row, is_controlled) for row in rows.to_dict("records")])
 
 
-def _finding(row: dict[str, Any]) -> str:
+def _finding(row: dict[str, Any], is_controlled: bool) -> str:
     """Say more than "no difference shown", where the interval allows."""
     if row["is_summary"] and not row["independent"]:
         return UNTRUSTED
@@ -122,8 +133,9 @@ def _finding(row: dict[str, Any]) -> str:
         return str(row["verdict"])
     if row["gain_ruled_out"]:
         return RULED_OUT
-    # A gain that only the shuffles leave in doubt is not a lack of data.
-    return NOT_SHOWN if row["p_adjusted"] <= LEVEL else CANNOT_TELL
+    if not row["p_adjusted"] <= LEVEL:
+        return CANNOT_TELL
+    return UNSPECIFIC if is_controlled else UNCONTROLLED
 
 
 def _deciding(rows: pd.DataFrame) -> pd.DataFrame:
@@ -133,6 +145,16 @@ def _deciding(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _headline(rows: pd.DataFrame) -> str:
     return overall(rows.assign(verdict=rows["finding"]))
+
+
+def _in_short(results: Results, rows: pd.DataFrame) -> str:
+    known = rows.dropna(subset="difference")
+    if known.empty:
+        return f"{_headline(rows)}."
+    best = known.loc[known["difference"].idxmax()]
+    whose = f"The largest gain, by {best['model']}," if len(known) > 1 else "The gain"
+    figure = gain(best["difference"], best["low"], best["high"])
+    return f"{_headline(rows)}. {whose} is {figure} in {results.measures(known)[best.name]}."
 
 
 def _sentences(rows: pd.DataFrame, margin: float) -> list[str]:
@@ -166,7 +188,7 @@ def _gains(results: Results, rows: pd.DataFrame, file: str, baseline: str) -> Pi
     rows = (rows if len(rows) <= MOST_ROWS else _deciding(rows)).dropna(subset="difference")
     if rows.empty:
         return None
-    titles = " or ".join(map(metric_title, rows["metric"].unique()))
+    titles = " or ".join(results.measures(rows).unique())
     numbers = rows[["low", "high", "is_summary"]].assign(
         estimate=rows["difference"],
         label=row_labels(rows),
@@ -181,22 +203,16 @@ def _gains(results: Results, rows: pd.DataFrame, file: str, baseline: str) -> Pi
 def _table(results: Results, rows: pd.DataFrame, baseline: str, notes: Footnotes) -> pd.DataFrame:
     each = list(rows.itertuples())
     cells = {
-        "Measure": rows["metric"].map(metric_title),
-        "With": _estimates(results, rows),
-        baseline: _estimates(results, rows.assign(model=rows["baseline"])),
+        "Measure": results.measures(rows),
+        "With": rows["estimate"].map(number),
+        baseline: rows["baseline_estimate"].map(number),
         "Difference": [notes.mark(gain(r.difference, r.low, r.high), r.note) for r in each],
         "Largest plausible gain": [number(row.largest_gain, "+z.3f") for row in each],
         "I²": [number(getattr(row, "i2", None), ".0%") for row in each],
         "p, adjusted": rows["p_adjusted"].map(p_value),
-        "Verdict": rows["verdict"],
+        "Verdict": rows["finding"],
     }
     return without_blanks(whose(results, rows).assign(**cells))
-
-
-def _estimates(results: Results, rows: pd.DataFrame) -> list[str]:
-    keys = [*_MODEL, "metric"]
-    found = rows[keys].merge(results.rows("performance").drop_duplicates(keys), how="left")
-    return [interval(row.estimate, row.low, row.high) for row in found.itertuples()]
 
 
 def _against_shuffles(results: Results, rows: pd.DataFrame) -> list[str]:
@@ -224,7 +240,9 @@ def _likelihood_ratios(results: Results) -> pd.DataFrame:
     owner = ["train", *_MODEL]
     tests = results.rows("survival", metric="likelihood_ratio", model=list(results.config.models))
     scores = results.rows("multivariable", per="SD")[[*owner, "hazard_ratio", "low", "high"]]
-    tests = tests.dropna(subset="p_value")[[*owner, "p_value"]]
+    tests = tests[~(tests["weight_covered"] < MOST_MISSING)].dropna(subset="p_value")[
+        [*owner, "p_value"]
+    ]
     if tests.empty:
         return tests
     rows = tests.merge(scores)

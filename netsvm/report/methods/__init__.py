@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from netsvm.config.analysis import GeneSets
 from netsvm.report.methods import inputs, models, validation
 from netsvm.report.methods.references import Citations
 from netsvm.report.methods.stability import stability_sentences
@@ -22,13 +23,16 @@ def methods(results: Results) -> str:
 
 
 def _gene_sets(results: Results, cite: Citations) -> list[str]:
-    spec = results.config.gene_sets
-    if spec is None or results.rows("gene_sets").empty:
+    spec = results.config.gene_sets or GeneSets()
+    tested = [f"gene sets ({listed(spec.collections)})"] if len(results.rows("gene_sets")) else []
+    if len(results.rows("regions")):
+        tested.append(f"the network's regions, found by the Louvain method {cite('blondel')},")
+    if not tested or results.ranked_by != "loading":
         return []
     return [
-        f"Gene sets ({listed(spec.collections)}) were tested by their mean score against "
-        f"{spec.permutations:,} refits on permuted labels, with the Benjamini-Hochberg correction "
-        f"{cite('benjamini_hochberg')} within each collection."
+        f"The mean loadings of {' and '.join(tested)} were tested against {spec.permutations:,} "
+        "permuted outcomes, through the kernel ridge regression most like each model, with the "
+        f"Benjamini-Hochberg correction {cite('benjamini_hochberg')} within each collection."
     ]
 
 

@@ -31,6 +31,11 @@ def cohorts(results: Results, cite: Citations) -> list[str]:
         steps = _preparation(spec, samples)
         prepared = f" ({listed(steps)})" if steps else ""
         sentences.append(f"The {role} cohort {name} had {_outcome(results, name)}{prepared}.")
+        if counts := [
+            f"{len(genes):,}" + (f" on {network}" if results.config.networks else "")
+            for network, genes in results.facts.genes[name].items()
+        ]:
+            sentences.append(f"Its analysed genes numbered {' and '.join(counts)}.")
     sentences += _scales(results)
     if scopes := results.config.common_genes:
         sentences.append(f"Only the genes common to all {' and '.join(scopes)} were analysed.")
@@ -71,9 +76,9 @@ def networks(results: Results, cite: Citations) -> list[str]:
 def repeated_tumours(results: Results, cite: Citations) -> list[str]:
     """Say what was found, and then only what was really done about it."""
     pairs = results.rows("shared_patients")
-    search = "A search for repeated tumours by their expression, which can miss some, found"
+    search = "A search for repeated tumours by their values and names, which can miss some, found"
     skipped = [
-        f"{first} and {second} are too small to be searched for shared patients, or too sparse."
+        f"{first} and {second} were too small to be searched by their values."
         for first, second in results.facts.unsearched
     ]
     if pairs.empty:
@@ -83,14 +88,8 @@ def repeated_tumours(results: Results, cite: Citations) -> list[str]:
     counts = {"between cohorts": len(pairs) - within, "within a cohort": within}
     found = " and ".join(f"{count} pair(s) {kind}" for kind, count in counts.items() if count)
     sentences = [f"{search} {found}.", *skipped]
-    for name in results.config.training_cohorts:
-        own = results.rows("shared_patients", cohort=name, other_cohort=name)
-        patient = results.rows("samples", cohort=name).set_index("sample")["patient"]
-        ends = own[["sample", "other_sample"]].map(patient.get).dropna()
-        if apart := (ends["sample"] != ends["other_sample"]).sum():
-            sentences.append(
-                f"In {name}, cross-validation treated {apart} pair(s) as separate patients."
-            )
+    if within:
+        sentences.append("Each pair within a cohort counted as one patient.")
     if len(results.rows("external_predictions")):
         sentences.append(f"The external figures left out {_left_out(results) or 'none of them'}.")
     return sentences
@@ -101,13 +100,18 @@ def _outcome(results: Results, cohort: str) -> str:
     samples = results.rows("samples", cohort=cohort)
     label = samples["label"]
     if endpoint := outcome.follow_up:
-        events = counted(int(samples["event"].sum()), "event")
+        patients = results.patients(cohort)
+        events = counted(int(patients["event"].sum()), "event")
+        if others := patients["competing"].sum():
+            events += f" and {others:,.0f} competing ones"
         text = f"{len(samples):,} samples followed for {endpoint.name}, with {events}"
         if not endpoint.horizons:
             return text
+        by_horizon = patients["label"]
         return (
-            f"{text}; by {when(endpoint.horizons[0], endpoint)}, {_positives(results, cohort):,} "
-            f"had had the event and {label.isna().sum():,} had been censored"
+            f"{text}; by {when(endpoint.horizons[0], endpoint)}, "
+            f"{(by_horizon == results.facts.classes[cohort][-1]).sum():,} patients had had the "
+            f"event and {by_horizon.isna().sum():,} had been censored"
         )
     column = results.config.cohorts[cohort].outcome.column
     text = f"{label.count():,} samples with the outcome {column}"
@@ -138,8 +142,10 @@ def _preparation(spec: CohortSpec, samples: pd.DataFrame) -> list[str]:
         steps.append(f"{spec.expression.transform} transform")
     if spec.probes:
         steps.append(f"probes collapsed by {spec.probes.collapse}")
-    if spec.group:
-        steps.append(f"from {counted(samples['patient'].nunique(), 'patient')}, by {spec.group}")
+    if spec.missing_values:
+        steps.append(f"{listed(spec.missing_values)} read as missing")
+    if spec.group or not samples["patient"].is_unique:
+        steps.append(f"from {counted(samples['patient'].nunique(), 'patient')}")
     return steps
 
 

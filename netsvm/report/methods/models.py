@@ -4,7 +4,10 @@ from pathlib import PurePosixPath
 
 from netsvm.config.grids import GraphKernelSpec
 from netsvm.config.models import GeneSetFile, ModelSpec
+from netsvm.evaluation.recurrence import PAIRS
 from netsvm.names import CLINICAL, EXPRESSION
+from netsvm.outcomes.metrics import WITHIN_BATCHES
+from netsvm.report.characteristics import MISSING
 from netsvm.report.methods.references import Citations
 from netsvm.report.results import Results
 from netsvm.report.wording import counted, listed
@@ -17,10 +20,15 @@ def models(results: Results, cite: Citations) -> list[str]:
         f"The model {name} was {describe_model(results.variants[name].spec, cite)}."
         for name in results.config.models
     ]
-    if len(results.rows("gene_weights")):
+    if results.ranked_by == "loading":
         sentences.append(
-            "Genes were ranked by their weight over the standard deviation of their expression, "
-            "after any smoothing by a graph kernel."
+            "Genes were ranked by their loading, the correlation of their expression with the "
+            f"model's decision over the training patients {cite('haufe')}."
+        )
+    if results.rows("recurrence")["pairs"].count():
+        sentences.append(
+            f"To see whether its top genes recur, each model was tuned and fitted on {PAIRS} pairs "
+            "of disjoint halves of the patients."
         )
     return sentences
 
@@ -43,6 +51,8 @@ def describe_model(spec: ModelSpec, cite: Citations | None = None) -> str:
     if select := spec.select:
         chooser = f"{select.selector} ({select.ensemble})"
         parts.append(f"on up to {select.size} genes chosen by {chooser}")
+    if spec.signature:
+        parts.append(f"from {PurePosixPath(spec.signature.path).name}")
     if spec.sources != [EXPRESSION]:
         parts.append(_sources(spec))
     return ", ".join(parts)
@@ -73,7 +83,13 @@ def cross_validation(results: Results, cite: Citations) -> list[str]:
         "Intervals and paired tests used Nadeau and Bengio's corrected resampled t "
         f"{cite('nadeau_bengio')}.",
     ]
-    if any(spec.group for spec in results.config.cohorts.values()):
+    within = [metric.name for metric in WITHIN_BATCHES.values()]
+    if len(cohorts := results.rows("performance", metric=within)["cohort"].unique()):
+        sentences.append(
+            f"In {listed(cohorts)}, where the batch was associated with the outcome, performance "
+            "was also averaged over the batches within each fold."
+        )
+    if results.has_repeats:
         if validation.leave_one_batch_out:
             sentences.append("A test patient's samples in other batches were left out of training.")
         else:
@@ -88,10 +104,12 @@ def cross_validation(results: Results, cite: Citations) -> list[str]:
 
 def baselines(results: Results, cite: Citations) -> list[str]:
     controls = results.config.controls
+    used = [name for spec in results.config.models.values() for name in spec.covariates]
     sentences = []
     if any(variant.twin for variant in results.variants.values()):
+        only = " wherever it beat that twin" if controls.shuffles is None else ""
         nulls = {
-            "networks with shuffled gene names": controls.shuffles,
+            f"networks with shuffled gene names{only}": controls.draws()["shuffled"],
             "degree-preserving rewirings": controls.rewirings,
         }
         more = "".join(f", and with {count} {name}" for name, count in nulls.items() if count)
@@ -106,6 +124,11 @@ def baselines(results: Results, cite: Citations) -> list[str]:
                 f"{listed(results.variants[baseline].spec.covariates)} alone, on the same folds "
                 f"and with Holm's correction {cite('holm')}."
             )
+    if results.rows("characteristics", variable=used, level=MISSING)["count"].any():
+        sentences.append(
+            "A missing covariate counted as average, and models with it were compared with others "
+            "in the patients who had it."
+        )
     return sentences
 
 

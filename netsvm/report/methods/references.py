@@ -1,21 +1,31 @@
 """The works that the methods cite."""
 
 REFERENCES = {
+    "aalen_johansen": "Aalen OO, Johansen S. An empirical transition matrix for non-homogeneous "
+    "Markov chains based on censored observations. Scand J Stat 1978;5:141-150.",
     "benjamini_hochberg": "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a "
     "practical and powerful approach to multiple testing. J R Stat Soc B 1995;57:289-300.",
+    "blondel": "Blondel VD, Guillaume JL, Lambiotte R, Lefebvre E. Fast unfolding of communities "
+    "in large networks. J Stat Mech 2008;P10008.",
     "cox": "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187-220.",
     "efron": "Efron B. The efficiency of Cox's likelihood function for censored data. J Am Stat "
     "Assoc 1977;72:557-565.",
     "elastic_net": "Zou H, Hastie T. Regularization and variable selection via the elastic net. "
     "J R Stat Soc B 2005;67:301-320.",
+    "fine_gray": "Fine JP, Gray RJ. A proportional hazards model for the subdistribution of a "
+    "competing risk. J Am Stat Assoc 1999;94:496-509.",
     "graf": "Graf E, Schmoor C, Sauerbrei W, Schumacher M. Assessment and comparison of prognostic "
     "classification schemes for survival data. Stat Med 1999;18:2529-2545.",
+    "grambsch": "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on "
+    "weighted residuals. Biometrika 1994;81:515-526.",
     "graph_kernel": "Rapaport F, Zinovyev A, Dutreix M, Barillot E, Vert JP. Classification of "
     "microarray data using gene networks. BMC Bioinformatics 2007;8:35.",
     "harrell": "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of "
     "medical tests. JAMA 1982;247:2543-2546.",
     "hartung_knapp": "Hartung J, Knapp G. A refined method for the meta-analysis of controlled "
     "clinical trials with binary outcome. Stat Med 2001;20:3875-3889.",
+    "haufe": "Haufe S, Meinecke F, Görgen K, et al. On the interpretation of weight vectors of "
+    "linear models in multivariate neuroimaging. NeuroImage 2014;87:96-110.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
     "1979;6:65-70.",
     "kaplan_meier": "Kaplan EL, Meier P. Nonparametric estimation from incomplete observations. "

@@ -18,7 +18,7 @@ def stability_sentences(results: Results, cite: Citations) -> list[str]:
     return [
         f"Stability was the overlap of {spec.size[0]}-gene signatures from {pairs}"
         f"{PERTURBATIONS[primary.perturbation]}, for the selector {primary.selector} "
-        f"({primary.ensemble}){_comparison(spec, results.config.controls.shuffles)}.",
+        f"({primary.ensemble}){_comparison(spec, results.config.controls.draws()['shuffled'])}.",
         *_profile(results, cite),
         f"Replication was the mean of the chosen genes' own {statistic} statistics in the patients "
         "who did not choose them, each signed as in those who did.",

@@ -1,45 +1,108 @@
 """The methods' sentences on survival, other cohorts and comparisons."""
 
+from collections.abc import Collection
+
+import pandas as pd
+
 from netsvm.config.run import POOL
 from netsvm.evaluation.comparisons import NETWORKS
 from netsvm.outcomes.judging.judge import BOOTSTRAPS
-from netsvm.report.chapters.rows import endpoint_warnings
+from netsvm.report.chapters.rows import endpoint_warnings, estimator
 from netsvm.report.methods.references import Citations
 from netsvm.report.results import Results
-from netsvm.report.wording import listed
+from netsvm.report.tables import DECLARED, OWN, TRAINING
+from netsvm.report.wording import listed, when
+
+_SCALES = {
+    TRAINING: "on the training scale",
+    OWN: "with the expression standardised within the cohort, so that only the ranking was judged "
+    "and any risk groups were split at the cohort's median",
+    DECLARED: "with the expression standardised within the cohort, which was taken to have the "
+    "training cohort's mix of patients",
+}
+
+
+def _models(rows: pd.DataFrame, every: Collection[str]) -> str:
+    names = rows["model"].unique()
+    if len(names) == len(every):
+        return "The final models were"
+    return f"The final {listed(names)} {'were' if len(names) > 1 else 'was'}"
 
 
 def survival(results: Results, cite: Citations) -> list[str]:
-    sentences = []
-    if len(results.rows("survival")):
+    rows = results.rows("survival")
+    if rows.empty:
+        return []
+    sentences = [f"Harrell's C {cite('harrell')} used all patients."]
+    endpoint = results.endpoints[results.config.training_cohorts[0]]
+    if endpoint.horizons:
+        times = " and ".join(when(horizon, endpoint) for horizon in endpoint.horizons)
         sentences.append(
-            "Any metrics at a horizon were weighted by the inverse probability of censoring "
-            f"{cite('graf')}. Harrell's C {cite('harrell')} used all patients, with {BOOTSTRAPS:,} "
-            "bootstraps. Risk groups were split at the threshold learned in training, drawn as "
-            f"Kaplan-Meier curves {cite('kaplan_meier')}, and compared by the log-rank test and "
-            f"Cox models with Efron's rule for ties {cite('cox', 'efron')}."
+            f"Metrics at {times} were weighted by the inverse probability of censoring "
+            f"{cite('graf')}."
         )
-        adjusted = results.rows("survival", metric="adjusted_hazard_ratio_per_sd")
-        sentences += [
-            f"In {name}, hazard ratios were also {part.loc[part['patients'].idxmax(), 'note']}."
-            for name, part in adjusted.dropna(subset="estimate").groupby("cohort", sort=False)
-        ]
-    return sentences
+    curves = estimator(results)
+    tested = rows.query("metric == 'log_rank'")["p_value"].count()
+    sentences.append(
+        f"Risk groups were split at the threshold learned in training, and drawn as {curves} "
+        f"curves {cite(curves.lower().replace('-', '_'))}. Hazard ratios came from Cox models "
+        f"with Efron's rule for ties {cite('cox', 'efron')}"
+        + ("; intervals and log-rank tests were given in other cohorts only." if tested else ".")
+    )
+    if rows.query("metric == 'proportional_hazards'")["p_value"].count():
+        sentences.append(
+            f"Proportional hazards were tested {cite('grambsch')}, and where they failed the ratio "
+            "was given for two periods."
+        )
+    if results.tables["samples"]["competing"].any():
+        sentences.append(
+            "With competing events, scores and hazard ratios were cause-specific, and risks were "
+            f"cumulative incidences, from Fine and Gray's model of the score {cite('fine_gray')}."
+        )
+    adjusted = results.rows("survival", metric="adjusted_hazard_ratio_per_sd")
+    return sentences + [
+        f"In {name}, hazard ratios were also {part.loc[part['patients'].idxmax(), 'note']}."
+        for name, part in adjusted.dropna(subset="estimate").groupby("cohort", sort=False)
+    ]
 
 
 def other_cohorts(results: Results, cite: Citations) -> list[str]:
     config = results.config
     sentences = []
-    if len(results.rows("transfer")):
-        scaling = ", with each one's expression standardised on its own, without its labels"
-        scaling = scaling if results.facts.standardizes else ""
-        sentences.append(f"Final models were applied to the other cohorts{scaling}.")
+    rows = results.rows("transfer", model=list(config.models))
+    scored = rows.dropna(subset="estimate")
+    for scale, part in scored.groupby("scale", sort=False):
+        sentences.append(
+            f"{_models(part, config.models)} applied to {listed(part['cohort'].unique())}, "
+            f"{_SCALES[scale]}."
+        )
+    if len(scored):
+        sentences.append(f"Intervals there came from {BOOTSTRAPS:,} bootstraps of the patients.")
+    if (covered := scored["weight_covered"].min()) < 1 - 1e-9:
+        sentences.append(
+            f"Genes that a cohort lacked counted as average; the others held {covered:.0%} of a "
+            "model's weight or more, and a figure with under half entered no comparison."
+        )
+    done = set(scored[["cohort", "model"]].itertuples(index=False, name=None))
+    for cohort, part in rows.groupby("cohort", sort=False):
+        if failed := [name for name in part["model"].unique() if (cohort, name) not in done]:
+            sentences.append(f"In {cohort}, {listed(failed)} could not be scored.")
+    if len(groups := results.rows("subgroups")):
+        test = (
+            ", with Wald's test of interaction in other cohorts"
+            if groups["p_interaction"].count()
+            else ""
+        )
+        sentences.append(
+            f"The scored patients were divided by {listed(groups['variable'].unique())}{test}."
+        )
     if config.pools():
         size = results.rows("models", cohort=POOL)["samples"].max()
         left_out = ", and with each cohort left out in turn" if len(config.pools()) > 1 else ""
         sentences.append(
             f"Models were also trained on {size:,} samples of {listed(config.training_cohorts)} "
-            f"pooled on their common genes{left_out}, with tuning across cohorts."
+            f"pooled, each standardised on its own with any genes that it lacked as 0"
+            f"{left_out}, with tuning across cohorts."
         )
     return sentences
 
@@ -50,8 +113,7 @@ def absolute_risk(results: Results, cite: Citations) -> list[str]:
     if calibration["horizon"].notna().any():
         sentences.append(
             f"Predicted risks were judged by the Brier score {cite('graf')}, by decision curves "
-            f"{cite('vickers')}, and against Kaplan-Meier estimates in groups of rising risk; "
-            "competing risks were not modelled."
+            f"{cite('vickers')}, and against {estimator(results)} estimates in groups of rising risk."
         )
     if results.rows("transfer", metric="calibration_slope")["estimate"].count():
         sentences.append(
@@ -78,7 +140,7 @@ def comparisons(results: Results, cite: Citations) -> list[str]:
             f"A gain of {config.validation.margin:g} counted as ruled out if the one-sided 95% "
             "upper bound of the paired difference lay below it."
         )
-    contrasts = results.rows("contrasts")
+    contrasts = results.rows("contrasts").dropna(subset="difference")
     if config.compare_with:
         sentences.append(
             f"Each model was compared with {listed(config.compare_with)} on the same patients, "
@@ -94,12 +156,9 @@ def comparisons(results: Results, cite: Citations) -> list[str]:
     meta = results.rows("meta")
     if len(meta):
         sentences.append(
-            f"Gains were combined over {meta['cohorts'].max():.0f} cohorts by a random-effects "
-            "model, with Paule and Mandel's variance between cohorts and Hartung and Knapp's "
-            f"interval {cite('hartung_knapp')}."
+            "Estimates were combined over cohorts by a random-effects model, with Paule and "
+            f"Mandel's variance between cohorts and Hartung and Knapp's interval {cite('hartung_knapp')}, "
+            "whose standard error was never taken below the ordinary one; I² was that of Cochran's Q."
         )
-        sentences += [
-            f"That summary counted some patients twice: {note}."
-            for note in meta["note"].dropna().head(1)
-        ]
+        sentences += [f"Some cohorts overlapped: {note}." for note in meta["note"].dropna().head(1)]
     return sentences

@@ -62,11 +62,12 @@ def calibration(canvas: Canvas, table: pd.DataFrame) -> None:
 
 def predictions(canvas: Canvas, table: pd.DataFrame) -> None:
     axes = canvas.panel()
+    counts = table.get("patients")
     axes.axline((table["observed"].mean(),) * 2, slope=1, linestyle=":", color=GREY, linewidth=1)
     axes.scatter(
         table["observed"],
         table["predicted"],
-        s=9,
+        s=9 if counts is None else 150 * counts / max(counts.max(), 6),
         color=BLUE,
         alpha=0.6,
         linewidths=0,

@@ -20,7 +20,7 @@ from netsvm.report.plots.style import (
 )
 from netsvm.report.wording import chance_level, metric_title
 
-_LONGEST_LABEL, _AXIS_LETTERS = 60, 28
+_AXIS_LETTERS = 28
 
 
 def forest(canvas: Canvas, table: pd.DataFrame) -> None:
@@ -42,7 +42,7 @@ def forest(canvas: Canvas, table: pd.DataFrame) -> None:
         axes.locator_params(axis="x", nbins=4)
         widen(axes)
     axes.set_xlabel(table["measure"].iloc[0])
-    label_rows(axes, list(table["label"]), _LONGEST_LABEL)
+    label_rows(axes, list(table["label"]))
     if "remark" in table:
         canvas.remarks(list(table["remark"]))
 
@@ -71,7 +71,7 @@ def intervals(canvas: Canvas, table: pd.DataFrame) -> None:
         axes.spines["left"].set_visible(False)
     for axes in panels[::columns]:
         axes.tick_params(axis="y", labelleft=True)
-    label_rows(panels[0], labels, _LONGEST_LABEL)
+    label_rows(panels[0], labels)
 
 
 def spread(canvas: Canvas, table: pd.DataFrame) -> None:
@@ -84,7 +84,7 @@ def spread(canvas: Canvas, table: pd.DataFrame) -> None:
     for reference in _values(table, "reference"):
         guide(axes, reference)
     axes.set_xlabel(table["measure"].iloc[0])
-    label_rows(axes, list(medians.index), _LONGEST_LABEL)
+    label_rows(axes, list(medians.index))
     canvas.remarks([f"median {value:.2f}" if pd.notna(value) else "" for value in medians])
 
 

@@ -13,7 +13,6 @@ from netsvm.report.plots.canvas import Canvas
 from netsvm.report.plots.style import GREY, INK, SIGNED
 
 _INCHES = 0.78
-_LONGEST = 14
 _SWATCHES = 7
 
 
@@ -30,7 +29,9 @@ def network(canvas: Canvas, table: pd.DataFrame) -> None:
         for other in drawn.split()
     ]
     axes.add_collection(LineCollection(lines, colors="#7C838D", linewidths=0.9, zorder=1))
-    reach = table["score"].abs().max()
+    has_loadings = "loading" in table and table["loading"].notna().any()
+    table = table.assign(value=table["loading" if has_loadings else "score"])
+    reach = table["value"].abs().max()
     scale = ScalarMappable(Normalize(-reach, reach) if reach > 0 else Normalize(-1, 1), SIGNED)
     for row, gene in enumerate(table.itertuples()):
         top = gene.role == "top"
@@ -39,7 +40,7 @@ def network(canvas: Canvas, table: pd.DataFrame) -> None:
             BOX_WIDTH,
             BOX_HEIGHT,
             boxstyle="round,pad=0,rounding_size=0.1",
-            facecolor="white" if pd.isna(gene.score) else scale.to_rgba(gene.score),
+            facecolor="white" if pd.isna(gene.value) else scale.to_rgba(gene.value),
             edgecolor=INK if top else GREY,
             linestyle="-" if top else "--",
             linewidth=0.6,
@@ -47,14 +48,13 @@ def network(canvas: Canvas, table: pd.DataFrame) -> None:
             gid=f"gene-{row}",
         )
         axes.add_artist(box)
-        name = gene.gene if len(gene.gene) <= _LONGEST else gene.gene[: _LONGEST - 1] + "…"
         axes.text(
             gene.x,
             gene.y,
-            name,
+            gene.gene,
             ha="center",
             va="center_baseline",
-            fontsize=min(8, 58 / len(name)),
+            fontsize=min(8, 58 / len(gene.gene)),
             style="normal" if top else "italic",
         )
     _key(axes, scale, height, table["key"].iloc[0])

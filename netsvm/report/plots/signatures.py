@@ -104,7 +104,7 @@ def gene_sets(canvas: Canvas, table: pd.DataFrame) -> None:
     axes.bar_label(bars, [f"q = {q:.2g}" for q in table["q_value"]], padding=3, fontsize=7.5)
     axes.axvline(0, color=GREY, linewidth=1)
     axes.margins(x=0.22)
-    axes.set_xlabel("Mean score, in SDs of the refits on permuted labels")
+    axes.set_xlabel("The set's mean, in SDs of its means on permuted outcomes")
     label_rows(axes, list(table["gene_set"]))
 
 

@@ -1,4 +1,4 @@
-"""The figures' common look. The colours are Okabe and Ito's, which survive colour blindness."""
+"""The figures' common look. The first colours are Okabe and Ito's, for colour blindness."""
 
 from collections.abc import Iterable
 from itertools import cycle
@@ -9,7 +9,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
 
 BLUE, RED, GREY, INK = "#0072B2", "#D55E00", "#8A8F98", "#22262B"
-COLOURS = (BLUE, RED, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", INK)
+COLOURS: tuple[str, ...] = (BLUE, RED, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", INK)
+COLOURS += ("#8C564B", "#5E3C99", "#999933", "#B2182B", "#17BECF", "#7F7F7F", "#1B7837")
 MARKERS = ("o", "s", "^", "D", "v", "P")
 SIGNED = LinearSegmentedColormap.from_list("signed", ["#3B97D3", "#F7F7F7", "#E8833A"])
 STYLE: Any = {
@@ -37,10 +38,9 @@ def styles(names: Iterable[Any]) -> dict[Any, dict[str, Any]]:
     return {name: {"color": colour, "marker": marker} for name, colour, marker in looks}
 
 
-def label_rows(axes: Axes, labels: list[str], longest: int = 48) -> None:
+def label_rows(axes: Axes, labels: list[str]) -> None:
     """Name the rows 0, 1, ... from the top."""
-    short = [text if len(text) <= longest else text[: longest - 1] + "…" for text in labels]
-    axes.set_yticks(range(len(labels)), short)
+    axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)

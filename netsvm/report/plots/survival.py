@@ -34,7 +34,7 @@ def _panel(axes: Axes, table: pd.DataFrame) -> None:
     ticks = [tick for tick in ticks if 0 <= tick <= end]
     for line, risk in enumerate(_LOOKS):
         part = table[table["risk"] == risk]
-        _curve(axes, part, risk)
+        _curve(axes, part, risk, table["caption"].iloc[0])
         _at_risk(axes, part, ticks, _COUNTS_START + line, f"at risk, {risk}")
     share = table["share_name"].iloc[0] if "share_name" in table else "Event-free share"
     axes.set(
@@ -47,12 +47,19 @@ def _panel(axes: Axes, table: pd.DataFrame) -> None:
     axes.legend(loc="lower left")
 
 
-def _curve(axes: Axes, table: pd.DataFrame, risk: str) -> None:
+def _curve(axes: Axes, table: pd.DataFrame, risk: str, caption: str) -> None:
     colour, line = _LOOKS[risk]
     # Between events nothing changes, and a large cohort's other rows would only swell the file.
     steps = table[(table["survival"].diff() != 0) | (table["time"] == table["time"].max())]
     time = steps["time"]
-    axes.step(time, steps["survival"], line, where="post", color=colour, label=f"{risk} risk")
+    axes.step(
+        time,
+        steps["survival"],
+        line,
+        where="post",
+        color=colour,
+        label=f"{risk} score" if "median" in caption else f"{risk} risk",
+    )
     # The figures' files of release 0.1.0 have neither bands nor marks.
     if "censored" in table and table["censored"].notna().any():
         low, high = steps["low"], steps["high"]

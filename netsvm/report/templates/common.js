@@ -5,6 +5,7 @@ const data = JSON.parse(byId("gene-data").textContent);
 const chosen = () => data.choices[byId("view").value];
 const count = (number) => number.toLocaleString("en");
 const words = (text) => text.split(/[\s,;]+/).filter(Boolean);
+const columnAt = (key) => data.columns.findIndex((column) => column.key === key);
 
 function element(tag, text) {
   return Object.assign(document.createElement(tag), { textContent: text });

@@ -2,7 +2,7 @@
 
 const PAGE = 25;
 const [ANALYSED, UNKNOWN] = [0, 1];
-const table = { column: 1, sign: 1, page: 0 };
+const table = { column: columnAt("rank"), sign: 1, page: 0, region: null };
 const placeOf = new Map(data.names.map((name, place) => [name.toLowerCase(), place]));
 const nameOf = (row) => row[0].toLowerCase();
 
@@ -24,12 +24,18 @@ function absence(name) {
   return "analysed, but not used by this model";
 }
 
+// A list may come from R or Python, with its quotes and brackets.
+function namesIn(query) {
+  const isKnown = (name) => placeOf.has(name.toLowerCase());
+  if (isKnown(query.trim())) return [query.trim()];
+  const bare = (word) => word.replace(/^(c\(|["'`“”‘’([{])+|["'`“”‘’)\]}]+$/g, "");
+  return words(query).map((word) => (isKnown(word) ? word : bare(word))).filter(Boolean);
+}
+
 // One word finds every name that contains it. A list finds only its own names.
 function search(query) {
   const present = new Set(chosen().genes.map(nameOf));
-  const whole = query.trim();
-  const isOneName = placeOf.has(whole.toLowerCase());
-  const asked = isOneName ? [whole] : words(query);
+  const asked = namesIn(query);
   const exact = new Set();
   const remarks = new Map();
   for (const word of asked) {
@@ -44,6 +50,7 @@ function search(query) {
   const part = asked.length === 1 ? asked[0].toLowerCase() : null;
   return {
     wanted: (name) => !asked.length || exact.has(name.toLowerCase()) || (part !== null && name.toLowerCase().includes(part)),
+    isExact: (name) => exact.has(name.toLowerCase()),
     remarks: [...remarks].map(([remark, names]) => `${names.join(", ")}: ${remark}.`),
   };
 }
@@ -55,8 +62,12 @@ function compare(first, second) {
 }
 
 function listedGenes() {
-  const { wanted } = search(byId("gene-search").value);
-  return chosen().genes.filter((row) => wanted(row[0])).sort(compare);
+  const { wanted, isExact } = search(byId("gene-search").value);
+  const top = byId("gene-top").valueAsNumber || Infinity;
+  const isInRegion = (row) => table.region === null || row[columnAt("region")] === table.region;
+  return chosen().genes
+    .filter((row) => wanted(row[0]) && isInRegion(row) && row[columnAt("rank")] <= top)
+    .sort((first, second) => isExact(second[0]) - isExact(first[0]) || compare(first, second));
 }
 
 function describeRange(start, listed) {
@@ -82,13 +93,14 @@ function drawGenes(changes = {}) {
   }
   all("#gene-table th").forEach((cell, index) => {
     const order = table.sign > 0 ? "ascending" : "descending";
-    if (data.columns[index].key === "t") cell.firstChild.textContent = chosen().statistic;
     Object.assign(cell, { ariaSort: index === table.column ? order : null, hidden: isEmpty[index] });
   });
   const { remarks } = search(byId("gene-search").value);
   byId("gene-absences").replaceChildren(...remarks.map((remark) => element("li", remark)));
   byId("gene-count").textContent = describeRange(start, rows.length);
   byId("copied").textContent = "";
+  const region = `Region ${table.region}: ${chosen().regions[table.region]} ✕`;
+  Object.assign(byId("gene-region"), { hidden: table.region === null, textContent: region });
   byId("previous").disabled = table.page === 0;
   byId("next").disabled = start + PAGE >= rows.length;
 }
@@ -110,6 +122,8 @@ all("#gene-table th").forEach((cell, column) => {
   cell.onclick = () => drawGenes({ column, sign: column === table.column ? -table.sign : 1 });
 });
 byId("gene-search").oninput = () => drawGenes();
+byId("gene-top").oninput = () => drawGenes();
+byId("gene-region").onclick = () => drawGenes({ region: null });
 byId("previous").onclick = () => drawGenes({ page: table.page - 1 });
 byId("next").onclick = () => drawGenes({ page: table.page + 1 });
 byId("download").onclick = () => {

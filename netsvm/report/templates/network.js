@@ -1,21 +1,23 @@
 // The network pictures: zooming, finding a gene, and reading its neighbours.
 
 const CLOSEST_ZOOM = 0.15;
-const columnOf = (key) => data.columns.find((column) => column.key === key);
 
-function readNode([gene, rank, score, t, degree, module, neighbours]) {
-  return { gene, rank, score, t, degree, module, neighbours: words(neighbours).map(Number) };
+function readNode([gene, rank, degree, neighbours]) {
+  return { gene, rank, degree, neighbours: words(neighbours).map(Number) };
 }
 
-function describe(node, nodes) {
-  const shown = (key) => formatted(node[key], columnOf(key));
-  const facts = node.score === null
-    ? ["not in the model"]
-    : [`rank ${node.rank}`, `score ${shown("score")}`, `own ${chosen().statistic} ${shown("t")}`];
-  if (node.module !== null) facts.push(`module ${node.module}`);
-  const names = node.neighbours.map((row) => nodes[row].gene);
+// A twin's picture is shown beside a model's, but its table of modules is not.
+function describe(node, nodes, model) {
+  const { scope } = chosen();
+  const own = data.choices.find((other) => JSON.stringify(other.scope) === JSON.stringify({ ...scope, model }));
+  const row = own?.genes.find(([gene]) => gene === node.gene);
+  const keys = ["rank", "loading", "score", "t", "cox_z", ...(model === scope.model ? ["module"] : [])];
+  const facts = keys.map(columnAt).filter((index) => row && row[index] !== null)
+    .map((index) => `${data.columns[index].title} ${formatted(row[index], data.columns[index])}`);
+  const standing = facts.join(", ") || (node.rank === null ? "not in the model" : `Rank ${node.rank}`);
+  const names = node.neighbours.map((other) => nodes[other].gene);
   const share = `${names.length} of its ${node.degree} neighbours in the network are pictured`;
-  return `${node.gene}\n${facts.join(", ")}\n${share}${names.length ? ": " : "."}${names.join(", ")}`;
+  return `${node.gene}\n${standing}\n${share}${names.length ? ": " : "."}${names.join(", ")}`;
 }
 
 function makeZoomable(svg) {
@@ -62,7 +64,6 @@ function showTooltip(text, event) {
 
 function makeInteractive(figure) {
   const svg = figure.querySelector("svg");
-  const original = svg.outerHTML;
   const { zoom, centre } = makeZoomable(svg);
   const nodes = JSON.parse(figure.dataset.nodes).map(readNode);
   const shapes = nodes.map((_, row) => svg.querySelector(`[id="gene-${row}"]`));
@@ -75,7 +76,7 @@ function makeInteractive(figure) {
   const select = (row) => {
     selected = row;
     mark(row);
-    figure.querySelector(".chosen-gene").textContent = describe(nodes[row], nodes);
+    figure.querySelector(".chosen-gene").textContent = describe(nodes[row], nodes, figure.dataset.model);
   };
   shapes.forEach((shape, row) => {
     Object.assign(shape, { role: "button", ariaLabel: nodes[row].gene, tabIndex: 0 });
@@ -87,7 +88,7 @@ function makeInteractive(figure) {
     shape.onpointerenter = (event) => {
       if (event.pointerType !== "mouse") return;
       mark(row);
-      showTooltip(describe(nodes[row], nodes), event);
+      showTooltip(describe(nodes[row], nodes, figure.dataset.model), event);
     };
     shape.onpointerleave = () => {
       mark(selected);
@@ -100,7 +101,7 @@ function makeInteractive(figure) {
     if (found.length) centre(found[0]);
     return found.length;
   };
-  return { figure, original, zoom, find };
+  return { figure, zoom, find };
 }
 
 const pictures = all("figure.network").map(makeInteractive);
@@ -110,6 +111,7 @@ function findInPictures() {
   const query = byId("network-search")?.value.trim();
   if (query === undefined) return;
   const { wanted, remarks } = search(query);
+  if (query) for (const { figure } of shownPictures()) figure.closest("details").open = true;
   const counts = shownPictures().map(({ find }) => find(query ? wanted : () => false));
   const found = counts.some(Boolean) ? `Found: ${counts.join(" and ")}.` : "Not pictured.";
   byId("network-found").textContent = query ? [found, ...remarks].join(" ") : "Ctrl and the wheel zoom; drag to move.";

@@ -2,7 +2,11 @@
 
 function followMenu() {
   const { scope, note } = chosen();
+  // What was open for one model is open for the next. A title's part after a colon is its own.
+  const titleOf = (exhibit) => exhibit.querySelector("h3").textContent.split(":")[0];
+  const wasOpen = new Map(all(".exhibit:not([hidden])").map((exhibit) => [titleOf(exhibit), exhibit.open]));
   for (const exhibit of all(".exhibit")) {
+    if (exhibit.hidden) exhibit.open = wasOpen.get(titleOf(exhibit)) ?? exhibit.open;
     exhibit.hidden = Object.entries(JSON.parse(exhibit.dataset.scope)).some(([key, value]) => scope[key] !== value);
   }
   for (const chapter of all(".chapter")) {
@@ -11,7 +15,7 @@ function followMenu() {
   }
   byId("gene-subject").textContent = byId("view").selectedOptions[0].textContent;
   byId("gene-note").textContent = note;
-  drawGenes();
+  drawGenes({ region: null });
   findInPictures();
 }
 
@@ -35,8 +39,8 @@ restoreChoice();
 // What is in the page can be saved even if it was sent alone.
 for (const figure of all("figure:has(img, svg)")) {
   const [svgLink, tsvLink] = all("figcaption a", figure);
-  const inline = pictures.find((picture) => picture.figure === figure);
-  const image = () => inline?.original ?? Uint8Array.from(atob(figure.querySelector("img").src.split(",")[1]), (c) => c.charCodeAt(0));
+  const inline = figure.querySelector("svg")?.outerHTML;
+  const image = () => inline ?? Uint8Array.from(atob(figure.querySelector("img").src.split(",")[1]), (c) => c.charCodeAt(0));
   const offer = (link, suffix, content, type) => {
     const name = `${figure.dataset.name}.${suffix}`;
     Object.assign(link, { className: "download", title: `Save ${name}` });
@@ -56,6 +60,8 @@ const overflows = new ResizeObserver((entries) => requestAnimationFrame(() => {
   }
 }));
 for (const part of all(".scroll, .scroll > *")) overflows.observe(part);
+
+for (const link of all('a[href="#warnings"]')) link.onclick = () => void (byId("warnings").open = true);
 
 // Paper cannot be unfolded.
 let foldedBeforePrint = [];

@@ -29,7 +29,7 @@ class Tags:
         By name. `cohort` has the pools too, and a `group` is one or two cohorts.
     model, kernel : dict
         By the model's name.
-    cohorts, identifiers, gene_sets, stability, stability_kernel, study : str
+    cohorts, identifiers, stability, stability_kernel, study : str
         Of which a study has one each.
     """
 
@@ -52,7 +52,6 @@ class Tags:
         self.model = {
             name: self._tag(name, name, plan.model(first, name)) for name in plan.variants
         }
-        self.gene_sets = self._tag("", None, self._contents(config.gene_sets))
         self.group = {group: self._group(group) for group in plan.stability_groups()}
         if config.stability:
             self.stability = self._tag("", None, plan.stability())

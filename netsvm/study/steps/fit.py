@@ -1,21 +1,24 @@
-"""Fit the final model on all samples, and describe its weights."""
+"""Fit the final model on all samples, describe its genes, and see whether they recur in halves."""
 
 from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
 from netsvm.evaluation import weights
+from netsvm.evaluation.enrichment import StandIn
+from netsvm.evaluation.recurrence import recurrence
 from netsvm.learning.coefficients import coefficients
 from netsvm.learning.model import Model
 from netsvm.study.plan import ModelSettings
 from netsvm.study.steps.kernel import Kernel
-from netsvm.study.steps.model_setup import model_data, train_on_all
+from netsvm.study.steps.model_setup import grid_of, model_data, train_on_all
 from netsvm.study.steps.outputs import Cohort, StepOutput
 
 
 @dataclass(frozen=True, kw_only=True)
 class FinalModel(StepOutput):
     model: Model
+    stand_in: StandIn | None = None
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -44,5 +47,11 @@ def fit(model: ModelSettings, cohort: Cohort, kernel: Kernel) -> FinalModel:
     if final.genes:
         tables["models"] = tables["models"].assign(**weights.network_measures(trained.fit))
         tables["gene_weights"] = weights.with_own_evidence(trained, data).reset_index()
-    names = cohort.names | {"model": model.name}
-    return FinalModel(names=names, model=replace(final, provenance=provenance), tables=tables)
+    if final.genes and model.spec.learner.is_tuned and "pool" not in provenance:
+        tables["recurrence"] = recurrence(grid_of(model, kernel), data, model.scheme)
+    return FinalModel(
+        names=cohort.names | {"model": model.name},
+        model=replace(final, provenance=provenance),
+        stand_in=StandIn.of(trained) if final.genes and model.spec.uses_all_genes else None,
+        tables=tables,
+    )

@@ -6,6 +6,7 @@ from netsvm.arrays import Mask
 from netsvm.config.run import Config
 from netsvm.data.dataset import Dataset
 from netsvm.errors import NetsvmError
+from netsvm.evaluation.comparisons import Baselines
 from netsvm.evaluation.per_patient import judge_of
 from netsvm.io.samples.outcome import class_outcome
 from netsvm.logbook import Logbook
@@ -51,3 +52,11 @@ def complete_cases(config: Config, data: Dataset) -> dict[tuple[str, ...], Mask]
     used = [gaps.intersection(names) for names in covariates_by_model(config).values()]
     needed = {tuple(sorted(first | second)) for first in used for second in used} - {()}
     return {names: sheet[list(names)].notna().all(axis=1).to_numpy() for names in sorted(needed)}
+
+
+def baselines_of(config: Config) -> Baselines:
+    variants = config.variants()
+    return Baselines(
+        {name: variant.twin for name, variant in variants.items()},
+        {name: variant.clinical for name, variant in variants.items()},
+    )

@@ -2,6 +2,7 @@
 
 from netsvm.config.inputs import NetworkSpec
 from netsvm.graph.network import GeneNetwork
+from netsvm.graph.regions import Regions, find_regions
 from netsvm.io.names.identifier_map import IdentifierMap, read_identifiers
 from netsvm.io.networks.reader import read_network
 from netsvm.logbook import Logbook
@@ -41,3 +42,7 @@ def build_network(
 def load_identifiers(files: Inputs) -> IdentifierMap:
     (file,) = files.values()
     return read_identifiers(file.path)
+
+
+def cut_into_regions(network: Network) -> Regions:
+    return find_regions(network.graph)

@@ -17,9 +17,6 @@ from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL
 from netsvm.study.steps.outputs import Cohort
 
-TRAINING, OWN, DECLARED = "training", "own", "declared"
-"""The values of the column `scale`. The last is a cohort's own, declared to have the same mix."""
-
 OTHER_MIX = (
     "the cohort was standardised on its own, so its risks and classes hold only if it has the "
     "training cohort's mix of patients; `standardize: true` declares that"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,6 @@ import pandas as pd
 from netsvm.config.run import Config
 from netsvm.evaluation import summaries
 from netsvm.evaluation.comparisons import (
-    Baselines,
     comparisons,
     contrasts,
     differences,
@@ -30,7 +30,7 @@ from netsvm.report.tables import COLUMNS, laid_out
 from netsvm.signatures.modules import describe_module, find_modules
 from netsvm.study.plan import training_cases
 from netsvm.study.steps.check import Findings
-from netsvm.study.steps.judging import covariates_by_model
+from netsvm.study.steps.judging import baselines_of, covariates_by_model
 from netsvm.study.steps.outputs import Network, StepOutput
 from netsvm.study.steps.stability_tables import stability_tables
 from netsvm.study.steps.table_names import KnownTables
@@ -44,15 +44,16 @@ def summarize(
     findings: Findings,
     networks: Iterable[Network],
     accuracy: Iterable[StepOutput],
+    controls: Iterable[StepOutput],
     stability: Iterable[StepOutput],
 ) -> Results:
-    """`accuracy` is from the steps on models, and `stability` from those on signatures."""
+    """`accuracy` and `controls` are from the steps on models, and `stability` from those on signatures."""
     cases = training_cases(config)
 
     def case_number(part: StepOutput) -> int:
         return cases.index((part.names.get("train") or part.names["cohort"], part.names["network"]))
 
-    by_case = sorted((part.summary() for part in accuracy), key=case_number)
+    by_case = sorted((part.summary() for part in chain(accuracy, controls)), key=case_number)
     parts = [*findings.parts, *by_case, *stability]
     graphs = {network.name: network.graph for network in networks}
     tables = KnownTables(concatenate([_named_tables(part) for part in parts]))
@@ -107,11 +108,7 @@ def _accuracy(
 ) -> Tables:
     """Give the models' performance, and every comparison of it."""
     margin = config.validation.margin
-    variants = config.variants()
-    baselines = Baselines(
-        {name: variant.twin for name, variant in variants.items()},
-        {name: variant.clinical for name, variant in variants.items()},
-    )
+    baselines = baselines_of(config)
     folds = summaries.by_measure(tables["scores"].drop(columns="train", errors="ignore"))
     performance = summaries.performance(folds)
     tested = summaries.controls(draws, performance, "model")
@@ -173,7 +170,7 @@ def _modules(
     for key, part in genes[genes["rank"] <= TOP_GENES].groupby([*MODEL, "class"], sort=False):
         if key[1] not in graphs:
             continue
-        scores, case = part.set_index("gene")["score"], key[:2]
+        scores, case = part.set_index("gene")["loading"], key[:2]
         for number, module in enumerate(find_modules(scores, graphs[key[1]]), start=1):
             sets = findings.gene_sets.get(case, {})
             sign = "positive" if scores[module[0]] > 0 else "negative"

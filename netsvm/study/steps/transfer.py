@@ -24,10 +24,11 @@ from netsvm.outcomes.base import Outcome
 from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.judging.judge import Judge
 from netsvm.outcomes.metrics import RANKINGS
+from netsvm.report.tables import DECLARED, OWN, TRAINING
 from netsvm.study.steps.fit import FinalModel
 from netsvm.study.steps.judging import complete_cases, judge_for, subgroups_of
 from netsvm.study.steps.outputs import Cohort, StepOutput
-from netsvm.study.steps.placing import DECLARED, OWN, TRAINING, Placing, place
+from netsvm.study.steps.placing import Placing, place
 from netsvm.study.steps.shared_patients import shared_pairs
 
 

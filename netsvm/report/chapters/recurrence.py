@@ -1,0 +1,101 @@
+"""Whether each model's own top genes recur in other patients."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from netsvm.report.chapters.rows import whose
+from netsvm.report.parts import Answer, Choice, Exhibit
+from netsvm.report.results import Results
+from netsvm.report.wording import Footnotes, number, without_blanks
+
+_MEANING = (
+    "The model is tuned and fitted anew on two disjoint halves of the patients. Replication is the "
+    "mean of the top genes' own statistics in the other half; 2 would be significant for one gene."
+)
+
+
+def recurrence_answer(results: Results) -> Answer | None:
+    choices = [choice for choice in results.choices if choice.model in results.config.models]
+    choices = [choice for choice in choices if len(results.rows("recurrence", **choice.of_class))]
+    if not choices:
+        return None
+    lead = min(choices, key=lambda choice: choice.model != results.best_model)
+    rows = results.rows("recurrence", model=[*results.config.models]).drop_duplicates(
+        list(lead.of_class)
+    )
+    first = results.rows("recurrence", **lead.of_class).iloc[0]
+    verdict = (
+        "not assessed"
+        if pd.isna(first["overlap"])
+        else f"{_of(first, 'overlap')} of the top {first['size']} recur"
+    )
+    words = _in_words(results, lead)
+    notes = Footnotes()
+    table = _table(results, rows, notes)
+    question = "Would other patients give the same genes?"
+    return Answer(question, verdict, [*words, _MEANING], None, table, notes.lines, words[0])
+
+
+def recurrence_exhibits(results: Results) -> Iterator[Exhibit]:
+    for choice in results.choices:
+        models = list(filter(None, [choice.model, results.variants[choice.model].twin]))
+        rows = results.rows("recurrence", **choice.case, **{"class": choice.label}, model=models)
+        if len(rows):
+            notes = Footnotes()
+            text = " ".join([*_in_words(results, choice), _MEANING])
+            table = _table(results, rows, notes)
+            yield Exhibit(
+                "This model's top genes",
+                text,
+                choice.of_class,
+                [],
+                table,
+                notes.lines,
+                is_lead=True,
+            )
+
+
+def _in_words(results: Results, choice: Choice) -> list[str]:
+    row = results.rows("recurrence", **choice.of_class).iloc[0]
+    subject = choice.model
+    if len(results.config.training_cohorts) > 1:
+        subject += f" in {choice.cohort}"
+    if choice.class_file:
+        subject += f" for {choice.label}"
+    if pd.isna(row["overlap"]):
+        return [f"Whether the genes of {subject} recur is unknown: {row['note']}."]
+    others = {"for a test of each gene alone": (row, "_univariate")}
+    if twin := results.variants[choice.model].twin:
+        own = results.rows("recurrence", **choice.of_class | {"model": twin}).iloc[0]
+        others["without the network"] = (own, "")
+    others["on permuted outcomes"] = (row, "_permuted")
+    recurring = ", ".join(
+        f"{_of(own, f'overlap{way}')} {how}" for how, (own, way) in others.items()
+    )
+    replicating = ", ".join(
+        f"{number(own[f'replication{way}'])} {how}" for how, (own, way) in others.items()
+    )
+    return [
+        f"Of the top {row['size']} genes of {subject}, {_of(row, 'overlap')} recur between halves "
+        f"of the patients ({recurring}).",
+        f"They replicate at {number(row['replication'])} ({replicating}).",
+    ]
+
+
+def _of(row: pd.Series, column: str) -> str:
+    return number(row[column] * row["size"], ".1f")
+
+
+def _table(results: Results, rows: pd.DataFrame, notes: Footnotes) -> pd.DataFrame:
+    cells = {
+        "Class": rows["class"] if rows["class"].nunique() > 1 else None,
+        "Top genes": list(map(notes.mark, rows["size"].astype(str), rows["note"])),
+    }
+    for measure in ("overlap", "replication"):
+        cells[measure.capitalize()] = rows[measure].map(number)
+        cells[f"{measure.capitalize()}, each gene alone"] = rows[f"{measure}_univariate"].map(
+            number
+        )
+        cells[f"{measure.capitalize()}, permuted"] = rows[f"{measure}_permuted"].map(number)
+    return without_blanks(whose(results, rows).assign(**cells))
