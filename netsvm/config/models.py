@@ -136,7 +136,7 @@ class ModelSpec(Section):
 
     @property
     def uses_all_genes(self) -> bool:
-        """Whether any analysed gene may enter, so that sets of genes can be set against the rest."""
+        """Whether any analysed gene may enter, so that a set can be tested against the rest."""
         return self.expression and not (self.genes or self.signature)
 
     @property

@@ -50,7 +50,10 @@ def compare_cohorts(
     for name in sorted(train.scales.keys() & test.scales.keys()):
         if reason := train.scale(name).why_incompatible(test.scale(name)):
             found.append(f"Models with its {name} cannot be scored: {reason}.")
-    for name in covariates:
+    known = set(test.tables[CLINICAL].columns.str.casefold())
+    if absent := [name for name in covariates if name.casefold() not in known]:
+        found.append(f"Models with {', '.join(absent)} cannot be scored: there is no such column.")
+    for name in [name for name in covariates if name not in absent]:
         encoder = CovariateEncoder.fit(
             covariate_columns(train.tables[CLINICAL], [name]), categorical
         )

@@ -57,7 +57,7 @@ class Trained:
         return table
 
     def top_genes(self, count: int, fit: Fit | None = None) -> list[pd.Series]:
-        """Give for each output the largest loadings of this fit or another, by column of the genes."""
+        """Give each output's largest loadings, in this fit or another, by the genes' columns."""
         fit = fit or self.fit
         ties = stream(self.samples.seed, "ranks")
         found = []

@@ -14,7 +14,7 @@ ELSEWHERE = 0
 
 FEWEST_MEASURED = 5
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-_GAP = 0.9
+_GAP = 2.0
 """The space between two discs, where a gene takes the area π."""
 
 
@@ -49,7 +49,7 @@ def find_regions(network: GeneNetwork) -> Regions:
 
 
 def lay_out(regions: Regions, degree: pd.Series) -> pd.DataFrame:
-    """Give the region, x and y of some genes. Each region is a disc, with its hubs in the middle."""
+    """Give some genes' region, x and y. Each region is a disc, with its hubs in the middle."""
     region = regions.of_gene.reindex(degree.index, fill_value=ELSEWHERE)
     region = region.where(region.map(region.value_counts()) >= FEWEST_MEASURED, ELSEWHERE)
     sizes = region.value_counts().sort_index()

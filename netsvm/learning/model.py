@@ -78,7 +78,7 @@ class Model:
     def gene_weights(self) -> pd.DataFrame:
         """Give weight, score, rank, degree and loading, indexed by gene.
 
-        A file from before release 0.3 has no loading, and its rank follows the score.
+        A file of format 1 or 2 has no loading, and its rank follows the score.
         """
         return self.weights.copy()
 

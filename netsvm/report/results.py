@@ -134,7 +134,7 @@ class Results:
 
     @cached_property
     def ranked_by(self) -> str:
-        """The column that the genes' ranks follow. Folders from before release 0.3 have no loading."""
+        """The column that the genes' ranks follow. Folders of formats 1 and 2 have no loading."""
         return "loading" if self.tables["gene_weights"]["loading"].notna().any() else "score"
 
     @cached_property

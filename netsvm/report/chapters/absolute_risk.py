@@ -27,8 +27,8 @@ def calibration_exhibits(results: Results) -> Iterator[Exhibit]:
         yield Exhibit(
             "Can the predicted risks be taken at face value?",
             "Patients are grouped by predicted risk. The risks are right if the groups lie on the "
-            f"diagonal (bars: 95% intervals). With follow-up, observed risks are {estimator(results)} "
-            "estimates. A calibration slope below 1 means that "
+            "diagonal (bars: 95% intervals). With follow-up, observed risks are "
+            f"{estimator(results)} estimates. A calibration slope below 1 means that "
             "the risks are too extreme, and observed over expected above 1 that they are too low. "
             "The Brier score is their mean squared error: lower is better.",
             choice.of_model,

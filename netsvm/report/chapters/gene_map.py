@@ -36,7 +36,7 @@ def map_exhibits(results: Results) -> Iterator[Exhibit]:
             f"The map: {(regions['q_value'] <= LEVEL).sum()} of {len(regions)} regions pass",
             "Each dot is an analysed gene, coloured by the score of its weight. Each disc is a "
             "closely knit region of the network, named by a gene set or else by its hubs. A bold "
-            "one passes a false discovery rate of 5%, by its mean loading against permuted "
+            "one goes with the outcome at a false discovery rate of 5%, against permuted "
             f"outcomes.{beside if twin else ''} Choose a region to list its genes.",
             choice.of_class,
             [choice.picture("map", _numbers(results, choice, regions, twin))],

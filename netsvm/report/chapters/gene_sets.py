@@ -24,7 +24,7 @@ def gene_set_exhibits(results: Results) -> Iterator[Exhibit]:
             yield Exhibit(
                 f"Gene sets of {collection}: {passing} of {len(rows):,} pass",
                 "Filled bars pass a false discovery rate of 5%. Bars to the right pull "
-                f"{choice.sides[0]}. A set's mean loading is judged against permuted outcomes.",
+                f"{choice.sides[0]}. Each set is judged against permuted outcomes.",
                 choice.of_class,
                 [Picture("gene_sets", file, pd.concat([highest, lowest]))],
                 without_blanks(_table(pd.concat([highest, lowest]))),

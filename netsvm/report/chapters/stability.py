@@ -91,7 +91,8 @@ def _selector_exhibits(
         "Replication is the mean of the chosen genes' own statistics in patients who did not "
         "choose them. Where many genes go with the outcome, even random ones replicate, so read "
         "it against the selector random. Each pair of subsets has its own permutation here, and "
-        "in the controls all pairs share one, so those overlaps differ a little. The Monte Carlo error is that of the mean overlap over random "
+        "in the controls all pairs share one, so those overlaps differ a little. The Monte "
+        "Carlo error is that of the mean overlap over random "
         "pairs of subsets. It is no confidence interval, since all pairs come from the same "
         "patients. A selector that could not reach the size shows how far it got.",
         scope,

@@ -92,9 +92,7 @@ def _limits(rows: pd.DataFrame) -> list[str]:
     if thin := (rows["weight_covered"] < MOST_MISSING).sum():
         found.append(f"{thin} had under half of the model's weight, and count for no verdict.")
     if len(own := where(rows, scale=OWN)["cohort"].unique()):
-        found.append(
-            f"For {listed(own)}, on another scale, only the ranking is judged, and no risk or class."
-        )
+        found.append(f"For {listed(own)}, on another scale, only the ranking is judged.")
     return found
 
 

@@ -229,7 +229,7 @@ def _gains_elsewhere(results: Results) -> list[str]:
     rows = results.rows("contrasts", model=list(results.config.models))
     baseline = rows["model"].map(lambda model: results.variants[model].clinical)
     rows = rows[(rows["reference"] == baseline) & (rows["train"] != rows["cohort"])]
-    rows = main_contrasts(results, rows)
+    rows = main_contrasts(results, rows.dropna(subset="p_value"))
     if rows.empty:
         return []
     return [f"Against the covariates alone in other cohorts: {tally(rows)}."]

@@ -24,14 +24,15 @@ def methods(results: Results) -> str:
 
 def _gene_sets(results: Results, cite: Citations) -> list[str]:
     spec = results.config.gene_sets or GeneSets()
-    tested = [f"gene sets ({listed(spec.collections)})"] if len(results.rows("gene_sets")) else []
+    tested = [f"gene sets ({listed(spec.collections)}),"] if len(results.rows("gene_sets")) else []
     if len(results.rows("regions")):
         tested.append(f"the network's regions, found by the Louvain method {cite('blondel')},")
     if not tested or results.ranked_by != "loading":
         return []
     return [
-        f"The mean loadings of {' and '.join(tested)} were tested against {spec.permutations:,} "
-        "permuted outcomes, through the kernel ridge regression most like each model, with the "
+        f"To test {' and '.join(tested)} their genes' mean correlation with the outcome, "
+        f"standardised over all genes, was set against {spec.permutations:,} permuted outcomes. It "
+        "had to agree in sign with the model's loadings, and had the "
         f"Benjamini-Hochberg correction {cite('benjamini_hochberg')} within each collection."
     ]
 

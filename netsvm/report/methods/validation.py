@@ -113,7 +113,8 @@ def absolute_risk(results: Results, cite: Citations) -> list[str]:
     if calibration["horizon"].notna().any():
         sentences.append(
             f"Predicted risks were judged by the Brier score {cite('graf')}, by decision curves "
-            f"{cite('vickers')}, and against {estimator(results)} estimates in groups of rising risk."
+            f"{cite('vickers')}, and against {estimator(results)} estimates in groups of rising "
+            "risk."
         )
     if results.rows("transfer", metric="calibration_slope")["estimate"].count():
         sentences.append(
@@ -125,6 +126,7 @@ def absolute_risk(results: Results, cite: Citations) -> list[str]:
 
 def added_value(results: Results, cite: Citations) -> list[str]:
     tests = results.rows("survival", metric="likelihood_ratio").dropna(subset="p_value")
+    tests = tests.sort_values("weight_covered", ascending=False, kind="stable")
     return [
         f"In {cohort}, the added value of a score from another cohort was tested by the "
         f"likelihood ratio of Cox models with and without it, {part['note'].iloc[0]}."
@@ -157,8 +159,9 @@ def comparisons(results: Results, cite: Citations) -> list[str]:
     if len(meta):
         sentences.append(
             "Estimates were combined over cohorts by a random-effects model, with Paule and "
-            f"Mandel's variance between cohorts and Hartung and Knapp's interval {cite('hartung_knapp')}, "
-            "whose standard error was never taken below the ordinary one; I² was that of Cochran's Q."
+            f"Mandel's variance between cohorts and Hartung and Knapp's interval "
+            f"{cite('hartung_knapp')}, whose standard error was never taken below the ordinary "
+            "one; I² was that of Cochran's Q."
         )
         sentences += [f"Some cohorts overlapped: {note}." for note in meta["note"].dropna().head(1)]
     return sentences

@@ -1,6 +1,7 @@
 """The map: every gene as a dot, in the disc of its region."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,7 @@ def gene_map(canvas: Canvas, table: pd.DataFrame) -> None:
 def _discs(table: pd.DataFrame) -> pd.DataFrame:
     by_region = table.groupby("region")
     discs = by_region[["name", "mean_loading", "q_value", "is_named", "place"]].first()
-    return discs.join(by_region[["x", "y"]].mean()).assign(radius=np.sqrt(by_region.size()) + 0.45)
+    return discs.join(by_region[["x", "y"]].mean()).assign(radius=np.sqrt(by_region.size()) + 0.6)
 
 
 def _panel(axes: Axes, table: pd.DataFrame, column: str, discs: pd.DataFrame) -> None:
@@ -64,7 +65,7 @@ def _panel(axes: Axes, table: pd.DataFrame, column: str, discs: pd.DataFrame) ->
         look = (
             {"edgecolor": INK, "linewidth": 1.2}
             if passes
-            else {"edgecolor": GREY, "linewidth": 0.3}
+            else {"edgecolor": GREY, "linewidth": 0.45}
         )
         circle = Circle((disc["x"], disc["y"]), disc["radius"], fill=False, **look)
         axes.add_artist(circle).set_gid(f"region-{region}-{column}")
@@ -86,7 +87,7 @@ def _panel(axes: Axes, table: pd.DataFrame, column: str, discs: pd.DataFrame) ->
 def _key(axes: Axes, named: pd.DataFrame) -> None:
     for line, (region, disc) in enumerate(named.iterrows()):
         y = -(0.62 + _LINE * line) / _SIDE
-        look = {"transform": axes.transAxes, "va": "center", "fontsize": 7.5}
+        look: dict[str, Any] = {"transform": axes.transAxes, "va": "center", "fontsize": 7.5}
         look["fontweight"] = "bold" if disc["q_value"] <= LEVEL else "normal"
         colour, arrow = (RED, "▲") if disc["mean_loading"] > 0 else (BLUE, "▼")
         axes.text(0.09, y, f"{region} {arrow}", ha="right", color=colour, **look)

@@ -1,6 +1,7 @@
 """Find what would stop a run or spoil it, before anything is fitted."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
@@ -234,16 +235,16 @@ def _coverage(genes: dict[str, pd.Index]) -> Logbook:
 
 
 def _transfers(config: Config, cohorts: dict[str, Dataset]) -> Iterator[tuple[str, Logbook]]:
+    covariates = [name for spec in config.models.values() for name in spec.covariates]
+    covariates = list(dict.fromkeys(covariates))
+    by_test: dict[str, list[str]] = defaultdict(list)
+    categorical = [name for spec in config.models.values() for name in spec.categorical]
     for train, test in product(config.training_cohorts, cohorts):
         if train != test:
-            warnings = [
-                text
-                for spec in config.models.values()
-                for text in compare_cohorts(
-                    cohorts[train], cohorts[test], spec.covariates, spec.categorical
-                )
-            ]
-            yield f"{test}, for models of {train}", Logbook(warnings=list(dict.fromkeys(warnings)))
+            warnings = compare_cohorts(cohorts[train], cohorts[test], covariates, categorical)
+            by_test[test] += warnings
+    for test, warnings in by_test.items():
+        yield f"{test}, as a test cohort", Logbook(warnings=list(dict.fromkeys(warnings)))
 
 
 def _check_cohort(config: Config, name: str, data: Dataset) -> None:

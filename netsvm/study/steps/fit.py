@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 import pandas as pd
 
 from netsvm.evaluation import weights
-from netsvm.evaluation.enrichment import StandIn
+from netsvm.evaluation.enrichment import Followed
 from netsvm.evaluation.recurrence import recurrence
 from netsvm.learning.coefficients import coefficients
 from netsvm.learning.model import Model
@@ -18,7 +18,7 @@ from netsvm.study.steps.outputs import Cohort, StepOutput
 @dataclass(frozen=True, kw_only=True)
 class FinalModel(StepOutput):
     model: Model
-    stand_in: StandIn | None = None
+    followed: Followed | None = None
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -52,6 +52,6 @@ def fit(model: ModelSettings, cohort: Cohort, kernel: Kernel) -> FinalModel:
     return FinalModel(
         names=cohort.names | {"model": model.name},
         model=replace(final, provenance=provenance),
-        stand_in=StandIn.of(trained) if final.genes and model.spec.uses_all_genes else None,
+        followed=Followed.by(trained) if final.genes and model.spec.uses_all_genes else None,
         tables=tables,
     )

@@ -75,9 +75,9 @@ def _judged(
     fit: FinalModel, cohort: Cohort, sets: Sets, permutations: int, seed: int
 ) -> Iterator[Tables]:
     """Give the tables of each class. Even a panel's loadings are taken on all the genes."""
-    if fit.stand_in is None:
+    if fit.followed is None:
         return
-    data = cohort.data.take(cohort.data.samples.index.get_indexer(fit.stand_in.samples))
+    data = cohort.data.take(cohort.data.samples.index.get_indexer(fit.followed.samples))
     genes, values = data.expression.columns, data.scaler()(data.expression)
     members = enrichment.membership(list(sets.values()), genes)
     titles = pd.DataFrame(list(sets), columns=["collection", "gene_set"])
@@ -85,9 +85,9 @@ def _judged(
     for output, name in enumerate(fit.model.response.outputs):
         own = fit.model.weights[fit.model.weights["class"] == name]
         top = own.index[(own["rank"] <= top_count(len(genes))) & (own["loading"] != 0)]
-        loading = pd.Series(loadings(values, fit.stand_in.decisions)[output], genes)
-        draws = partial(fit.stand_in.draws, values, output, permutations, seed)
-        table = titles.join(enrichment.judge_means(draws(), members))
+        loading = pd.Series(loadings(values, fit.followed.decisions)[output], genes)
+        draws = partial(fit.followed.draws, values, output, permutations, seed)
+        table = titles.join(enrichment.judge_means(draws(), members, loading.to_numpy()))
         table = table.assign(**_described(sets.values(), own["score"], loading, top, table["z"]))
         table["q_value"] = table.groupby("collection")["p_value"].transform(
             enrichment.false_discovery_rate

@@ -47,7 +47,7 @@ def summarize(
     controls: Iterable[StepOutput],
     stability: Iterable[StepOutput],
 ) -> Results:
-    """`accuracy` and `controls` are from the steps on models, and `stability` from those on signatures."""
+    """`stability` is from the steps on signatures, and the two before it from those on models."""
     cases = training_cases(config)
 
     def case_number(part: StepOutput) -> int:

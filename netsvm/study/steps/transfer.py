@@ -107,9 +107,8 @@ class _Validation:
 
     def warnings(self, key: str, measures: pd.DataFrame) -> Iterator[str]:
         if key in self._refusals:
-            yield f"Not scored: {self._refusals[key]}"
             return
-        yield from (fault.text for fault in self._faults[key])
+        yield from (fault.text for fault in self._faults[key] if fault.samples.any())
         rankings = measures[measures["metric"].isin(RANKINGS)].reindex(columns=["metric", "high"])
         if any(row.high < RANKINGS[row.metric].chance for row in rankings.itertuples()):
             yield "The result is clearly worse than chance. Are the classes flipped?"
