@@ -26,12 +26,9 @@ cohorts:
       horizon: 5
 
 networks:
-  string:
-    path: https://stringdb-downloads.org/download/protein.links.v12.0/9606.protein.links.v12.0.txt.gz
-    info: https://stringdb-downloads.org/download/protein.info.v12.0/9606.protein.info.v12.0.txt.gz
-    min_score: 700
+  string: STRING
 
-identifiers: https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt
+identifiers: HGNC
 
 models:
   diffusion:
@@ -44,4 +41,4 @@ stability:
 
 gene_sets:
   collections:
-    hallmark: https://data.broadinstitute.org/gsea-msigdb/msigdb/release/2024.1.Hs/h.all.v2024.1.Hs.symbols.gmt
+    hallmark: HALLMARK

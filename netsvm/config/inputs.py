@@ -5,7 +5,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from netsvm.config.base import (
     Location,
@@ -22,11 +29,13 @@ from netsvm.data.scale import SCALINGS
 from netsvm.io.downloads import is_remote
 from netsvm.io.folders import PATHWAY_FILES, SAMPLE_FILES, is_collection, members
 
+_CBIOPORTAL = {"data_clinical_patient.txt", "data_clinical_sample.txt"}
+
 ScaleName = Annotated[str, AfterValidator(lambda name: require_choice(name, SCALINGS, "scale"))]
 
 
 class File(Section):
-    """A path, a URL or a GEO accession."""
+    """A path, a URL, a GEO accession, or a name such as STRING."""
 
     shorthand = "path"
     path: Location
@@ -78,6 +87,8 @@ class ExpressionFile(FormattedFile):
     gene_column: str | None = None
     value_column: str | None = None
     file_table: File | None = None
+    sample_column: str | None = None
+    class_column: str | None = None
     variants: Several[str] | None = None
     sequenced: File | None = None
     k: Annotated[int, Field(ge=1)] | None = None
@@ -97,6 +108,22 @@ class SampleFile(FormattedFile):
     reader = "netsvm.io.samples.reader"
     sheet: str | None = None
     sample_column: str | None = None
+    join: File | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _two_tables(cls, data: Any) -> Any:
+        """A list names two tables to join. cBioPortal's two are joined if either is named."""
+        if isinstance(data, list) and len(data) == 2:
+            return {"path": data[0], "join": data[1]}
+        data = {"path": data} if isinstance(data, str) else data
+        path = Path(str(data.get("path")) if isinstance(data, dict) else "")
+        others = (
+            [path.with_name(name) for name in _CBIOPORTAL - {path.name}]
+            if path.name in _CBIOPORTAL
+            else []
+        )
+        return {"join": str(others[0])} | data if others and others[0].is_file() else data
 
 
 class NetworkSpec(FormattedFile):
@@ -110,6 +137,13 @@ class NetworkSpec(FormattedFile):
     target_column: str | None = None
     largest_component: bool = False
     keep_outside_genes: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_string(cls, data: Any) -> Any:
+        data = {"path": data} if isinstance(data, str) else data
+        is_string = isinstance(data, dict) and data.get("path") == "STRING"
+        return {"info": "STRING_INFO", "min_score": 700} | data if is_string else data
 
 
 class CohortSpec(Section):

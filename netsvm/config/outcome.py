@@ -2,11 +2,25 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, ConfigDict, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from netsvm.config.base import Positive, Section, Several, Value, as_list
 from netsvm.outcomes.base import Outcome
 from netsvm.outcomes.kinds import OUTCOMES, declared_outcome
+
+
+class Dates(Section):
+    """Follow-up from one date to the first of some others that is filled."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    start: str = Field(alias="from")
+    to: Several[str]
+    format: str | None = None
+
+    @classmethod
+    def valid_keys(cls, data: dict[str, Any]) -> list[str]:
+        return ["from", "to", "format"]
 
 
 class OutcomeSpec(Section):
@@ -15,7 +29,7 @@ class OutcomeSpec(Section):
     column: str | None = None
     positive: Several[Value] | None = None
     continuous: bool = False
-    time: str | Several[str] | None = None
+    time: str | Several[str] | Dates | None = None
     event: str | None = None
     horizon: Positive | Several[Positive] | None = None
     event_values: Several[Value] | None = None
@@ -30,7 +44,11 @@ class OutcomeSpec(Section):
 
     @property
     def given(self) -> dict[str, Any]:
-        return {name: value for name, value in self if value is not None and value is not False}
+        return {
+            name: value
+            for name, value in self.model_dump().items()
+            if value is not None and value is not False
+        }
 
     @property
     def declared(self) -> Outcome:
@@ -46,6 +64,8 @@ class OutcomeSpec(Section):
 
     @property
     def time_columns(self) -> list[str]:
+        if isinstance(self.time, Dates):
+            return [self.time.start, *self.time.to]
         return [self.time] if isinstance(self.time, str) else self.time or []
 
     @property

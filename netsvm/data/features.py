@@ -8,6 +8,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from netsvm.errors import NetsvmError, examples
 
 MOST_BYTES = 4_000_000_000
 _BYTES_PER_NAME = 150
-_IUPAC_NUCLEOTIDES = frozenset("ACGTUNRYSWKMBDHV")
+_IUPAC_NUCLEOTIDES = frozenset("ACGTUNXRYSWKMBDHV")
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
 NO_LABEL = "node"
 
@@ -55,7 +56,10 @@ def count_kmers(sequences: Mapping[Any, str], k: int, reverse_complement: bool =
     _require_whole("k", k, least=1)
     letters = {name: re.sub(r"[\s.-]", "", text).upper() for name, text in sequences.items()}
     _require_room(list(letters.values()), k)
-    counts = tabulate(_kmers(name, text, k, reverse_complement) for name, text in letters.items())
+    is_nucleic = _is_nucleic(Counter(chain.from_iterable(letters.values())))
+    if reverse_complement and not is_nucleic:
+        raise NetsvmError("The sequences are not DNA or RNA, so they have no complement.")
+    counts = tabulate(_kmers(text, k, is_nucleic, reverse_complement) for text in letters.values())
     empty = [name for name, row in zip(letters, _sizes(counts), strict=True) if not row]
     if empty:
         raise NetsvmError(
@@ -76,22 +80,19 @@ def _require_room(sequences: list[str], k: int) -> None:
         )
 
 
-def _kmers(name: object, text: str, k: int, reverse_complement: bool) -> Counter[str]:
-    if _is_nucleic(text):
-        runs = re.split(r"[^ACGT]+", text.replace("U", "T"))
-    elif reverse_complement:
-        raise NetsvmError(f"The sequence {name!r} is not DNA or RNA, so it has no complement.")
-    else:
-        runs = re.split(r"[X*]+", text)
+def _kmers(text: str, k: int, is_nucleic: bool, reverse_complement: bool) -> Counter[str]:
+    text = text.replace("U", "T") if is_nucleic else text
+    runs = re.split(r"[^ACGT]+" if is_nucleic else r"[X*]+", text)
     words = (run[start : start + k] for run in runs for start in range(len(run) - k + 1))
     if reverse_complement:
         return Counter(min(word, word.translate(_COMPLEMENT)[::-1]) for word in words)
     return Counter(words)
 
 
-def _is_nucleic(text: str) -> bool:
+def _is_nucleic(letters: Counter[str]) -> bool:
     """Most codes for an uncertain base are amino acids too, so plain bases must prevail."""
-    return _IUPAC_NUCLEOTIDES.issuperset(text) and sum(map(text.count, "ACGTUN")) >= 0.8 * len(text)
+    plain = sum(letters[base] for base in "ACGTUNX")
+    return _IUPAC_NUCLEOTIDES.issuperset(letters) and plain >= 0.8 * letters.total()
 
 
 class LabelledGraph(NamedTuple):

@@ -1,4 +1,4 @@
-"""Inputs given as a URL or a GEO accession: where they are cached, and fetching them."""
+"""Inputs given as a URL, a GEO accession or a name: where they are cached, and fetching them."""
 
 import codecs
 import contextlib
@@ -18,6 +18,20 @@ TIMEOUT_SECONDS = 60
 _XML_INPUTS = ("graphml", "pathway")
 _URL = re.compile(r"(https?|ftp)://", re.IGNORECASE)
 _ACCESSION = re.compile(r"(GSE)(\d+)(-GPL\d+)?|(GPL)(\d+)", re.IGNORECASE)
+_STRING = "https://stringdb-downloads.org/download/protein.{0}.v12.0/9606.protein.{0}.v12.0.txt.gz"
+NAMED = {
+    "STRING": _STRING.format("links"),
+    "STRING_INFO": _STRING.format("info"),
+    "HALLMARK": "https://data.broadinstitute.org/gsea-msigdb/msigdb/release/2024.1.Hs/"
+    "h.all.v2024.1.Hs.symbols.gmt",
+    "HGNC": "https://storage.googleapis.com/public-download-files/hgnc/archive/archive/quarterly/"
+    "tsv/hgnc_complete_set_2026-07-07.txt",
+}
+"""Public files at fixed versions, which all of a user's studies share."""
+
+
+class DownloadError(NetsvmError):
+    """A remote input could not be fetched."""
 
 
 class _RefusedError(Exception):
@@ -25,16 +39,19 @@ class _RefusedError(Exception):
 
 
 def is_remote(source: str) -> bool:
-    """Tell a URL or a GEO accession from a local path.
+    """Tell a URL, a GEO accession or a name from a local path.
 
     >>> is_remote("GSE1456-GPL96"), is_remote("GSE1456_series_matrix.txt.gz")
     (True, False)
     """
-    return bool(_URL.match(str(source)) or _ACCESSION.fullmatch(str(source)))
+    return source in NAMED or bool(_URL.match(str(source)) or _ACCESSION.fullmatch(str(source)))
 
 
 def url_of(source: str) -> str:
     """Give the address of a series' matrix or a platform's annotation, or the URL itself."""
+    if source in NAMED:
+        mirror = os.environ.get("NETSVM_MIRROR")
+        return f"{mirror.rstrip('/')}/{Path(NAMED[source]).name}" if mirror else NAMED[source]
     if not _ACCESSION.fullmatch(source):
         return source
     base, name = (os.environ.get("NETSVM_GEO_URL") or GEO_URL).rstrip("/"), source.upper()
@@ -49,7 +66,7 @@ def local_path(source: str, cache: Path) -> Path:
     """Give the file that holds a source, or will once it is fetched."""
     if not is_remote(source):
         return Path(source)
-    url = url_of(source)
+    url = NAMED.get(source) or url_of(source)
     last = unquote(re.split(r"[?#]", url)[0].rstrip("/").rpartition("/")[2])
     name = re.sub(r"[^\w.+-]", "_", last).lstrip(".")[-120:] or "download"
     return Path(cache) / hashlib.sha256(url.encode()).hexdigest()[:16] / name
@@ -62,6 +79,20 @@ def fetch(source: str, cache: Path) -> Path:
         return path
     import pooch
 
+    if source not in NAMED:
+        return _fetch_into(path, source, _remedy(source))
+    shared = Path(os.environ.get("NETSVM_CACHE") or pooch.os_cache("netsvm")).absolute() / path.name
+    if not shared.is_file():
+        _fetch_into(shared, source, f"Fetch that file on another machine, and put it at {shared}.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)  # A link to a cache that is gone.
+    path.symlink_to(shared)
+    return path
+
+
+def _fetch_into(path: Path, source: str, remedy: str) -> Path:
+    import pooch
+
     url = url_of(source)
     store = pooch.Pooch(
         path.parent, "", {path.name: None}, {path.name: url}, retry_if_failed=RETRIES
@@ -71,7 +102,7 @@ def fetch(source: str, cache: Path) -> Path:
     except (_RefusedError, ValueError, OSError) as error:
         with contextlib.suppress(OSError):
             path.parent.rmdir()
-        raise NetsvmError(f"{url} could not be downloaded: {error}. {_remedy(source)}") from error
+        raise DownloadError(f"{url} could not be downloaded: {error}. {remedy}") from error
     return path
 
 

@@ -20,6 +20,7 @@ SAMPLE_FILES = (
     "*.htseq.counts",
     "*.counts",
     "*.graphml",
+    "*.maf",
 )
 PATHWAY_FILES = ("*.kgml", "*.xml")
 

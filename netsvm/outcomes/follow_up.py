@@ -352,6 +352,6 @@ def _fine_gray(scores: Floats, y: np.ndarray) -> FineGray:
 
 
 def _endpoint(keys: Mapping[str, Any]) -> Endpoint:
-    time = keys["time"] if isinstance(keys["time"], str) else keys["time"][0]
+    time = "days" if isinstance(keys["time"], Mapping) else str(np.atleast_1d(keys["time"])[0])
     horizons = np.atleast_1d(keys.get("horizon", [])).astype(float).tolist()
     return Endpoint(keys.get("endpoint", keys["event"]), keys.get("time_unit", time), (*horizons,))

@@ -11,7 +11,7 @@ from netsvm.io.names.identifiers import match_names
 from netsvm.io.networks.gene_sets import read_gene_sets
 from netsvm.io.networks.reader import read_network
 from netsvm.io.samples import tcga
-from netsvm.io.samples.outcome import survival_outcome
+from netsvm.io.samples.follow_up import survival_outcome
 from netsvm.io.samples.reader import read_samples
 from netsvm.io.samples.selection import filter_samples, recode_samples
 
@@ -168,9 +168,9 @@ def test_normal_tissue_however_it_is_spelt(form):
 
 def test_normal_tissue_may_be_a_class(logbook):
     sheet = pd.DataFrame(index=["TCGA-A1-A0SD-01", "TCGA-A1-A0SD-11"])
-    tcga.warn_of_normals(sheet, pd.Series(["tumour", "normal"], sheet.index), logbook)
+    tcga.without_mislabelled_normals(sheet, pd.Series(["tumour", "normal"], sheet.index), logbook)
     assert not logbook.warnings
-    tcga.warn_of_normals(sheet, pd.Series(["dead", "dead"], sheet.index), logbook)
+    tcga.without_mislabelled_normals(sheet, pd.Series(["dead", "dead"], sheet.index), logbook)
     assert "TCGA-A1-A0SD-11" in logbook.warnings[0]
 
 

@@ -14,7 +14,7 @@ from netsvm.io.expression.reader import read_expression
 from netsvm.io.names.identifiers import align_genes, match_names, read_identifiers
 from netsvm.io.networks.gene_sets import read_gene_sets
 from netsvm.io.networks.reader import read_network
-from netsvm.io.samples.outcome import survival_outcome
+from netsvm.io.samples.follow_up import survival_outcome
 from netsvm.io.samples.reader import join_samples, read_samples
 from netsvm.outcomes.follow_up import horizon_labels
 

@@ -6,7 +6,8 @@ from numpy.testing import assert_array_equal
 
 from netsvm.errors import NetsvmError
 from netsvm.io.samples.column_values import as_numbers, as_text, column
-from netsvm.io.samples.outcome import binary_outcome, class_outcome, survival_outcome
+from netsvm.io.samples.follow_up import survival_outcome
+from netsvm.io.samples.outcome import binary_outcome, class_outcome
 from netsvm.io.samples.reader import join_samples, read_samples
 from netsvm.io.samples.selection import filter_samples
 from netsvm.outcomes.follow_up import horizon_labels
@@ -165,7 +166,7 @@ def test_filter(sheet, logbook):
     kept = filter_samples(samples, {"ER": ["1"], "chemo": [True]}, logbook=logbook)
     assert list(kept.index) == ["s0", "s4"]
     assert sorted(change.name for change in logbook.changes) == ["s1", "s2", "s3"]
-    with pytest.raises(NetsvmError, match=r"sheet\.tsv.*value 'pos'.*'1', '0'"):
+    with pytest.raises(NetsvmError, match=r"value 'pos'.*'1', '0'"):
         filter_samples(samples, {"er": [1, "pos"]})
     with pytest.raises(NetsvmError, match="no sample meets"):
         filter_samples(samples, {"er": [0], "chemo": [False]})

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from netsvm.data.features import NO_LABEL, LabelledGraph, count_subtrees
-from netsvm.errors import NetsvmError, examples
-from netsvm.io.counted.matrix import counted_matrix, naming
+from netsvm.errors import NetsvmError, about, examples
+from netsvm.io.counted.matrix import counted_matrix
 from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.expression.sample_files import sample_files
 from netsvm.io.folders import SAMPLE_FILES, existing_members
@@ -38,7 +38,7 @@ def read_subtrees(request: ExpressionRequest) -> Matrix:
         graphs = {
             name: _read_graphml(file, request) for name, file in sample_files(request).items()
         }
-    with naming(request.path):
+    with about(request.path):
         counts = count_subtrees(graphs, rounds)
     options = {"rounds": rounds, "node_label": request.node_label}
     return counted_matrix(request, list(graphs), counts, "subtrees", options, "Lower `rounds`.")

@@ -1,9 +1,5 @@
 """From sparse counts to the matrix that an analysis holds."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
 from netsvm.data.features import Counts
 from netsvm.errors import NetsvmError
 from netsvm.io.expression.request import ExpressionRequest
@@ -35,12 +31,3 @@ def counted_matrix(
     values = counts.matrix.toarray()
     counting = {"kind": kind, **options}
     return Matrix(values, samples, counts.features, genes_in="columns", counting=counting)
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Say which file a refusal is about."""
-    try:
-        yield
-    except NetsvmError as error:
-        raise NetsvmError(f"{path}: {error}") from error

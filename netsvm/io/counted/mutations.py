@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -12,6 +13,7 @@ from netsvm.data.scale import MUTATED_GENES
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.counted.matrix import counted_matrix
 from netsvm.io.expression.request import ExpressionRequest
+from netsvm.io.folders import SAMPLE_FILES, existing_members, is_collection
 from netsvm.io.names.samples import match_samples
 from netsvm.io.samples.reader import read_samples
 from netsvm.io.text.cells import MISSING, is_number
@@ -20,24 +22,61 @@ from netsvm.io.text.matrices import Matrix
 from netsvm.io.text.tables import WORKBOOKS, Table, name_key, open_table
 from netsvm.logbook import Logbook
 
-_MAF_SAMPLE = "Tumor_Sample_Barcode"
-_MAF_CLASS = "Variant_Classification"
-_SAMPLE_COLUMNS = (_MAF_SAMPLE, "sample", "sample_id", "patient", "patient_id", "barcode")
-_GENE_COLUMNS = ("Hugo_Symbol", "gene", "symbol", "gene_symbol", "gene_name", "gene_id")
-# The classes that leave the protein as it is, in MAF's words and in the Sequence Ontology's.
-_SILENT = re.compile(
-    r"silent|intron|igr|(linc)?rna|[35]'?(utr|flank)|spliceregion|targetedregion|"
-    r"(synonymous|intron|intergenic|spliceregion|[35]primeutr|(up|down)streamgene|"
-    r"noncodingtranscript(exon)?)(variant|snv)"
+_SAMPLE_COLUMNS = (
+    "Tumor_Sample_Barcode",
+    "sample",
+    "sample_id",
+    "patient",
+    "patient_id",
+    "barcode",
+    "icgc_donor_id",
+    "case_id",
 )
+_GENE_COLUMNS = (
+    "Hugo_Symbol",
+    "gene",
+    "symbol",
+    "gene_symbol",
+    "gene_name",
+    "gene_id",
+    "gene_affected",
+)
+_CLASS_COLUMNS = (
+    "Variant_Classification",
+    "consequence_type",
+    "consequence",
+    "effect",
+    "mutation_type",
+)
+
+# Classes as `name_key` reduces them, in the words of MAF, the Sequence Ontology and ANNOVAR.
+_CHANGES_PROTEIN = re.compile(
+    r".*(missense|nonsense|nonstop|nonsynonymous|frameshift|inframe|stop(gain|los)|startlos|"
+    r"splice(site|donor|acceptor)(?!5th|region)|splicing|translationstart|startcodon|denovostart|"
+    r"initiatorcodon|proteinaltering|transcriptablation|exonloss|truncat|readthrough).*"
+)
+_LEAVES_PROTEIN = re.compile(
+    r".*(silent|synonymous|intron|igr|rna|utr|flank|splice(region|poly|donor)|targetedregion|"
+    r"intergenic|stream|noncoding|retained|regulatory|nmdtranscript|exonvariant).*"
+)
+_NO_CALL = {
+    "Mutation_Status": r"germline|loh|wildtype",
+    "Validation_Status": r"invalid|wildtype|redacted",
+    "FILTER": r"(?!(pass|na|nan|wga|nativewgamix|[,;])*$).*",
+}
+"""What marks a row as no somatic mutation. TCGA's wga only notes how the DNA was amplified."""
+
 _ALL_CLASSES = "all"
 _SEQUENCED = "#sequenced_samples:"
+_CASE_LIST = "case_list_ids:"
 _HYPERMUTATED = 10
 _FEWEST_HYPERMUTATED = 50
 
 
 def is_maf(table: Table) -> bool:
-    return table.find(_MAF_SAMPLE) is not None and table.find(_MAF_CLASS) is not None
+    return all(
+        table.find(*names) is not None for names in (_SAMPLE_COLUMNS, _GENE_COLUMNS, _CLASS_COLUMNS)
+    )
 
 
 def is_mutation_list(table: Table) -> bool:
@@ -47,38 +86,75 @@ def is_mutation_list(table: Table) -> bool:
     return None not in columns and not has_values
 
 
-def read_maf(request: ExpressionRequest) -> Matrix:
-    table = open_table(request)
-    sample = table.require(_MAF_SAMPLE)
-    gene = table.position(request.gene_column or "Hugo_Symbol")
-    kind = table.require(_MAF_CLASS)
-    cells = table.frame([sample, gene, kind])
-    _require_filled(table, cells, sample)
-    _require_filled(table, cells, kind)
-    counted = cells[kind].isin(_chosen_classes(cells[kind], request))
-    return _mutation_matrix(cells[sample], cells[gene].where(counted), request)
+def read_mutations(request: ExpressionRequest) -> Matrix:
+    """Read rows of a sample, a gene and any class, from one file or a folder of them."""
+    parts = []
+    for number, path in enumerate(existing_members(request.path, SAMPLE_FILES)):
+        # The first file's notes stand for all.
+        table = open_table(
+            replace(request, path=path, logbook=Logbook() if number else request.logbook)
+        )
+        if table.preview or not is_collection(request.path):
+            parts.append(_calls(table, request))
+        else:
+            request.logbook.note(
+                "A file without a variant names no sample; see `sequenced`.", [path.name]
+            )
+    calls = pd.concat(parts, ignore_index=True)
+    counts = calls["gene"] != ""
+    if request.variants != [_ALL_CLASSES]:
+        counts &= _are_somatic(calls, request)
+    if "class" in calls:
+        counts &= calls["class"].isin(_chosen_classes(calls["class"][counts], request))
+    elif request.variants:
+        raise NetsvmError(
+            f"`variants` is set, but {request.path} has no classes. Set `class_column`."
+        )
+    return _mutation_matrix(calls["sample"], calls["gene"].where(counts), request)
 
 
-def read_mutation_list(request: ExpressionRequest) -> Matrix:
-    """Read rows of a sample and a gene. A sample without a mutation has a row with no gene."""
-    table = open_table(request)
-    sample = table.find(*_SAMPLE_COLUMNS)
-    gene = (
-        table.position(request.gene_column) if request.gene_column else table.find(*_GENE_COLUMNS)
-    )
-    if sample is None and table.find(*_GENE_COLUMNS) is None and len(table.header) == 2:
+def _calls(table: Table, request: ExpressionRequest) -> pd.DataFrame:
+    """A sample without a mutation has a row with no gene."""
+    roles = {
+        "sample": (request.sample_column, _SAMPLE_COLUMNS),
+        "gene": (request.gene_column, _GENE_COLUMNS),
+        "class": (request.class_column, _CLASS_COLUMNS),
+        **{title: (None, (title,)) for title in _NO_CALL},
+    }
+    found = {
+        role: table.position(chosen) if chosen else table.find(*usual)
+        for role, (chosen, usual) in roles.items()
+    }
+    if found["sample"] is None and table.find(*_GENE_COLUMNS) is None and len(table.header) == 2:
         request.logbook.note(f"{table.path.name} has no header: its first row is a mutation.")
         table.drop_header()
-        gene = 1 if gene is None else gene
-        sample = 1 - gene
-    if sample is None or gene is None:
+        gene = 1 if found["gene"] is None else found["gene"]
+        found |= {"gene": gene, "sample": 1 - gene}
+    positions = {role: position for role, position in found.items() if position is not None}
+    if not {"sample", "gene"} <= positions.keys():
         raise NetsvmError(
-            f"{table.path} has the columns {examples(table.header, 12)}. A list of mutations needs "
-            "'sample' and 'gene', or just those two columns without a header."
+            f"{table.path} has the columns {examples(table.header, 12)}. Mutations need 'sample' "
+            "and 'gene', or just those two without a header. Or name them, with `sample_column` "
+            "and `gene_column`."
         )
-    cells = table.frame([sample, gene], pad=True)
-    _require_filled(table, cells, sample)
-    return _mutation_matrix(cells[sample], cells[gene].where(cells[gene] != ""), request)
+    cells = table.frame(list(positions.values()), pad="class" not in positions)
+    _require_filled(table, cells, positions["sample"])
+    if "class" in positions:
+        _require_filled(table, cells[cells[positions["gene"]] != ""], positions["class"])
+    return pd.DataFrame({role: cells[position] for role, position in positions.items()})
+
+
+def _are_somatic(calls: pd.DataFrame, request: ExpressionRequest) -> pd.Series:
+    somatic = pd.Series(True, calls.index)
+    for title in calls.columns.intersection(_NO_CALL):
+        failed = calls[title].fillna("").map(name_key).str.fullmatch(_NO_CALL[title])
+        if failed.any():
+            request.logbook.note(
+                f"{request.path.name}: {failed.sum():,} calls were left out by their {title} "
+                f"({examples(calls[title][failed].unique())}). `variants: all` counts every row."
+            )
+        somatic &= ~failed
+    return somatic
 
 
 def _require_filled(table: Table, cells: pd.DataFrame, position: int) -> None:
@@ -96,9 +172,15 @@ def _chosen_classes(classes: pd.Series, request: ExpressionRequest) -> list[str]
     if asked == [_ALL_CLASSES]:
         chosen = list(seen)
     elif asked:
-        chosen = [name for name in seen if name_key(name) in asked]
+        chosen = [name for name in seen if not set(asked).isdisjoint(_terms(name))]
     else:
-        chosen = [name for name in seen if not _SILENT.fullmatch(name_key(name))]
+        chosen = [name for name in seen if _CHANGES_PROTEIN.fullmatch(name_key(name))]
+        others = (name for name in seen if name not in chosen)
+        if unknown := [name for name in others if not _LEAVES_PROTEIN.fullmatch(name_key(name))]:
+            request.logbook.warn(
+                f"{request.path.name}: the classes {examples(unknown, 12)} are not known to change "
+                "a protein, and do not count. To choose, list the classes under `variants`."
+            )
     tallies = {name: f"{count:,} {name}" for name, count in seen.most_common()}
     kept = ", ".join(tally for name, tally in tallies.items() if name in chosen)
     lost = ", ".join(tally for name, tally in tallies.items() if name not in chosen)
@@ -106,10 +188,19 @@ def _chosen_classes(classes: pd.Series, request: ExpressionRequest) -> list[str]
         f"{request.path.name}: the variants that count are {kept or 'none'}. Left out: "
         f"{lost or 'none'}. `variants` chooses other classes."
     )
-    absent = [name for name in request.variants or [] if name_key(name) not in map(name_key, seen)]
+    absent = [
+        name
+        for name in request.variants or []
+        if not any(name_key(name) in _terms(own) for own in seen)
+    ]
     if absent and asked != [_ALL_CLASSES]:
         request.logbook.warn(f"{request.path.name} has no variant of the class {examples(absent)}.")
     return chosen
+
+
+def _terms(name: str) -> list[str]:
+    """A variant may have several classes, joined by commas or by &."""
+    return list(map(name_key, [name, *re.split("[,&;]", name)]))
 
 
 def _mutation_matrix(samples: pd.Series, genes: pd.Series, request: ExpressionRequest) -> Matrix:
@@ -154,7 +245,11 @@ def _unlisted_samples(listed: list[str], request: ExpressionRequest) -> list[str
 
 
 def _names_in(file: InputFile, listed: list[str]) -> list[str]:
-    """Read a sample table, or a list with a name on each line."""
+    """Read a sample table, a list with a name on each line, or cBioPortal's case list."""
+    if extension(file.path) not in WORKBOOKS:
+        for line in file.first_lines():
+            if line.startswith(_CASE_LIST):
+                return line.removeprefix(_CASE_LIST).split()
     table = open_table(file)
     if len(table.header) > 1:
         samples = read_samples(file.path, sample_names=listed, columns_in_use=[], logbook=Logbook())
@@ -166,7 +261,7 @@ def _names_in(file: InputFile, listed: list[str]) -> list[str]:
 
 def _names_in_comments(request: ExpressionRequest) -> list[str]:
     """cBioPortal lists the sequenced samples above the header."""
-    if extension(request.path) in WORKBOOKS:
+    if is_collection(request.path) or extension(request.path) in WORKBOOKS:
         return []
     comments = takewhile(lambda line: line.startswith("#"), request.first_lines())
     lists = (line.removeprefix(_SEQUENCED) for line in comments if line.startswith(_SEQUENCED))
@@ -179,7 +274,8 @@ def _describe_burden(burden: dict[str, int], request: ExpressionRequest) -> None
     if clean:
         request.logbook.note(
             f"{len(clean):,} sequenced samples of {name} have no mutation that counts, and are all "
-            f"zeros ({examples(clean, 3)})."
+            "zeros.",
+            clean,
         )
     median = np.median(list(burden.values()))
     most = max(_HYPERMUTATED * median, _FEWEST_HYPERMUTATED)
@@ -187,6 +283,7 @@ def _describe_burden(burden: dict[str, int], request: ExpressionRequest) -> None
     if high:
         request.logbook.warn(
             f"{len(high):,} samples of {name} are hypermutated, with up to {burden[high[-1]]:,} "
-            f"mutated genes against a median of {median:g} ({examples(high[::-1], 3)}). A model "
-            "may learn the number of mutations and not the genes: compare a run without them."
+            f"mutated genes against a median of {median:g}. A model may learn the number of "
+            "mutations and not the genes: compare a run without them.",
+            high[::-1],
         )

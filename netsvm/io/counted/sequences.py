@@ -3,8 +3,8 @@
 import re
 
 from netsvm.data.features import count_kmers
-from netsvm.errors import NetsvmError
-from netsvm.io.counted.matrix import counted_matrix, naming
+from netsvm.errors import NetsvmError, about
+from netsvm.io.counted.matrix import counted_matrix
 from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.text.files import InputFile
 from netsvm.io.text.matrices import Matrix
@@ -25,7 +25,7 @@ def read_spectrum(request: ExpressionRequest) -> Matrix:
         )
     sequences = _read_fasta(request)
     options = {"k": request.k, "reverse_complement": bool(request.reverse_complement)}
-    with naming(request.path):
+    with about(request.path):
         counts = count_kmers(sequences, request.k, bool(request.reverse_complement))
     return counted_matrix(request, list(sequences), counts, "k-mers", options, "Lower `k`.")
 

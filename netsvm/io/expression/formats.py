@@ -19,6 +19,7 @@ from netsvm.io.expression.request import ExpressionRequest
 from netsvm.io.folders import SAMPLE_FILES, is_collection, members
 from netsvm.io.text import geo
 from netsvm.io.text.files import choose, existing, extension, reading_as
+from netsvm.io.text.headers import counts_rows
 from netsvm.io.text.limits import check_limit
 from netsvm.io.text.matrices import Matrix, read_matrix
 from netsvm.io.text.tables import (
@@ -76,7 +77,15 @@ def _read_gct(request: ExpressionRequest) -> Matrix:
     check_limit(path, "samples", samples)
     kept = (line for position, line in enumerate(lines) if not 0 < position <= above)
     table = text_table(path, kept, request.logbook)
-    matrix = read_matrix(table, skip=range(1, min(side, len(table.header)) + 1))
+    described = range(min(side + 1, len(table.header)))
+    is_numbered = (
+        side
+        and table.preview
+        and table.preview[0][0] in ("0", "1")
+        and counts_rows([row[0] for row in table.preview])
+    )
+    names = table.position(request.gene_column) if request.gene_column else int(bool(is_numbered))
+    matrix = read_matrix(table, [names], described)
     if matrix.values.shape != (genes, samples):
         raise NetsvmError(
             f"{path} announces {genes:,} genes and {samples:,} samples on its second line, but has "
@@ -168,19 +177,24 @@ def _starts_as_gct(lines: list[str]) -> bool:
 
 
 _COLUMNS = ("gene_column", "value_column")
+_MUTATIONS = Format(
+    mutations.read_mutations,
+    options=("gene_column", "sample_column", "class_column", "variants", "sequenced"),
+    takes_folder=True,
+)
 FORMATS = {
     "text": Format(_read_table, options=_COLUMNS),
     "xlsx": Format(_read_workbook, WORKBOOKS, options=_COLUMNS),
     "parquet": Format(_read_parquet, (".parquet", ".pq")),
     "h5ad": Format(_read_h5ad, (".h5ad",)),
-    "gct": Format(_read_gct, (".gct",), _starts_as_gct),
+    "gct": Format(_read_gct, (".gct",), _starts_as_gct, ("gene_column",)),
     "series_matrix": Format(geo.read_series_values, starts=geo.is_series_matrix),
     "cbioportal": Format(_read_genes_in_rows, options=_COLUMNS),
     "xena": Format(_read_xena, options=_COLUMNS),
     "featurecounts": Format(_read_genes_in_rows, options=_COLUMNS),
     "per_sample": Format(read_per_sample, options=(*_COLUMNS, "file_table"), takes_folder=True),
-    "maf": Format(mutations.read_maf, (".maf",), options=("gene_column", "variants", "sequenced")),
-    "mutation_list": Format(mutations.read_mutation_list, options=("gene_column", "sequenced")),
+    "maf": _MUTATIONS._replace(suffixes=(".maf",)),
+    "mutation_list": _MUTATIONS,
     "fasta": Format(
         sequences.read_spectrum, sequences.SUFFIXES, sequences.is_fasta, ("k", "reverse_complement")
     ),
@@ -208,8 +222,11 @@ def read_format(request: ExpressionRequest) -> Matrix:
 
 def detect_format(request: ExpressionRequest) -> str:
     """Name a file's format, by its suffix and else by its first lines."""
-    if graphs.are_graphs(members(request.path, SAMPLE_FILES)):
+    files = members(request.path, SAMPLE_FILES)
+    if graphs.are_graphs(files):
         return "graphs"
+    if request.sample_column or request.class_column or (files and extension(files[0]) == ".maf"):
+        return "maf"
     if is_collection(request.path) or request.file_table:
         return "per_sample"
     suffix = extension(request.path)

@@ -25,6 +25,7 @@ __all__ = ["FORMATS", "read_expression"]
 COUNTING = "counting"
 """The label by which a user's DataFrame tells `evaluate` that `read_expression` counted it."""
 
+_FEWEST_TO_SHOW_EMPTY = 10
 _AXES: dict[str, Axis] = {"rows": "rows", "columns": "columns"}
 
 
@@ -40,6 +41,8 @@ def read_expression(
     value_column: str | int | None = None,
     file_table: str | Path | None = None,
     probes: str | Path | Mapping[str, str] | None = None,
+    sample_column: str | None = None,
+    class_column: str | None = None,
     variants: str | Sequence[str] | None = None,
     sequenced: str | Path | None = None,
     k: int | None = None,
@@ -80,8 +83,10 @@ def read_expression(
     probes : str, Path or mapping, optional
         A table from probes to genes, or a mapping with its ``path`` and any of ``gene_column``,
         ``probe_column``, ``collapse`` and ``encoding``.
+    sample_column, class_column : str, optional
+        The columns of a table of mutations that hold the sample and the variant's class.
     variants : str or sequence of str, optional
-        The classes of a MAF's variants that count, or "all". By default, all but silent ones.
+        The classes of variant that count, or "all". By default, those that change a protein.
     sequenced : str or Path, optional
         A list or table of the sequenced samples. Those without a mutation get zeros.
     k, reverse_complement : optional
@@ -120,6 +125,8 @@ def read_expression(
             gene_column=gene_column,
             value_column=value_column,
             file_table=None if file_table is None else Path(file_table),
+            sample_column=sample_column,
+            class_column=class_column,
             variants=[variants] if isinstance(variants, str) else variants,
             sequenced=None if sequenced is None else Path(sequenced),
             k=k,
@@ -218,9 +225,11 @@ def _one_column_per_gene(frame: pd.DataFrame, path: Path, logbook: Logbook) -> p
     if not frame.columns.has_duplicates:
         return frame
     repeated = frame.columns[frame.columns.duplicated()].unique()
+    is_empty = (frame == 0).all().to_numpy() & (len(frame) >= _FEWEST_TO_SHOW_EMPTY)
+    frame = frame.loc[:, ~(is_empty & frame.columns.isin(frame.columns[~is_empty]))]
     logbook.note(
         f"{path.name} repeats {len(repeated):,} of its gene names ({examples(repeated, 3)}). "
-        "The values under each name were averaged."
+        "The values under each name were averaged, but for rows of zeros."
     )
     return combine_columns(frame, list(frame.columns))
 

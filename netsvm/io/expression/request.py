@@ -20,6 +20,8 @@ class ExpressionRequest(InputFile):
     gene_column: str | int | None = None
     value_column: str | int | None = None
     file_table: Path | None = None
+    sample_column: str | None = None
+    class_column: str | None = None
     variants: Sequence[str] | None = None
     sequenced: Path | None = None
     k: int | None = None

@@ -14,17 +14,21 @@ from netsvm.logbook import Logbook
 LARGEST_LOG = 30
 
 
-def why_not_logarithms(frame: pd.DataFrame, path: Path) -> str | None:
-    """Tell of values too large for logarithms. A few outliers, as z-scores have, do not count."""
+def needed_transform(frame: pd.DataFrame) -> str | None:
+    """Name the transform for values too large for logarithms. A few outliers do not count."""
     values = frame.to_numpy()
     if np.count_nonzero(values > LARGEST_LOG) <= 0.01 * np.count_nonzero(~np.isnan(values)):
         return None
-    counts = _are_counts(values[:50])
-    kind, transform = ("raw counts", "log_cpm") if counts else ("linear intensities", "log2")
-    return (
-        f"The values of {path.name} reach {np.nanmax(values):,.0f} and look like {kind}, but no "
-        f"transform is set. A few large values will dominate: set `transform: {transform}`, "
-        "or `transform: none` to use them as they are."
+    return "log_cpm" if _are_counts(values[:50]) else "log2"
+
+
+def why_not_logarithms(frame: pd.DataFrame, path: Path) -> str | None:
+    transform = needed_transform(frame)
+    kind = "raw counts" if transform == "log_cpm" else "linear intensities"
+    return transform and (
+        f"The values of {path.name} reach {np.nanmax(frame):,.0f} and look like {kind}, but no "
+        f"transform is set. A few large values would dominate: set `transform: {transform}`, or "
+        "`transform: none` to use them as they are."
     )
 
 

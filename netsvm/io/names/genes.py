@@ -65,7 +65,8 @@ def spellings_of(name: str) -> list[str]:
         for form in _TWO_NAMES:
             if found := form.fullmatch(name.strip()):
                 return [plain(name), plain(found["gene"]), plain(found["symbol"])]
-    return [plain(name)]
+    # Protein arrays put the antibody after the gene, as in ERBB2|HER2_pY1248.
+    return list(dict.fromkeys([plain(name), plain(name.partition("|")[0])]))
 
 
 def genes_behind_date(name: str) -> list[tuple[str, ...]] | None:

@@ -67,8 +67,10 @@ def read_identifiers(path: str | Path, *, logbook: Logbook | None = None) -> Ide
     with keeping_log(logbook) as logbook:
         table = open_table(InputFile(file, logbook))
         approved, others = _find_columns(table)
-        cells = table.frame([approved, *others], pad=True)
-        cells = cells[~cells[approved].isin(_PLACEHOLDERS)]
+        status = table.find("status") or approved
+        cells = table.frame([approved, status, *others], pad=True)
+        is_withdrawn = cells[status].str.casefold().str.endswith("withdrawn")
+        cells = cells[~cells[approved].isin(_PLACEHOLDERS) & ~is_withdrawn]
         for symbol in cells[approved].unique():
             identifiers.add(symbol, "approved symbol", [symbol])
         for position, relation in others.items():
@@ -87,7 +89,7 @@ def _find_columns(table: Table) -> tuple[int, dict[int, Relation]]:
         position: relation
         for position, name in enumerate(table.header)
         for relation, form in _COLUMNS.items()
-        if position != approved and re.fullmatch(form, name_key(name))
+        if position != approved and re.fullmatch(form, name_key(name.partition("(supplied")[0]))
     }
     if approved is None or not others:
         raise NetsvmError(

@@ -51,7 +51,15 @@ def read_edge_list(request: NetworkRequest) -> Edges:
             f"{table.path}: {examples(sorted(gaps))} stands for a missing gene, and would join "
             "unrelated ones. Remove those rows."
         )
-    return edges
+    is_omnipath = name_key(table.header[ends[0]]) == "sourcegenesymbol"
+    complexes = [
+        name for name in edges.genes if name.startswith("COMPLEX:") or (is_omnipath and "_" in name)
+    ]
+    if complexes:
+        table.logbook.note(
+            f"{len(complexes):,} complexes of {table.path.name} stand for their genes."
+        )
+    return edges.with_complexes_split() if complexes else edges
 
 
 def _chosen_ends(table: Table, columns: tuple[str, str]) -> tuple[int, int]:

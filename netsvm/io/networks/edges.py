@@ -1,8 +1,9 @@
 """Edges as a file lists them, held as numbers so that millions of rows fit in memory."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, combinations, product
 
 import numpy as np
 import pyarrow as pa
@@ -64,6 +65,16 @@ class Edges:
         position = {gene: i for i, gene in enumerate(genes)}
         moved = np.array([position.get(name, -1) for name in names], dtype=np.int32)
         return replace(self, genes=genes, sources=moved[self.sources], targets=moved[self.targets])
+
+    def with_complexes_split(self) -> "Edges":
+        """Let a complex A_B stand for each of its genes, and join those, as in a KEGG map."""
+        members = [name.removeprefix("COMPLEX:").split("_") for name in self.genes]
+        weights = np.ones(len(self.sources)) if self.weights is None else self.weights
+        rows = zip(self.sources, self.targets, weights, strict=True)
+        found = [(pair, w) for a, b, w in rows for pair in product(members[a], members[b])]
+        found += [(pair, weights.max()) for genes in members for pair in combinations(genes, 2)]
+        pairs, split = zip(*found, strict=True)
+        return Edges.from_names(pairs, None if self.weights is None else np.array(split))
 
 
 def read_edges(
@@ -133,7 +144,14 @@ def _read_weights(table: Table, block: Block, position: int, reader: NumberReade
 def weight_position(table: Table, request: NetworkRequest, *usual: str) -> int | None:
     """Find the column of weights that the user names, or else one of the usual names."""
     if request.weight_column is None:
-        return table.find(*usual)
+        found = table.find(*usual)
+        cells = [] if found is None else [row[found] for row in table.preview]
+        if cells and all(re.fullmatch("[A-Za-z ]+", cell) for cell in cells):
+            table.logbook.note(
+                f"{table.path.name} grades its edges in words, so each has weight 1."
+            )
+            return None
+        return found
     return None if request.weight_column == UNWEIGHTED else table.position(request.weight_column)
 
 

@@ -34,7 +34,8 @@ def read_kgml(request: NetworkRequest) -> Edges:
     _require_one_organism(pathways.genes, request.path)
     request.logbook.note(
         f"{request.path.name}: {len(files):,} KEGG pathway(s) were read. "
-        f"{pathways.other_relations:,} relations with a compound or another map were left out."
+        f"{pathways.other_relations:,} relations were left out: missing ones, and those with a "
+        "compound or another map."
     )
     pairs = [(_bare(source), _bare(target)) for source, target in pathways.pairs]
     edges = Edges.from_names(pairs, lone_genes=map(_bare, pathways.genes))
@@ -62,7 +63,8 @@ def _add_pathway(pathways: _Pathways, root: Element, path: Path) -> None:
             pathways.pairs += product(first, second)
     for relation in root.iter("relation"):
         first, second = (_box(boxes, relation.attrib[end], path) for end in ("entry1", "entry2"))
-        if first and second:
+        is_absent = relation.find("subtype[@name='missing interaction']") is not None
+        if first and second and not is_absent:
             pathways.pairs += product(first, second)
         else:
             pathways.other_relations += 1

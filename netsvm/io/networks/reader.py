@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError, examples
 from netsvm.graph.network import GeneNetwork
 from netsvm.io.folders import is_collection
@@ -51,7 +52,7 @@ def read_network(
     info : str or Path, optional
         STRING's protein.info file, which gives its proteins their gene names.
     min_score : float, optional
-        Keep the edges with at least this weight. For STRING, 700 and 0.7 mean the same.
+        Keep the edges with at least this weight. On scores up to 1 or 1,000, 700 and 0.7 are one.
     organism : str or int, optional
         For BioGRID and MITAB, a taxonomy identifier or a name: 9606 or "Homo sapiens".
     weight_column : str or int, optional
@@ -96,8 +97,7 @@ def read_network(
         check_limit(file, "network genes", len(edges.genes))
         edges = name_proteins(edges, info_file, file, logbook)
         if min_score is not None:
-            scale = 1000 if name == "string" and min_score > 1 else 1
-            edges = _strong_edges(edges, min_score / scale, file, logbook)
+            edges = _strong_edges(edges, min_score, file, logbook)
         edges = edges.renamed(edges.genes)
         network = _build(edges, file)
         _record_rows(edges, network, file, logbook)
@@ -130,6 +130,7 @@ def _strong_edges(edges: Edges, min_score: float, path: Path, logbook: Logbook) 
             f"`min_score` is set, but the edges of {path} have no weights. Remove it, or set "
             "`weight_column`."
         )
+    min_score = _on_scale(min_score, edges.weights, path)
     strong = edges.select(edges.weights >= min_score)
     if not len(strong.sources):
         raise NetsvmError(
@@ -142,6 +143,20 @@ def _strong_edges(edges: Edges, min_score: float, path: Path, logbook: Logbook) 
     names = sorted(edges.genes[i] for i in np.flatnonzero(lost))
     logbook.leave_out("gene", names, f"no edge in {path.name} reaches `min_score`")
     return strong.renamed(strong.genes, ~lost)
+
+
+def _on_scale(min_score: float, weights: Floats, path: Path) -> float:
+    """Scores run to 1 or, as STRING's do, to 1,000. `min_score` may be given on either scale."""
+    if weights.max() <= 1 and 100 <= min_score <= 1000:
+        return min_score / 1000
+    if not 0 < min_score < 1 <= weights[weights > 0].min(initial=np.inf) or weights.max() <= 1:
+        return min_score
+    if not 100 < weights.max() <= 1000:
+        raise NetsvmError(
+            f"`min_score: {min_score:g}` would keep every edge of {path}, whose weights run from "
+            f"{weights.min():g} to {weights.max():g}. Give it on that scale."
+        )
+    return round(min_score * 1000, 6)
 
 
 def _build(edges: Edges, path: Path) -> GeneNetwork:

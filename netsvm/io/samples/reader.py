@@ -1,20 +1,21 @@
 """The table of samples: reading it, and joining it to the expression."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.names.samples import SampleMatch, match_samples
-from netsvm.io.samples.column_values import typed
+from netsvm.io.samples.column_values import Value, typed
 from netsvm.io.samples.formats import FORMATS, SampleRequest, detect_format
+from netsvm.io.samples.layouts import joined, one_row_each, preferred_rows, upright
 from netsvm.io.samples.name_column import find_sample_column
 from netsvm.io.text.files import InputFile, choose, existing, extension, keeping_log
 from netsvm.io.text.matrices import labels
-from netsvm.io.text.tables import WORKBOOKS, find_column, name_key
+from netsvm.io.text.tables import WORKBOOKS, find_column
 from netsvm.logbook import Logbook
 
 __all__ = ["FORMATS", "join_samples", "read_samples"]
@@ -28,6 +29,8 @@ def read_samples(
     sample_column: str | None = None,
     sample_names: Sequence[str] | None = None,
     columns_in_use: Sequence[str] | None = None,
+    join: Path | None = None,
+    prefer: Mapping[str, list[Value]] | None = None,
     encoding: str = "utf-8",
     logbook: Logbook | None = None,
 ) -> pd.DataFrame:
@@ -47,6 +50,10 @@ def read_samples(
         The expression's samples, in order. A CLS file cannot be read without them.
     columns_in_use : sequence of str, optional
         Rows that repeat a sample are one row if they agree in these columns; by default, in all.
+    join : Path, optional
+        A second table, such as that of the patients, which shares a column with the first.
+    prefer : mapping, optional
+        A filter. Of the rows that repeat a sample, those that meet it are used.
     encoding : str
         The encoding of a text file.
 
@@ -63,12 +70,17 @@ def read_samples(
     with keeping_log(logbook) as logbook:
         request = SampleRequest(file, logbook, encoding, sheet, sample_names=names)
         cells, separator = choose("format", format or detect_format(request), FORMATS)(request)
+        cells = upright(cells, columns_in_use or [], request)
+        if join:
+            other = replace(request, path=existing(join), sheet=None)
+            cells = joined(cells, FORMATS[detect_format(other)](other).frame, request, other)
         if sample_column is None:
             position = find_sample_column(cells, names, file, logbook)
         else:
             position = find_column(list(cells.columns), sample_column, str(file))
         cells = _named_rows(cells, position, file, logbook)
-        cells = _one_row_each(cells, position, columns_in_use, request)
+        cells = preferred_rows(cells, position, prefer or {})
+        cells = one_row_each(cells, position, columns_in_use, request)
         return _typed_table(cells, position, separator, request)
 
 
@@ -81,46 +93,6 @@ def _named_rows(cells: pd.DataFrame, position: int, path: Path, logbook: Logbook
         "sample", (f"line {line}" for line in cells.index[unnamed]), f"no name in {path.name}"
     )
     return cells[~unnamed]
-
-
-def _one_row_each(
-    cells: pd.DataFrame, position: int, in_use: Sequence[str] | None, file: InputFile
-) -> pd.DataFrame:
-    """Merge the rows of a sample, as the GDC writes one for each of a patient's treatments."""
-    names = cells.iloc[:, position].to_numpy()
-    _, first_rows, owners = np.unique(names, return_index=True, return_inverse=True)
-    if len(first_rows) == len(cells):
-        return cells
-    differs = cells.to_numpy() != cells.to_numpy()[first_rows[owners]]
-    needed = set(map(name_key, cells.columns if in_use is None else in_use))
-    merged = cells.iloc[np.sort(first_rows)].copy()
-    titles = list(cells.columns)
-    for i in np.flatnonzero(differs.any(axis=0)):
-        if name_key(titles[i]) in needed:
-            _refuse_repeats(cells, position, pd.unique(names[differs[:, i]]), titles[i], file.path)
-        # Under another title, no model can take one row's value for the patient's.
-        titles[i] += " (differs between repeated rows)"
-        merged.iloc[:, i] = ""
-    lost = cells.columns[differs.any(axis=0)]
-    unusable = f" They differ in {examples(lost)}, which cannot be used." if len(lost) else ""
-    file.logbook.note(
-        f"{file.path.name}: {len(cells) - len(merged):,} rows repeat a sample, and were merged "
-        f"with its first row.{unusable}"
-    )
-    merged.columns = titles
-    return merged
-
-
-def _refuse_repeats(
-    cells: pd.DataFrame, position: int, repeated: np.ndarray, title: str, path: Path
-) -> None:
-    names = cells.iloc[:, position]
-    lines = ", ".join(map(str, names.index[names == repeated[0]][:5]))
-    raise NetsvmError(
-        f"{path} has duplicate sample names in column {names.name!r}: {examples(repeated)} "
-        f"(the first on lines {lines}), and their rows differ in {title!r}. Keep one row for each "
-        "sample, or set `sample_column`."
-    )
 
 
 def _typed_table(

@@ -9,12 +9,8 @@ import pandas as pd
 from netsvm.data.missing_codes import refuse_codes
 from netsvm.errors import examples
 from netsvm.io.samples.column_values import as_numbers, as_text, column, matches
-from netsvm.io.samples.outcome import (
-    binary_outcome,
-    class_outcome,
-    competing_events,
-    survival_outcome,
-)
+from netsvm.io.samples.follow_up import competing_events, survival_outcome
+from netsvm.io.samples.outcome import binary_outcome, class_outcome
 from netsvm.logbook import Logbook
 
 
@@ -41,9 +37,15 @@ class Sheet:
     def follow_up(self, keys: Mapping[str, Any]) -> pd.DataFrame:
         """Give the columns time, event and competing, by the keys of the config's `outcome`."""
         time, event = keys["time"], keys["event"]
-        for name in [time] if isinstance(time, str) else time:
-            self.numbers(name)
-        follow_up = survival_outcome(self.table, time, event, event_values=self._event_values(keys))
+        follow_up = survival_outcome(
+            self.table,
+            time,
+            event,
+            event_values=self._event_values(keys),
+            time_unit=keys.get("time_unit"),
+        )
+        if self.refuses_codes:
+            refuse_codes(follow_up[["time"]], "the follow-up")
         competing = competing_events(self.table, event, follow_up["event"], keys.get("competing"))
         if "event_values" in keys:
             censored = as_text(column(self.table, event))[(follow_up["event"] == 0) & ~competing]

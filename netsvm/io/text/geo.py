@@ -18,6 +18,7 @@ from netsvm.io.text.tables import Table, text_table
 
 _SAMPLE_FIELDS = ("title", "source_name_ch1", "source_name_ch2", "platform_id", "submission_date")
 _SOFT_ENTITY = re.compile(r"\^(DATABASE|DATASET|SERIES|SAMPLE|PLATFORM|ANNOTATION)\b", re.I)
+_OUTSIDE_BRACKETS = r"(?![^(\[]*[)\]])"
 _PACKED_PART = re.compile(r"\s*[^\W\d][^:]*:.*")
 
 
@@ -144,7 +145,7 @@ def _entries(field: str, cell: str) -> list[tuple[str, str]]:
     """
     if field.startswith("characteristics"):
         for mark in ";,":
-            parts = cell.rstrip(mark).split(mark)
+            parts = re.split(mark + _OUTSIDE_BRACKETS, cell.rstrip(mark))
             if len(parts) > 1 and all(map(_PACKED_PART.fullmatch, parts)):
                 return [_keyed(field, part) for part in parts]
     return [_keyed(field, cell)] if cell else []
@@ -152,7 +153,7 @@ def _entries(field: str, cell: str) -> list[tuple[str, str]]:
 
 def _keyed(field: str, cell: str) -> tuple[str, str]:
     """Split 'age: 57'. A line does not hold the same key for every sample."""
-    key, colon, value = cell.partition(": " if ": " in cell else ":")
-    if not (field.startswith("characteristics") and colon and key.strip()):
+    key, *rest = re.split((": " if ": " in cell else ":") + _OUTSIDE_BRACKETS, cell, maxsplit=1)
+    if not (field.startswith("characteristics") and rest and key.strip()):
         return field, cell
-    return key.strip() + (" (ch2)" if field.endswith("ch2") else ""), value.strip()
+    return key.strip() + (" (ch2)" if field.endswith("ch2") else ""), rest[0].strip()

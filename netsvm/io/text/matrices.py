@@ -46,7 +46,14 @@ def read_matrix(table: Table, labels: Sequence[int] = (0,), skip: Sequence[int] 
     for block in table.blocks():
         parts.append(read_numbers(table, block, positions, reader))
         names = zip(*(block.texts(label) for label in labels), strict=True)
-        rows += [next(filter(None, choices), "") for choices in names]
+        own = [next(filter(None, choices), "") for choices in names]
+        # GENCODE repeats some genes on the Y chromosome, without reads. Under the gene's own
+        # name, such a row would halve it.
+        firsts = block.texts(0)
+        rows += [
+            first if first.endswith("_PAR_Y") else name
+            for first, name in zip(firsts, own, strict=True)
+        ]
         check_limit(table.path, "genes or probes", len(rows))
         check_limit(table.path, "values", len(rows) * len(positions))
     if reader.ambiguity():

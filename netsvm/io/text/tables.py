@@ -211,17 +211,27 @@ def name_key(name: object) -> str:
     return re.sub(r"[\s._-]+", "", str(name)).casefold()
 
 
-def find_column(names: Sequence[str], name: str, source: str) -> int:
-    """Find the one column that a user means: as spelt, else regardless of case and spacing."""
+def columns_called(names: Sequence[str], name: str) -> list[int]:
+    """Find the columns that a user may mean: as spelt, else regardless of case and spacing.
+
+    Last, the GDC's ``demographic.vital_status`` answers to ``vital_status``.
+    """
     for key in (str, lambda text: str(text).strip().casefold(), name_key):
-        found = [i for i, candidate in enumerate(names) if key(candidate) == key(name)]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise NetsvmError(
-                f"{source} has {len(found)} columns that {name!r} could mean "
-                f"({examples(names[i] for i in found)}). Give them distinct names."
-            )
+        if found := [i for i, candidate in enumerate(names) if key(candidate) == key(name)]:
+            return found
+    last_parts = (re.sub(r"^(cases|demographic|diagnoses|treatments)\.", "", str(n)) for n in names)
+    return [i for i, part in enumerate(last_parts) if name_key(part) == name_key(name)]
+
+
+def find_column(names: Sequence[str], name: str, source: str) -> int:
+    found = columns_called(names, name)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise NetsvmError(
+            f"{source} has {len(found)} columns that {name!r} could mean "
+            f"({examples(names[i] for i in found)}). Give them distinct names."
+        )
     raise NetsvmError(f"{source} has no column {name!r}. Its columns are {examples(names, 60)}.")
 
 

@@ -24,7 +24,8 @@ def methods(results: Results) -> str:
 
 def _gene_sets(results: Results, cite: Citations) -> list[str]:
     spec = results.config.gene_sets or GeneSets()
-    tested = [f"gene sets ({listed(spec.collections)}),"] if len(results.rows("gene_sets")) else []
+    sources = listed(inputs.credited(file.path, cite) for file in spec.collections.values())
+    tested = [f"gene sets ({sources}),"] if len(results.rows("gene_sets")) else []
     if len(results.rows("regions")):
         tested.append(f"the network's regions, found by the Louvain method {cite('blondel')},")
     if not tested or results.ranked_by != "loading":

@@ -13,6 +13,11 @@ from netsvm.report.methods.references import Citations
 from netsvm.report.results import Results
 from netsvm.report.wording import counted, listed, when
 
+_PUBLIC = {
+    "STRING": "STRING 12.0",
+    "HALLMARK": "the Hallmark sets of MSigDB 2024.1",
+    "HGNC": "HGNC's table of July 2026",
+}
 _SOFTWARE = {"python": "Python", "scikit-learn": "scikit-learn", "snakemake": "Snakemake"}
 
 
@@ -59,7 +64,7 @@ def networks(results: Results, cite: Citations) -> list[str]:
     sentences = []
     for name, spec in results.config.networks.items():
         size = results.facts.networks[name]
-        source = [PurePosixPath(spec.path).name]
+        source = [credited(spec.path, cite)]
         if spec.min_score:
             source.append(f"scores from {spec.min_score:g}")
         if spec.largest_component:
@@ -70,7 +75,14 @@ def networks(results: Results, cite: Citations) -> list[str]:
             "edges; its unmeasured genes stayed in the graph, and measured genes outside it were "
             f"{outside}."
         )
+    if identifiers := results.config.identifiers:
+        sentences.append(f"Gene names were matched by {credited(identifiers.path, cite)}.")
     return sentences
+
+
+def credited(path: str, cite: Citations) -> str:
+    """Name a file, or a public resource with its version and its reference."""
+    return cite.after(_PUBLIC[path], path) if path in _PUBLIC else PurePosixPath(path).name
 
 
 def repeated_tumours(results: Results, cite: Citations) -> list[str]:
@@ -131,7 +143,7 @@ def _counted_features(counting: dict[str, Any]) -> str:
     if "rounds" in counting:
         rounds = counted(counting["rounds"], "round")
         return f"the counts of its graph's Weisfeiler-Lehman subtrees, over {rounds}"
-    classes = listed(counting["variants"] or ["any but the silent ones"])
+    classes = listed(counting["variants"] or ["those that change a protein"])
     return f"1 for a mutated gene and 0 for any other (classes of variant: {classes})"
 
 

@@ -1,6 +1,12 @@
 """The works that the methods cite."""
 
 REFERENCES = {
+    "HALLMARK": "Liberzon A, Birger C, Thorvaldsdóttir H, et al. The Molecular Signatures Database "
+    "hallmark gene set collection. Cell Syst 2015;1:417-425.",
+    "HGNC": "Seal RL, Braschi B, Gray K, et al. Genenames.org: the HGNC resources in 2023. Nucleic "
+    "Acids Res 2023;51:D1003-D1009.",
+    "STRING": "Szklarczyk D, Kirsch R, Koutrouli M, et al. The STRING database in 2023. Nucleic "
+    "Acids Res 2023;51:D638-D646.",
     "aalen_johansen": "Aalen OO, Johansen S. An empirical transition matrix for non-homogeneous "
     "Markov chains based on censored observations. Scand J Stat 1978;5:141-150.",
     "benjamini_hochberg": "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a "

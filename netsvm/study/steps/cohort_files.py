@@ -62,7 +62,9 @@ def _read_sheet(
         sample_names=names,
         columns_in_use=spec.columns,
         logbook=logbook,
-        **file.options(),
+        join=file.join.located(files) if file.join else None,
+        prefer=spec.filter,
+        **file.options("join"),
     )
 
 

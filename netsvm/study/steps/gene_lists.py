@@ -9,6 +9,7 @@ from netsvm.config.analysis import GeneSets
 from netsvm.config.base import require_choice
 from netsvm.config.models import GeneSetFile, SignatureFile
 from netsvm.errors import NetsvmError, examples
+from netsvm.io.names.genes import kind_of
 from netsvm.io.names.identifiers import IdentifierMap, match_names
 from netsvm.io.networks.gene_sets import read_gene_sets
 from netsvm.io.signatures import read_signature
@@ -97,7 +98,13 @@ def gene_set_members(
     result = {}
     for collection, file in collections.items():
         sets = read_gene_sets(files[file.path].path, logbook=logbook)
-        names = match_names(sorted(set().union(*sets.values())), analysed, identifiers)
+        every = sorted(set().union(*sets.values()))
+        names = match_names(every, analysed, identifiers)
+        if not names and kind_of(every) != kind_of(analysed):
+            raise NetsvmError(
+                f"The sets of {file.path} have {kind_of(every)} ({examples(every, 3)}), and the "
+                f"analysed genes {kind_of(analysed)}. Set `identifiers`, as in `identifiers: HGNC`."
+            )
         low, high = spec.min_size, spec.max_size
         if collection == SIGNATURES:
             low, high = 1, len(analysed)
