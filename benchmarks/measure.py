@@ -30,10 +30,10 @@ def fastest(work: Callable[..., object], *arguments: Any, runs: int = 20) -> flo
     return min(timed(work, *arguments)[0] for _ in range(runs))
 
 
-def gigaflops(precision: type[np.floating]) -> float:
+def gigaflops() -> float:
     """Give one core's speed in a large matrix product, which no dense step can exceed."""
     size = 2000
-    matrix = np.random.default_rng(0).random((size, size)).astype(precision)
+    matrix = np.random.default_rng(0).random((size, size))
     with threadpool_limits(1):
         return 2 * size**3 / fastest(np.matmul, matrix, matrix.copy(), runs=5) / 1e9
 

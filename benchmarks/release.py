@@ -15,7 +15,6 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 import yaml
 
@@ -145,8 +144,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=["small"], metavar="STUDY")
     studies = parser.parse_args().studies
-    single, double = gigaflops(np.float32), gigaflops(np.float64)
-    print(f"One core does {single:.0f} GFLOP/s in single precision, and {double:.0f} in double.")
+    print(f"One core does {gigaflops():.0f} GFLOP/s.")
     with tempfile.TemporaryDirectory() as scratch:
         release = check_out(Path(scratch) / "release")
         for number, name in enumerate(studies):

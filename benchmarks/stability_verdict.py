@@ -17,7 +17,6 @@ from netsvm.evaluation import inference
 from netsvm.evaluation.stability import Protocol, SignaturePair, SignatureSpec, Study
 from netsvm.evaluation.stability_summaries import max_statistic_p
 from netsvm.evaluation.subsets import PatientSubset, Population
-from netsvm.graph.multiplied_out import multiplied_out
 from netsvm.graph.nulls import shuffled
 from netsvm.outcomes.follow_up import FollowUp
 from netsvm.signatures.selectors import without_network
@@ -70,7 +69,7 @@ def helps(gains: Floats, p_values: Sequence[float]) -> list[bool]:
 def trial(kind: str, name: str, seed: int) -> list[dict[str, object]]:
     outcome, selectors = OUTCOMES[kind]
     data, smoother = scenario(name, seed, outcome)
-    smoother = multiplied_out(smoother, len(data) * len(PAIRS))
+    smoother = smoother.densified()
     study = Study([Population(data)], smoother, Protocol(seed=seed))
     subsets = {pair: study.subsets(pair) for pair in PAIRS}
     found = signatures(study, subsets, [*selectors, without_network(selectors[0], outcome)])

@@ -17,7 +17,6 @@ from netsvm.evaluation.training import train
 from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.nulls import NULLS
 from netsvm.learning.gene_table import top_count
-from netsvm.learning.sources import LARGE_COHORT
 from netsvm.outcomes.base import Score, Scorer
 from netsvm.outcomes.forecast import UnseenFold
 
@@ -141,8 +140,6 @@ def control_means(
     """Give each metric's mean over the folds, for each draw of a control."""
     # A rewired network has dense blocks of its own, so only one is held at a time.
     batches = [[draw] for draw in draws] if control == "rewired" else [list(draws)]
-    if control == "shuffled":
-        grid = _in_single_precision(grid, len(data))
     results = []
     for batch in batches:
         grids = [control_grid(grid, control, draw, scheme.seed) for draw in batch]
@@ -152,22 +149,6 @@ def control_means(
             by_metric = at_main_horizon(scores).groupby("metric", sort=False, as_index=False)
             results.append(by_metric["value"].mean().assign(control=control, draw=draw))
     return pd.concat(results)
-
-
-def _in_single_precision(grid: ModelGrid, samples: int) -> ModelGrid:
-    """Speed up the products that take most of a shuffle's time, where nothing magnifies the error.
-
-    A linear model's Gram matrix does not. The primal route inverts the factor, and a signature
-    factors a part of it again.
-    """
-    if grid.selection or not grid.kernels[0].linear or samples > LARGE_COHORT:
-        return grid
-    rounded = all(loss.rounds_gram for loss in grid.losses)
-    networks = {
-        name: [smoother.in_single_precision(gram=rounded) for smoother in points]
-        for name, points in grid.networks.items()
-    }
-    return replace(grid, networks=networks)
 
 
 def random_signature(genes: int, size: int, draw: int, seed: int) -> np.ndarray:

@@ -59,12 +59,6 @@ class Chooser:
         for spec in specs:
             yield self._ranked(spec.selector, depth).signature(spec.size, spec.ensemble)
 
-    def margin(self, spec: SignatureSpec) -> float:
-        return self._ranked(spec.selector, spec.size).margin(spec.size)
-
-    def using(self, smoother: Smoother) -> Chooser:
-        return Chooser(self._patients, smoother, self._protocol, self._seed)
-
     def _ranked(self, name: str, depth: int) -> Rankings:
         selector = SELECTORS[name]
         depth = depth if selector.stops_at_depth else 0
@@ -134,13 +128,6 @@ class SubsetPair:
         first, second = (chooser.signatures(specs) for chooser in self._choosers)
         for spec, *genes in zip(specs, first, second, strict=True):
             yield SignaturePair(spec, self._subsets, genes)
-
-    def settle(self, specs: Sequence[SignatureSpec], margin: float, exact: Smoother) -> None:
-        """Let a subset choose again with `exact`, if one of its single signatures is too close."""
-        self._choosers = [
-            chooser if min(map(chooser.margin, specs)) > margin else chooser.using(exact)
-            for chooser in self._choosers
-        ]
 
 
 def _accuracy(

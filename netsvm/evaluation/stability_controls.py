@@ -7,22 +7,17 @@ for each pair would average away the nulls' spread, and make any real figure loo
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from netsvm.arrays import stream
 from netsvm.evaluation.nested import random_signature
-from netsvm.evaluation.stability import SignaturePair, SignatureSpec, Study, SubsetPair
+from netsvm.evaluation.stability import SignaturePair, SignatureSpec, Study
 from netsvm.evaluation.subsets import PatientSubset
-from netsvm.graph.multiplied_out import MultipliedOut, multiplied_out
 from netsvm.graph.nulls import NULLS
-from netsvm.signatures.selectors import SELECTORS
 
 SHUFFLED = "shuffled"
 PERMUTED = "permuted"
 RANDOM_SIGNATURE = "random_signature"
-CLEAR_MARGIN = 1e-5
-"""A lead that smoothing in single precision cannot reverse: it errs by up to about 1e-6."""
 
 
 def control_draws(
@@ -43,10 +38,6 @@ def control_draws(
     """
     specs = [primary._replace(size=size) for size in profile]
     candidates = len(study.smoother.nodes)
-    if control in (SHUFFLED, PERMUTED):
-        precision = np.float32 if _allows_single_precision(primary) else np.float64
-        rows = len(draws) * len(pairs) * sum(map(len, study.cohorts))
-        study = replace(study, smoother=multiplied_out(study.smoother, rows, precision))
     measures = []
     overlaps = []
     for draw, null, pair, subsets in _cases(study, pairs, control, draws):
@@ -55,32 +46,13 @@ def control_draws(
             found = SignaturePair(primary, subsets, [genes, genes])
             values = found.accuracy(study.protocol, views=1)
         else:
-            drawn = _settled(null, pair, subsets, [primary, *specs])
+            drawn = null.pair(pair, subsets)
             (found,) = drawn.signatures([primary])
             values = found.agreement() | found.accuracy(study.protocol, views=1)
             overlaps += [(draw, one.spec.size, one.overlap) for one in drawn.signatures(specs)]
         measures += [(draw, metric, value) for metric, value in values.items()]
     means = _means(measures, "metric", "value").assign(selector=primary.selector, control=control)
     return {"control_draws": means, "profile_draws": _means(overlaps, "size", "overlap")}
-
-
-def _allows_single_precision(spec: SignatureSpec) -> bool:
-    return spec.ensemble == "single" and SELECTORS[spec.selector].is_smoothed_statistic
-
-
-def _settled(
-    study: Study, pair: int, subsets: list[PatientSubset], specs: Sequence[SignatureSpec]
-) -> SubsetPair:
-    """Give a pair whose signatures hold the genes that full precision would choose.
-
-    The controls read only which genes are in a signature, so single precision, at half the cost,
-    settles all but a close call at a signature's end.
-    """
-    drawn = study.pair(pair, subsets)
-    smoother = study.smoother
-    if isinstance(smoother, MultipliedOut) and smoother.block.dtype == np.float32:
-        drawn.settle(specs, CLEAR_MARGIN, smoother.factored())
-    return drawn
 
 
 def _cases(

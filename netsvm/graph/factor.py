@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import blas, lapack, solve_triangular
+from scipy.linalg import lapack, solve_triangular
 
 from netsvm.arrays import Floats, Ints
 
 STRIP = 128
 """Columns in a strip: few enough to skip most zeros, and enough for BLAS to run at full speed."""
-SMALL_TRIANGLE = 4000
-"""Up to this many rows, one triangular product is faster than the strips, and costs little room."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +19,11 @@ class Factor:
     """K = F Fᵀ, where F has as many columns as K's numerical rank.
 
     With its rows in `order`, F is lower triangular. It is kept in strips of columns without the
-    zeros above them, which halves the memory and the work of a product. If the whole `triangle`
-    is there too, in single precision, the strips are views of it.
+    zeros above them, which halves the memory and the work of a product.
     """
 
     order: Ints
     strips: list[Floats]
-    gram_precision: type[np.floating] = np.float64
-    triangle: Floats | None = None
 
     @property
     def rank(self) -> int:
@@ -36,25 +31,8 @@ class Factor:
 
     def times(self, values: Floats) -> Floats:
         """Give values @ F."""
-        return self._product(values).astype(float, copy=False)
-
-    def gram(self, values: Floats) -> Floats:
-        """Give values @ K @ valuesᵀ, exactly symmetric."""
-        if self.triangle is None:
-            features = self._product(values)
-        else:
-            ordered = self._ordered(values)
-            features = blas.strmm(1, self.triangle, ordered, side=1, lower=True, overwrite_b=True)
-        features = features.astype(self.gram_precision, copy=False)
-        return (features @ features.T).astype(float, copy=False)
-
-    def _ordered(self, values: Floats) -> Floats:
-        """Give a copy with the columns in `order`, in the factor's precision."""
-        return values.T.astype(self.strips[0].dtype, copy=False)[self.order].T
-
-    def _product(self, values: Floats) -> Floats:
-        ordered = self._ordered(values)
-        result = np.empty((len(values), self.rank), ordered.dtype)
+        ordered = values.T[self.order].T
+        result = np.empty((len(values), self.rank))
         for start, end, strip in self._spans():
             np.matmul(ordered[:, start:], strip, out=result[:, start:end])
         return result
@@ -62,23 +40,10 @@ class Factor:
     def times_transposed(self, features: Floats) -> Floats:
         """Give features @ Fᵀ."""
         ordered = np.zeros((len(self.order), len(features)))
-        columns = features.T.astype(self.strips[0].dtype, copy=False)
+        columns = features.T
         for start, end, strip in self._spans():
             ordered[start:] += strip @ columns[start:end]
         return ordered[np.argsort(self.order)].T
-
-    def in_single_precision(self, *, gram: bool) -> Factor:
-        """Round the products with F. Rounding the `gram` matrix too may leave it indefinite."""
-        precision = np.float32 if gram else np.float64
-        size = len(self.order)
-        if size > SMALL_TRIANGLE:
-            rounded = [strip.astype(np.float32) for strip in self.strips]
-            return Factor(self.order, rounded, precision)
-        triangle = np.zeros((size, size), np.float32, order="F")
-        for start, end, strip in self._spans():
-            triangle[start:, start:end] = strip
-        views = [triangle[start:, start:end] for start, end, _ in self._spans()]
-        return Factor(self.order, views, precision, triangle)
 
     def rows(self, rows: Ints) -> Floats:
         """Give F[rows]."""

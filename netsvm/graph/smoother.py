@@ -25,8 +25,10 @@ ROWS_PER_SAMPLE = 20
 
 def wants_dense_blocks(samples: int, genes: int, blocks: int = 1) -> bool:
     """Tell whether dense blocks fit, and cost fewer sparse solves than they will save."""
-    fits = (4 * blocks + 8) * genes**2 <= DENSE_BUDGET
-    return fits and (blocks * genes**2 <= SMALL_BLOCKS or genes <= ROWS_PER_SAMPLE * samples)
+    whole_block = 8 * genes**2
+    bytes_needed = whole_block + blocks * whole_block / 2  # A factor is a triangle.
+    pays = blocks * genes**2 <= SMALL_BLOCKS or genes <= ROWS_PER_SAMPLE * samples
+    return pays and bytes_needed <= DENSE_BUDGET
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,8 @@ class Smoother:
         assert self.is_explicit
         inside = self.nodes >= 0
         features = values if inside.all() else values[:, inside]
-        gram = features @ features.T if self.dense is None else self.dense.gram(features)
+        features = features if self.dense is None else self.dense.times(features)
+        gram = features @ features.T
         if self.outside and not inside.all():
             others = values[:, ~inside]
             gram += self.outside * (others @ others.T)
@@ -124,12 +127,6 @@ class Smoother:
         nodes = self.nodes[self.nodes >= 0]
         block = kernels.block(self.kernel, self.network, nodes)
         return replace(self, dense=factorize(block, overwrite=True))
-
-    def in_single_precision(self, *, gram: bool) -> Smoother:
-        """Halve the cost of a dense block's products, for a relative error of about 1e-7."""
-        if self.dense is None:
-            return self
-        return replace(self, dense=self.dense.in_single_precision(gram=gram))
 
     def balanced(self, values: Floats) -> Smoother:
         """Give the outside genes, if kept, the network genes' average share of the Gram trace."""

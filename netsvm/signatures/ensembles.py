@@ -40,22 +40,13 @@ class Rankings:
         merit = np.where(reached, ENSEMBLES[ensemble](rank, size), np.nan)
         return self._best_first(merit, ensemble)[:size]
 
-    def margin(self, size: int) -> float:
-        """Give the lead of the single signature's last gene over the next, over 1 + its merit."""
-        last, following = self._merit[self._single[size - 1 : size + 1]]
-        return float((last - following) / (1 + last))
-
     def _best_first(self, merit: Floats, ensemble: str) -> Ints:
         order = np.argsort(ranks(merit, stream(self.seed, "ties", ensemble)))
         return order[: np.count_nonzero(~np.isnan(merit))]
 
     @cached_property
-    def _merit(self) -> Floats:
-        return SELECTORS[self.selector].merit(self.data)
-
-    @cached_property
     def _single(self) -> Ints:
-        return self._best_first(self._merit, "single")
+        return self._best_first(SELECTORS[self.selector].merit(self.data), "single")
 
     @cached_property
     def _resampled(self) -> tuple[Floats, Any]:

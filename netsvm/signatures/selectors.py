@@ -33,15 +33,12 @@ class Selector:
         For a selector that uses the network, the one that it becomes without, for each outcome.
     stops_at_depth : bool
         Whether it ranks only as many genes as are asked for.
-    is_smoothed_statistic : bool
-        Whether the merit is a t or z of X K_G, which rounding in that product moves only slightly.
     """
 
     merit: Callable[[Evidence], Floats]
     serves: tuple[type[Outcome], ...] = (TwoClasses,)
     twins: tuple[str, ...] = ()
     stops_at_depth: bool = False
-    is_smoothed_statistic: bool = False
 
     def suits(self, view: Outcome) -> bool:
         return isinstance(view, self.serves)
@@ -105,19 +102,15 @@ SELECTORS: dict[str, Selector] = {
         (TwoClasses, FollowUp),
         twins=("loading",),
     ),
-    "network_ttest": Selector(_smoothed, twins=("ttest",), is_smoothed_statistic=True),
+    "network_ttest": Selector(_smoothed, twins=("ttest",)),
     "network_svm": Selector(
         lambda data: _svm_scores(data.subset.network_source, data), twins=("svm",)
     ),
     "network_svm_raw": Selector(
         lambda data: _svm_weights(data.subset.network_source, data), twins=("svm",)
     ),
-    "network_cox_score": Selector(
-        _smoothed, (FollowUp,), twins=("cox_score",), is_smoothed_statistic=True
-    ),
-    "network_blend": Selector(
-        _blended, (TwoClasses, FollowUp), twins=("ttest", "cox_score"), is_smoothed_statistic=True
-    ),
+    "network_cox_score": Selector(_smoothed, (FollowUp,), twins=("cox_score",)),
+    "network_blend": Selector(_blended, (TwoClasses, FollowUp), twins=("ttest", "cox_score")),
 }
 
 

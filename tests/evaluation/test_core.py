@@ -12,7 +12,7 @@ from netsvm.data.dataset import Dataset
 from netsvm.data.pooling import pool
 from netsvm.evaluation.grid import ModelGrid, Selection
 from netsvm.evaluation.learner_kinds import KernelMachine, Sparse
-from netsvm.evaluation.nested import control_grid, control_means, cross_validate, fold_scores
+from netsvm.evaluation.nested import control_grid, cross_validate, fold_scores
 from netsvm.evaluation.splits import Scheme
 from netsvm.evaluation.training import train
 from netsvm.evaluation.training_set import TrainingSet
@@ -97,20 +97,15 @@ def test_a_factor_in_strips_multiplies_as_its_matrix(rank):
         assert symmetric_product(expected, values) == pytest.approx(expected @ values.T, abs=1e-6)
 
 
-@pytest.mark.parametrize("small", [0, 300])
 @pytest.mark.parametrize("rank", [1, 130, 300])
-def test_a_rounded_and_shuffled_factor_multiplies_as_its_matrix(rank, small, monkeypatch):
-    monkeypatch.setattr("netsvm.graph.factor.SMALL_TRIANGLE", small)
+def test_a_shuffled_factor_multiplies_as_its_matrix(rank):
     rng = np.random.default_rng(rank)
-    root, X = rng.normal(size=(300, rank)), rng.normal(size=(40, 300)).astype(np.float32)
+    root, X = rng.normal(size=(300, rank)), rng.normal(size=(40, 300))
     rows = rng.permutation(300)
-    factor = factorize(root @ root.T).in_single_precision(gram=True).take(rows)
+    factor = factorize(root @ root.T).take(rows)
     expected = X @ root[rows] @ root[rows].T
-    for found, exact in [
-        (factor.gram(X), expected @ X.T),
-        (factor.times_transposed(factor.times(X)), expected),
-    ]:
-        assert found == pytest.approx(exact, abs=1e-5 * np.abs(exact).max())
+    found = factor.times_transposed(factor.times(X))
+    assert found == pytest.approx(expected, abs=1e-9 * np.abs(expected).max())
 
 
 def test_a_control_scores_as_a_whole_cross_validation_would():
@@ -122,14 +117,6 @@ def test_a_control_scores_as_a_whole_cross_validation_would():
             scores, cross_validate(null, dataset(), SCHEME, [1])["scores"]
         )
     assert not together[0].equals(together[1])
-
-
-@pytest.mark.parametrize("loss", ["svc", "logistic", "cox"])
-def test_single_precision_leaves_a_shuffles_scores_as_they_are(loss):
-    model, data = ModelGrid([LOSSES[loss]()], {"expression": [SMOOTHER]}), dataset(size=200)
-    quick = control_means(model, data, SCHEME, [1], "shuffled", [1]).set_index("metric")["value"]
-    (exact,) = fold_scores([control_grid(model, "shuffled", 1, 1)], data, SCHEME, [1])
-    assert dict(quick) == pytest.approx(dict(exact.groupby("metric")["value"].mean()), abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(5))

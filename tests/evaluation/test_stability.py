@@ -8,17 +8,14 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestCentroid
 from statsmodels.duration.hazard_regression import PHReg
 
-from netsvm import Diffusion, GeneNetwork
 from netsvm.arrays import stream
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation import stability_summaries as summaries
 from netsvm.evaluation.inference import HELPS, NOT_SHOWN
 from netsvm.evaluation.stability import Protocol, SignatureSpec, Study, measure_pair
-from netsvm.evaluation.stability_controls import _settled, control_draws
+from netsvm.evaluation.stability_controls import control_draws
 from netsvm.evaluation.subsets import Population, draw_pair
-from netsvm.graph.multiplied_out import MultipliedOut, multiplied_out
 from netsvm.graph.nulls import shuffled
-from netsvm.graph.smoother import Smoother
 from netsvm.outcomes.classes import TwoClasses
 from netsvm.outcomes.follow_up import FollowUp
 from tests.evaluation.cases import GENES, SMOOTH, dataset
@@ -145,37 +142,6 @@ def test_shuffles_that_share_their_subsets_equal_whole_analyses(study):
         assert list(drawn["value"]) == pytest.approx(list(means.loc[20, drawn["metric"]]))
         profile = tables["profile_draws"].query(f"draw == {draw}")
         assert list(profile["overlap"]) == pytest.approx(list(means["overlap"][[5, 50]]))
-
-
-def test_a_call_too_close_for_single_precision_is_made_in_full():
-    first = DATA.expression[GENES[0]] + 2 * DATA.y
-    second = first + 1e-7 * DATA.y
-    expression = DATA.expression[GENES[:9]].assign(**{GENES[0]: first, GENES[1]: second})
-    data = replace(DATA, tables={"expression": expression})
-    couples = GeneNetwork.from_edges(GENES[:9], GENES[9:18])
-    apart = Smoother(couples.positions(GENES[:9]), couples, Diffusion(1)).densified()
-    study = Study([Population(data)], apart, Protocol())
-    rough = replace(study, smoother=multiplied_out(apart, 1000, np.float32))
-    specs = [single("network_ttest", 1)]
-
-    def chosen(pairs):
-        return [np.ravel(found.genes).tolist() for one in pairs for found in one.signatures(specs)]
-
-    exact = chosen(map(study.pair, range(30)))
-    assert chosen(map(rough.pair, range(30))) != exact
-    assert chosen(_settled(rough, pair, study.subsets(pair), specs) for pair in range(30)) == exact
-
-
-@pytest.mark.parametrize("outside", [0.0, 1.0])
-def test_a_multiplied_out_smoother_equals_the_sparse_solver(outside):
-    nodes = np.where(np.arange(len(GENES)) % 7, SMOOTH[1].nodes, -1)
-    sparse = replace(SMOOTH[1], nodes=nodes, outside=outside, dense=None)
-    whole = multiplied_out(sparse.densified(), rows=1000)
-    assert isinstance(whole, MultipliedOut)
-    rng = np.random.default_rng(0)
-    for columns in (np.arange(len(GENES)), rng.permutation(len(GENES)), np.arange(50, 3, -2)):
-        values = rng.standard_normal((4, len(columns)))
-        assert whole.take(columns)(values) == pytest.approx(sparse.take(columns)(values), abs=1e-7)
 
 
 def test_of_twenty_alike_rows_only_one_can_pass_at_any_size():

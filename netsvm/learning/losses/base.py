@@ -73,11 +73,6 @@ class Loss(ABC):
         """The fit fails unless the classes can be told apart without an error."""
         return False
 
-    @property
-    def rounds_gram(self) -> bool:
-        """The solver holds a Gram matrix in single precision, and so needs no better one."""
-        return False
-
     def datafit(self, y: np.ndarray) -> Any:
         """Give the loss in the form that the sparse solver takes."""
         raise NotImplementedError

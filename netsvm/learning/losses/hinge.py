@@ -35,10 +35,6 @@ class Hinge(ClassLoss):
     def has_primal(self) -> bool:
         return not self.needs_separation
 
-    @property
-    def rounds_gram(self) -> bool:
-        return not self.needs_separation
-
     def primal(self, problem: Problem) -> Solution:
         from netsvm.learning.solvers import liblinear
 
