@@ -20,7 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/snakefmt --check Snakefile workflow
 
 data: .venv/installed
-	$(BIN)/python -m netsvm.study.example data
+	$(BIN)/python -m benchmarks.example data
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

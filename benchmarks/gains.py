@@ -13,6 +13,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from benchmarks.inputs import five_year_labels
 from benchmarks.measure import CORES
+from benchmarks.simulate import simulate_world
 from netsvm import Diffusion
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation import summaries
@@ -27,7 +28,6 @@ from netsvm.learning.losses.hinge import Hinge
 from netsvm.names import EXPRESSION
 from netsvm.outcomes.classes import TwoClasses
 from netsvm.outcomes.estimates import LEVEL
-from netsvm.simulate import simulate_world
 
 COHORTS = 5
 PATIENTS = 200

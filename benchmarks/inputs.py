@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks.simulate import simulate_world
 from netsvm import GeneNetwork
 from netsvm.data.dataset import Dataset
 from netsvm.outcomes.follow_up import FollowUp, horizon_labels
-from netsvm.simulate import simulate_world
 
 GRAPH_KERNELS = {
     "pseudoinverse": {"name": "pseudoinverse"},

@@ -19,8 +19,8 @@ import pandas as pd
 import yaml
 
 from benchmarks.measure import CORES, gigaflops, require
+from benchmarks.simulate import simulate_world
 from benchmarks.steps import by_step
-from netsvm.simulate import simulate_world
 
 RELEASE = "ef8fe14"
 ROOT = Path(__file__).parents[1]

@@ -1,13 +1,13 @@
 """Small simulated cohorts in which the network should help, and in which it should not."""
 
 from benchmarks.inputs import five_year_labels
+from benchmarks.simulate import simulate_world
 from netsvm import Diffusion
 from netsvm.arrays import stream
 from netsvm.data.dataset import Dataset
 from netsvm.graph.smoother import Smoother
 from netsvm.outcomes.base import Outcome
 from netsvm.outcomes.classes import TwoClasses
-from netsvm.simulate import simulate_world
 
 SCENARIOS = ("true network", "unrelated network", "pure noise", "scattered genes")
 PATIENTS = 200

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from benchmarks.simulate import simulate_world
 from netsvm.config.run import parse_config
 from netsvm.report.page import write_report
 from netsvm.report.store import save_results
-from netsvm.simulate import simulate_world
 from netsvm.study.engine.tags import digest
 from netsvm.study.in_memory import analyse, read_and_prepare
 from netsvm.study.inputs import checksums, fetch_inputs

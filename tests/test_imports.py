@@ -8,7 +8,7 @@ import netsvm
 PACKAGE = Path(netsvm.__file__).parent
 LAYERS = [
     *("errors", "names", "logbook", "arrays", "parameters"),
-    *("graph", "simulate", "outcomes", "data", "learning", "estimators", "signatures"),
+    *("graph", "outcomes", "data", "learning", "estimators", "signatures"),
     *("evaluation", "io", "config", "report", "prediction", "study", "cli", "__main__"),
 ]
 

@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from benchmarks.simulate import simulate_world
 from netsvm import Diffusion, NetsvmError
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation import enrichment
@@ -20,7 +21,6 @@ from netsvm.learning.alignment import alignment_weights, u_centre
 from netsvm.learning.losses.table import LOSSES
 from netsvm.learning.sample_kernels import Gaussian
 from netsvm.outcomes.calibration import calibrate
-from netsvm.simulate import simulate_world
 from tests.evaluation.cases import GENES, PLAIN, SMOOTH, dataset, grid, outcomes_only
 from tests.project import WORLD
 from tests.reference import dense_kernel

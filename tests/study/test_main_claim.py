@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import netsvm
+from benchmarks.simulate import simulate_world
 from netsvm.graph import nulls
-from netsvm.simulate import simulate_world
 
 WORLD = simulate_world(1, modules=12, module_size=25, links=6)
 SETTINGS = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from netsvm.simulate import simulate_world
+from benchmarks.simulate import simulate_world
 
 COHORTS = {"simulated_a": (240, 0.0), "simulated_b": (120, 0.5)}
 
