@@ -9,7 +9,6 @@ from pydantic import Field, PositiveInt, model_validator
 from netsvm.config.base import Positive, Section, Several
 from netsvm.config.grids import GraphKernelSpec
 from netsvm.config.models import EnsembleName, SelectorName
-from netsvm.errors import NetsvmError
 from netsvm.outcomes.base import Outcome
 from netsvm.outcomes.classes import TwoClasses
 from netsvm.signatures.selectors import SELECTORS, require_served, without_network
@@ -140,11 +139,6 @@ class Stability(Section):
     def profile_within(self, genes: int) -> list[int]:
         """Give the sizes of the profile that leave a choice among so many genes."""
         return sorted(size for size in self.profile if size < genes)
-
-    def check_size(self, genes: int) -> None:
-        size = max(self.size)
-        if size >= genes:
-            raise NetsvmError(f"a signature of {size} genes needs more than {genes} genes.")
 
 
 def _including(values: list[T], *needed: T) -> list[T]:

@@ -32,9 +32,8 @@ def _differing_follow_up(samples: pd.DataFrame, logbook: Logbook) -> None:
     differing = patient[patient.duplicated()].unique()
     if len(differing):
         logbook.warn(
-            f"The samples of {len(differing):,} patient(s) differ in their follow-up. Each "
-            "follow-up counts as a patient in the survival tests, whose p-values are then too "
-            "small. Keep one follow-up for each patient.",
+            f"The samples of {len(differing):,} patient(s) differ in their follow-up. Hazard "
+            "ratios then get no interval and no test. Keep one follow-up for each patient.",
             differing,
         )
 

@@ -27,12 +27,6 @@ def endpoint_warnings(cohorts: Mapping[str, Dataset]) -> list[str]:
         pair = {key: endpoints[key] for key in (timed[0], name)}
         reaches = {key: _reach(cohorts[key], pair[key]) for key in pair}
         found.append(_named_spans(pair) or _observed_spans(reaches))
-    if len({len(endpoint.horizons) for endpoint in endpoints.values()}) > 1:
-        counts = ", ".join(f"{len(own.horizons)} in {name}" for name, own in endpoints.items())
-        found.append(
-            f"The numbers of horizons differ: {counts}. They are matched by their position in the "
-            "list, and a risk is judged only at a horizon that both cohorts have."
-        )
     return [text for text in found if text]
 
 

@@ -21,13 +21,9 @@ PACKAGES = (
 
 
 @cache
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     own = {"netsvm": __version__, "python": platform.python_version()}
     return own | {name: version(name) for name in PACKAGES}
-
-
-def versions() -> dict[str, str]:
-    return dict(_versions())
 
 
 def checksum(path: Path) -> str:

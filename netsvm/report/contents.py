@@ -75,11 +75,6 @@ CHAPTERS: dict[str, list[Callable[[Results], Iterable[Exhibit]]]] = {
     "Formula": [formula.formula_exhibits],
     "Patients": [patients.characteristics_exhibits, patients.flow_exhibits],
 }
-UNSHOWN: list[Callable[[Results], Iterable[Picture]]] = [
-    predictions.horizon_calibration_pictures,
-    validation.all_models_pictures,
-]
-"""Figures that are saved for a paper or a script, and would only repeat others in the page."""
 
 
 class Chapter(NamedTuple):
@@ -107,12 +102,7 @@ def chapters(results: Results) -> list[Chapter]:
 
 def pictures(results: Results) -> dict[str, Picture]:
     """Give every picture, by its path under figures/."""
-    every = [*shown(answers(results), chapters(results)), *unshown(results)]
-    return {picture.file: picture for picture in every}
-
-
-def unshown(results: Results) -> list[Picture]:
-    return [picture for make in UNSHOWN for picture in make(results)]
+    return {picture.file: picture for picture in shown(answers(results), chapters(results))}
 
 
 def shown(first_screen: Sequence[Answer], rest: Sequence[Chapter]) -> list[Picture]:

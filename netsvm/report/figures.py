@@ -43,7 +43,7 @@ FIGURES = {
     "differences": Chart(intervals.intervals, ["label", "measure"]),
     "transfer": Chart(intervals.intervals, ["label", "measure"]),
     "roc": Chart(accuracy.roc, ["model"]),
-    "calibration": Chart(accuracy.calibration, ["model"]),
+    "calibration": Chart(risk.calibration_by_model, ["model"]),
     "predictions": Chart(accuracy.predictions),
     "tuning": Chart(accuracy.tuning, ["setting"]),
     "path": Chart(accuracy.path, ["setting", "fold"]),

@@ -68,8 +68,7 @@ def first_rows(results: Results) -> pd.DataFrame:
     """Give the first choice's top genes as text, for a browser that runs no script."""
     choice = results.choices[0]
     table = _table(results, choice).head(FIRST_ROWS)
-    cells = pd.DataFrame({column.title: table[column.key].map(column.show) for column in COLUMNS})
-    return cells
+    return pd.DataFrame({column.title: table[column.key].map(column.show) for column in COLUMNS})
 
 
 def as_rows(table: pd.DataFrame) -> list[list[Any]]:
@@ -154,11 +153,10 @@ def _fates(results: Results, case: Scope) -> _Fates:
     # The network's own reason comes last, since it says more than "not in the network".
     rows = pd.concat([rows[rows["cohort"].notna()], rows[rows["cohort"].isna()]])
     left_out, renamed = rows[rows["new_name"] == ""], rows[rows["new_name"] != ""]
-    by_member = [results.facts.genes[member][network] for member in members]
-    common = set(by_member[0]).intersection(*by_member[1:])
-    where = f"in {cohort}" if len(members) == 1 else "in every cohort of the pool"
+    analysed = [gene for member in members for gene in results.facts.genes[member][network]]
+    where = f"in {cohort}" if len(members) == 1 else "in any cohort of the pool"
     return _Fates(
-        [gene for gene in by_member[0] if gene in common],
+        list(dict.fromkeys(analysed)),
         dict(zip(left_out["name"], left_out["reason"], strict=True)),
         dict(zip(renamed["name"], renamed["new_name"], strict=True)),
         f"not measured {where}, or not under this name",

@@ -96,8 +96,7 @@ def _gallery(
     uses = Counter(picture.file for picture in pictures)
     distinct = list({picture.file: picture for picture in pictures}.values())
     save = partial(save_figure, folder=folder, formats=results.config.report.formats)
-    every = [*distinct, *contents.unshown(results)]
-    drawings = dict(zip((picture.file for picture in every), apply(save, every), strict=True))
+    drawings = dict(zip(uses, apply(save, distinct), strict=True))
     # The answers have the first claim, then the config's models, and last their baselines.
     models = sorted(results.models, key=lambda choice: choice.model not in results.config.models)
     claim = {"": -2} | {choice.folder: number for number, choice in enumerate(models)}

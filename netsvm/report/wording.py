@@ -123,6 +123,9 @@ class Footnotes:
             return cell
         return f"{cell} [{self._numbers.setdefault(note, len(self._numbers) + 1)}]"
 
+    def mark_all(self, cells: Iterable[str], notes: Iterable[Any]) -> list[str]:
+        return list(map(self.mark, cells, notes))
+
     @property
     def lines(self) -> list[str]:
         return [f"[{number}] {note}" for note, number in self._numbers.items()]

@@ -54,8 +54,11 @@ class Cores:
             now = time.monotonic()
             if now - shown >= SECONDS_BETWEEN_LINES and done < total:
                 shown = now
+                # The cores finish their pieces together, so the work goes in rounds.
+                rounds, all_rounds = (math.ceil(count / self.count) for count in (done, total))
+                left = (now - started) * (all_rounds - rounds) / rounds
                 logging.getLogger("netsvm").info(
-                    "%s: %.0f%% done after %.0f s", self.label, 100 * done / total, now - started
+                    "%s: about %.0f s left in this job", self.label, left
                 )
 
 

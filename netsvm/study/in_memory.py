@@ -121,7 +121,7 @@ def _models(study: Prepared, cohort: Cohort, advance: Callable[[], object]) -> I
             folds.append(cross_validate(model, plan.repeats, cohort, kernel))
         advance()
     yield from folds
-    if plan.judges_out_of_fold(cohort.name):
+    if folds:
         yield judge_out_of_fold(config, cohort, folds)
     yield from fits
     network = cohort.names["network"]

@@ -142,9 +142,6 @@ class Plan:
         has_sets = bool(self.config.gene_sets or self.config.networks)
         return has_sets and any(one.spec.uses_all_genes for one in self.variants.values())
 
-    def judges_out_of_fold(self, cohort: str) -> bool:
-        return cohort not in self.pools
-
     # The stability of signatures
 
     def stability_groups(self) -> list[tuple[str, ...]]:

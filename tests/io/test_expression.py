@@ -5,7 +5,10 @@ import pytest
 from netsvm.errors import NetsvmError, NetsvmWarning
 from netsvm.io.expression.probes import collapse_probes, read_probes
 from netsvm.io.expression.reader import read_expression
-from netsvm.io.expression.sample_kernel import read_sample_kernel
+from netsvm.io.text.files import InputFile
+from netsvm.io.text.matrices import read_square
+from netsvm.io.text.tables import open_table
+from netsvm.logbook import Logbook
 
 EXPECTED = {"a": {"G": 1.0, "H": 3.0}, "b": {"G": 2.0, "H": 4.5}}
 SERIES = (
@@ -185,6 +188,10 @@ def test_probe_tables_in_doubt(write):
         collapse_probes(pd.DataFrame({"q": [1.0]}), read_probes(path, gene_column="gene_symbol"))
 
 
+def read_sample_kernel(path):
+    return read_square(open_table(InputFile(path, Logbook())), "samples")
+
+
 def test_sample_kernel_is_put_in_one_order(write):
     kernel = read_sample_kernel(write(",X2.b,a\na,0.5,1\n2-b,3,0.5"))
     assert list(kernel.index) == list(kernel.columns) == ["a", "2-b"]
@@ -193,7 +200,7 @@ def test_sample_kernel_is_put_in_one_order(write):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(",a,b\na,1,\nb,0,1", "'a' and 'b'"), (",a,b\na,1,0", "square"), (",a,a\na,1,0", "more than")],
+    [(",a,b\na,1,0", "square"), (",a,a\na,1,0", "more than")],
 )
 def test_bad_sample_kernels(write, text, message):
     with pytest.raises(NetsvmError, match=message):

@@ -99,7 +99,7 @@ def test_the_network_elastic_net_matches_a_general_solver(nodes, l1_ratio):
 
     penalty = GenePenalty(sparse.csr_array(matrix), 12)
     fit = elastic_net_path(genes, free, CoxDatafit(y), [0.1, cost], l1_ratio, penalty)[-1]
-    assert_allclose(np.append(fit.coef, penalty.unmeasured(fit.coef)), beta.value, atol=2e-4)
+    assert_allclose(fit.coef, beta.value[:12], atol=2e-4)
     assert_allclose(fit.gamma, gamma.value, atol=2e-4)
     if l1_ratio == 0:
         kernel = np.linalg.inv(matrix)[:12, :12]

@@ -108,7 +108,7 @@ def test_a_large_kernel_model_gets_its_memory_its_time_and_a_way_out(tmp_path, m
     assert model_costs(config, {("a", "net"): Shape(500, 20_000)}) == []
     (cost,) = model_costs(config, {("a", "net"): Shape(20_000, 100)})
     assert cost.megabytes > 8 * 20_000**2 / 1e6
-    for word in ("exact on the 20,000 samples", " GB", " of one core", "random_features"):
+    for word in ("exact on the 20,000 samples", " GB", "random_features"):
         assert word in cost.text
     monkeypatch.setattr(check, "machine_megabytes", lambda: 2000)
     with pytest.raises(NetsvmError, match=r"has 2\.0 GB of memory.*random_features"):

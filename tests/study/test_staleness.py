@@ -15,8 +15,6 @@ from netsvm.study.engine.tags import Tags
 from netsvm.study.inputs import Input, fetch_inputs
 from netsvm.study.output.files import foreseen_files
 from netsvm.study.plan import Plan
-from netsvm.study.steps.outputs import StepOutput
-from netsvm.study.steps.table_names import KnownTables
 from tests.project import run_study, small_config, write_cohort
 from tests.workflow.commands import NETSVM, call, save
 
@@ -174,11 +172,3 @@ def test_an_input_that_changed_since_it_was_hashed_is_refused(config):
     swap_outcomes(config, np.random.default_rng(0))
     with pytest.raises(NetsvmError, match=r"a_samples\.tsv changed while"):
         file.require_unchanged()
-
-
-def test_a_misspelt_table_is_an_error():
-    with pytest.raises(LookupError, match="predictons"):
-        StepOutput(tables={"predictons": pd.DataFrame()})
-    with pytest.raises(LookupError, match="gene_weight"):
-        KnownTables().get("gene_weight")
-    assert KnownTables().get("gene_weights") is None

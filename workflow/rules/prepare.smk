@@ -180,10 +180,11 @@ rule check:
         settings=lambda wildcards: settings(
             config=whole_config(wildcards),
             files=files_of([study.config.gene_sets, study.config.models]),
+            prints_warnings=True,
             on_this_machine=not study.small_jobs,
         ),
     shell:
-        step("check.check_and_tell")
+        step("check.check")
 
 
 rule checked:

@@ -174,7 +174,7 @@ def accuracy_results(wildcards):
     found = []
     for cohort, network in plan.cases:
         found += folds_of(cohort, network)
-        if plan.judges_out_of_fold(cohort):
+        if plan.validated_models(cohort):
             found += tagged(rules.survival, cohort, network, study=wildcards.study)
         found += fits_of(cohort, network)
         if plan.tests_gene_sets():

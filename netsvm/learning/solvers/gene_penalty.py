@@ -47,10 +47,6 @@ class GenePenalty:
             product += weight * row
         return product
 
-    def unmeasured(self, coef: Floats) -> Floats:
-        """Give the best weights of the unmeasured genes, given those of the measured ones."""
-        return -self._solve_rows((coef @ self._links)[None])[:, 0]
-
     def _rows_of(self, genes: Ints) -> list[Floats]:
         wanted = genes.tolist()
         if 8 * len(self._rows) * self._own.shape[0] > _CACHE_BYTES:

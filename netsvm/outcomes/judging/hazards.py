@@ -16,6 +16,7 @@ NO_TEST = (
     "out-of-fold scores were fitted to the other patients' outcomes, so only another cohort can "
     "test them or give an interval"
 )
+_REPEATED = "some patients have several follow-ups, which a Cox model would take as independent"
 
 
 class Hazards:
@@ -35,7 +36,8 @@ class Hazards:
         self._status = status_of(patients.samples)
         self._horizons = horizons
         self._high = forecast.score > forecast.centre
-        self._independent = independent
+        are_distinct = patients.samples["patient"].is_unique
+        self._why_untested = NO_TEST if not independent else "" if are_distinct else _REPEATED
 
     def tables(self) -> Tables:
         """Give the tables survival, curves and, with covariates, multivariable."""
@@ -120,14 +122,14 @@ class Hazards:
         return self._high if by_group else survival.per_sd(self._forecast.score)
 
     def _require_independence(self) -> None:
-        if not self._independent:
-            raise UnavailableError(NO_TEST)
+        if self._why_untested:
+            raise UnavailableError(self._why_untested)
 
     def _valid_part(self, row: Row) -> Row:
-        if self._independent:
+        if not self._why_untested:
             return row
         withheld = dict.fromkeys(["low", "high", "p_value"], np.nan)
-        return row | withheld | {"note": row.get("note") or NO_TEST}
+        return row | withheld | {"note": row.get("note") or self._why_untested}
 
     def _adjustment(self) -> survival.Adjustment:
         """Give the covariates, unless the score is made from some of them."""

@@ -15,8 +15,6 @@ RISK_MEASURES = ["brier", "calibration_slope", "observed_expected"]
 def calibration_exhibits(results: Results) -> Iterator[Exhibit]:
     for choice in results.models:
         rows = results.rows("calibration", **choice.as_trained)
-        # Without follow-up, the exhibit of the ROC curve has the test folds' calibration.
-        rows = rows[(rows["cohort"] != choice.cohort) | rows["horizon"].notna()]
         if rows.empty:
             continue
         series = rows["class"].astype(object).fillna("")

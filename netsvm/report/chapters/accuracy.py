@@ -8,14 +8,13 @@ import pandas as pd
 from netsvm.evaluation.comparisons import CLINICAL
 from netsvm.evaluation.inference import HELPS
 from netsvm.outcomes.metrics import AVERAGE_PRECISION, METRICS, RANKINGS, SPEARMAN, WITHIN_BATCHES
-from netsvm.report.chapters.rows import row_labels, whose
+from netsvm.report.chapters.rows import forest, intervals, row_labels, whose
 from netsvm.report.parts import Answer, Exhibit, Picture, Scope
 from netsvm.report.results import Results, where
 from netsvm.report.wording import (
     CONTROLS,
     Footnotes,
     chance_level,
-    interval,
     listed,
     metric_title,
     number,
@@ -31,16 +30,17 @@ def performance_answer(results: Results) -> Answer:
     titles = results.measures(rows)
     title = titles.iloc[0] if titles.nunique() == 1 else " or ".join(titles.unique())
     is_baseline = results.is_baseline(rows["model"])
-    estimates = [interval(row.estimate, row.low, row.high) for row in rows.itertuples()]
     notes = Footnotes()
     cells = {
         "Genes in the final model": _gene_counts(results, rows),
         "Measure": titles,
-        "Estimate": [notes.mark(*cell) for cell in zip(estimates, rows["note"], strict=True)],
+        "Estimate": notes.mark_all(intervals(rows), rows["note"]),
     }
-    numbers = rows[["estimate", "low", "high"]].assign(
+    picture = forest(
+        "answer.performance",
+        rows,
+        "estimate",
         label=row_labels(rows),
-        remark=estimates,
         is_baseline=is_baseline,
         measure=f"{title}, cross-validated",
         reference=chance,
@@ -55,7 +55,7 @@ def performance_answer(results: Results) -> Answer:
         "How well do the models predict?",
         f"{title} {span(rows['estimate'][~is_baseline])}",
         sentences + cautions,
-        Picture("forest", "answer.performance", numbers),
+        picture,
         whose(results, rows).assign(**cells),
         notes.lines,
         " ".join([*_best(results, rows.assign(title=titles), chance), *cautions]),
@@ -76,11 +76,7 @@ def _best(results: Results, rows: pd.DataFrame, chance: float) -> Iterator[str]:
     if best.empty:
         return
     first = best.iloc[0]
-    figure = (
-        interval(first["estimate"], first["low"], first["high"])
-        if len(best) == 1
-        else span(best["estimate"])
-    )
+    figure = intervals(best)[0] if len(best) == 1 else span(best["estimate"])
     guess = f", where guessing gives {chance:g}" if pd.notna(chance) else ""
     count = len(results.config.models)
     lead = "predicts best, with" if count > 1 else "has"

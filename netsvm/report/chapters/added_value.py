@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.report.chapters.rows import places
+from netsvm.report.chapters.rows import forest, intervals, places, sizes
 from netsvm.report.parts import Choice, Exhibit, Picture
 from netsvm.report.results import Results
-from netsvm.report.wording import Footnotes, interval, p_value, patients, without_blanks
+from netsvm.report.wording import Footnotes, number, p_value, without_blanks
 
 
 def multivariable_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -38,38 +38,21 @@ def _term(row: dict) -> str:
 
 
 def _forest(choice: Choice, rows: pd.DataFrame) -> Picture:
-    numbers = rows[["low", "high"]].assign(
-        estimate=rows["hazard_ratio"],
-        label=rows["place"] + " · " + rows["name"],
-        remark=[interval(row.hazard_ratio, row.low, row.high) for row in rows.itertuples()],
-        is_baseline=rows["per"] != "SD",
-        measure="Hazard ratio",
-        reference=1.0,
-        is_ratio=True,
-    )
-    return Picture("forest", choice.file("multivariable"), numbers)
+    labels = {"label": rows["place"] + " · " + rows["name"], "is_baseline": rows["per"] != "SD"}
+    axis = {"measure": "Hazard ratio", "reference": 1.0, "is_ratio": True}
+    return forest(choice.file("multivariable"), rows, "hazard_ratio", **labels, **axis)
 
 
 def _table(results: Results, choice: Choice, rows: pd.DataFrame, notes: Footnotes) -> pd.DataFrame:
     tests = results.rows("survival", **choice.as_trained, metric="likelihood_ratio")
-    tests = tests.dropna(subset="p_value").set_index("cohort")
-    lines = []
-    for row in rows.to_dict("records"):
-        ratio = interval(row["hazard_ratio"], row["low"], row["high"])
-        line = {
-            "Cohort": row["place"],
-            "Patients (events)": patients(row["patients"], row["events"]),
-            "Term": row["name"],
-            "Hazard ratio": notes.mark(ratio, row["note"]),
-            "p": p_value(row["p_value"]),
-        }
-        if row["per"] == "SD" and row["cohort"] in tests.index:
-            test = tests.loc[row["cohort"]]
-            line["Likelihood ratio, χ²"] = f"{test['estimate']:.1f}"
-            line["Likelihood ratio, p"] = p_value(test["p_value"])
-        lines.append(line)
-    table = pd.DataFrame(lines)
-    hazards = table.pop("Hazard ratio")
-    table = without_blanks(table)
-    table.insert(table.columns.get_loc("Term") + 1, "Hazard ratio", hazards)
-    return table
+    tests = tests.set_index("cohort").reindex(rows["cohort"].where(rows["per"] == "SD"))
+    cells = {
+        "Cohort": rows["place"],
+        "Patients (events)": sizes(rows),
+        "Term": rows["name"],
+        "Hazard ratio": notes.mark_all(intervals(rows, "hazard_ratio"), rows["note"]),
+        "p": rows["p_value"].map(p_value),
+        "Likelihood ratio, χ²": [number(value, ".1f") for value in tests["estimate"]],
+        "Likelihood ratio, p": list(map(p_value, tests["p_value"])),
+    }
+    return without_blanks(pd.DataFrame(cells))

@@ -9,13 +9,12 @@ from netsvm.evaluation.comparisons import MODELS, NETWORKS
 from netsvm.evaluation.inference import NOT_SHOWN
 from netsvm.outcomes.estimates import LEVEL
 from netsvm.outcomes.metrics import C_INDEX
-from netsvm.report.chapters.rows import places, row_labels
+from netsvm.report.chapters.rows import forest, gains, places, row_labels
 from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results, where
 from netsvm.report.wording import (
     Footnotes,
     counted,
-    gain,
     listed,
     p_value,
     without_blanks,
@@ -158,25 +157,19 @@ def _forest(rows: pd.DataFrame, file: str) -> list[Picture]:
     remarks += ("  " + titles if titles.nunique() > 1 else "") + ("  " + rows["verdict"]).mask(
         rows["verdict"] == NOT_SHOWN, ""
     )
-    numbers = rows[["low", "high"]].assign(
-        estimate=rows["difference"],
-        label=row_labels(rows, ["network", "place", "pair"]),
-        remark=remarks,
-        measure=f"Difference in {' or '.join(titles.unique())}",
-        reference=0.0,
-    )
-    return [Picture("forest", file, numbers)]
+    labels = row_labels(rows, ["network", "place", "pair"])
+    axis = {"measure": f"Difference in {' or '.join(titles.unique())}", "reference": 0.0}
+    return [forest(file, rows, "difference", label=labels, remark=remarks, **axis)]
 
 
 def _table(rows: pd.DataFrame, notes: Footnotes) -> pd.DataFrame:
     rows = _labelled(rows)
-    each = list(rows.itertuples())
     cells = {
         "Network": rows["network"] if rows["network"].nunique() > 1 else None,
         "Cohort": rows["place"],
         "Pair": rows["pair"],
         "Measure": rows["measure"],
-        "Difference": [notes.mark(gain(r.difference, r.low, r.high), r.note) for r in each],
+        "Difference": notes.mark_all(gains(rows), rows["note"]),
         "p, adjusted": rows["p_adjusted"].map(p_value),
         "Verdict": rows["verdict"],
     }

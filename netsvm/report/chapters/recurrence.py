@@ -1,12 +1,13 @@
 """Whether each model's own top genes recur in other patients."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import pandas as pd
 
 from netsvm.report.chapters.rows import whose
 from netsvm.report.parts import Answer, Choice, Exhibit
-from netsvm.report.results import Results
+from netsvm.report.results import Results, where
 from netsvm.report.wording import Footnotes, number, without_blanks
 
 _MEANING = (
@@ -16,20 +17,15 @@ _MEANING = (
 
 
 def recurrence_answer(results: Results) -> Answer | None:
-    choices = [choice for choice in results.choices if choice.model in results.config.models]
-    choices = [choice for choice in choices if len(results.rows("recurrence", **choice.of_class))]
-    if not choices:
+    rows = results.rows("recurrence", model=list(results.config.models))
+    if rows.empty:
         return None
+    choices = [choice for choice in results.choices if len(where(rows, **choice.of_class))]
     lead = min(choices, key=lambda choice: choice.model != results.best_model)
-    rows = results.rows("recurrence", model=[*results.config.models]).drop_duplicates(
-        list(lead.of_class)
-    )
+    rows = rows.drop_duplicates(list(lead.of_class))
     first = results.rows("recurrence", **lead.of_class).iloc[0]
-    verdict = (
-        "not assessed"
-        if pd.isna(first["overlap"])
-        else f"{_of(first, 'overlap')} of the top {first['size']} recur"
-    )
+    verdict = f"{_of(first, 'overlap')} of the top {first['size']} recur"
+    verdict = "not assessed" if pd.isna(first["overlap"]) else verdict
     words = _in_words(results, lead)
     notes = Footnotes()
     table = _table(results, rows, notes)
@@ -45,15 +41,8 @@ def recurrence_exhibits(results: Results) -> Iterator[Exhibit]:
             notes = Footnotes()
             text = " ".join([*_in_words(results, choice), _MEANING])
             table = _table(results, rows, notes)
-            yield Exhibit(
-                "This model's top genes",
-                text,
-                choice.of_class,
-                [],
-                table,
-                notes.lines,
-                is_lead=True,
-            )
+            title = "This model's top genes"
+            yield Exhibit(title, text, choice.of_class, [], table, notes.lines, is_lead=True)
 
 
 def _in_words(results: Results, choice: Choice) -> list[str]:
@@ -92,10 +81,7 @@ def _table(results: Results, rows: pd.DataFrame, notes: Footnotes) -> pd.DataFra
         "Class": rows["class"] if rows["class"].nunique() > 1 else None,
         "Top genes": list(map(notes.mark, rows["size"].astype(str), rows["note"])),
     }
-    for measure in ("overlap", "replication"):
-        cells[measure.capitalize()] = rows[measure].map(number)
-        cells[f"{measure.capitalize()}, each gene alone"] = rows[f"{measure}_univariate"].map(
-            number
-        )
-        cells[f"{measure.capitalize()}, permuted"] = rows[f"{measure}_permuted"].map(number)
+    ways = {"": "", "_univariate": ", each gene alone", "_permuted": ", permuted"}
+    for measure, (way, title) in product(["overlap", "replication"], ways.items()):
+        cells[measure.capitalize() + title] = rows[measure + way].map(number)
     return without_blanks(whose(results, rows).assign(**cells))

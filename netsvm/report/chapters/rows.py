@@ -6,7 +6,9 @@ import pandas as pd
 
 from netsvm.data.endpoints import different_endpoints
 from netsvm.learning.model import MOST_MISSING
+from netsvm.report.parts import Picture
 from netsvm.report.results import Results
+from netsvm.report.wording import gain, interval, patients
 
 _TITLES = {"train": "Trained on", "cohort": "Cohort", "network": "Network", "model": "Model"}
 
@@ -53,6 +55,30 @@ def covered(rows: pd.DataFrame) -> pd.Series:
     return rows["cohort"] + shares.where(rows["weight_covered"] < MOST_MISSING, "")
 
 
+def well_covered(rows: pd.DataFrame) -> pd.DataFrame:
+    """Drop the rows that rest on under half of a model's weight."""
+    return rows[~(rows["weight_covered"] < MOST_MISSING)]
+
+
 def estimator(results: Results) -> str:
     """Name the estimator of the observed risks."""
     return "Aalen-Johansen" if results.tables["samples"]["competing"].any() else "Kaplan-Meier"
+
+
+def intervals(rows: pd.DataFrame, value: str = "estimate") -> list[str]:
+    return list(map(interval, rows[value], rows["low"], rows["high"]))
+
+
+def gains(rows: pd.DataFrame, ends: str = "") -> list[str]:
+    """Give each difference with its interval, whose columns' names begin with `ends`."""
+    return list(map(gain, rows["difference"], rows[f"{ends}low"], rows[f"{ends}high"]))
+
+
+def sizes(rows: pd.DataFrame) -> list[str]:
+    return list(map(patients, rows["patients"], rows["events"]))
+
+
+def forest(file: str, rows: pd.DataFrame, value: str, **columns: object) -> Picture:
+    """Draw a `value` of each row with its interval. plots.intervals.forest names the `columns`."""
+    columns = {"estimate": rows[value], "remark": intervals(rows, value), **columns}
+    return Picture("forest", file, rows[["low", "high"]].assign(**columns))

@@ -5,16 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from netsvm.outcomes.metrics import RANKINGS
-from netsvm.report.chapters.rows import places, row_labels
-from netsvm.report.parts import Exhibit, Picture
+from netsvm.report.chapters.rows import forest, intervals, places, row_labels, sizes
+from netsvm.report.parts import Exhibit
 from netsvm.report.results import Results, where
 from netsvm.report.wording import (
     Footnotes,
     chance_level,
-    interval,
     metric_title,
     p_value,
-    patients,
     without_blanks,
 )
 
@@ -26,22 +24,19 @@ def subgroup_exhibits(results: Results) -> Iterator[Exhibit]:
             continue
         rows = rows.assign(place=places(rows), group=rows["variable"] + ": " + rows["level"])
         notes = Footnotes()
-        each = list(rows.itertuples())
         cells = {
             "Cohort": rows["place"],
             "Subgroup": rows["group"],
-            "Patients (events)": [patients(row.patients, row.events) for row in each],
+            "Patients (events)": sizes(rows),
             "Measure": rows["metric"].map(metric_title),
-            "Estimate": [notes.mark(interval(r.estimate, r.low, r.high), r.note) for r in each],
+            "Estimate": notes.mark_all(intervals(rows), rows["note"]),
             "p, interaction": rows["p_interaction"].map(p_value),
         }
-        drawn = where(rows, metric=min(rows["metric"], key=[*RANKINGS, *rows["metric"]].index))
-        numbers = drawn[["estimate", "low", "high"]].assign(
-            label=row_labels(drawn, ["place", "group"]),
-            remark=[interval(row.estimate, row.low, row.high) for row in drawn.itertuples()],
-            measure=metric_title(drawn["metric"].iloc[0]),
-            reference=chance_level(drawn["metric"].iloc[0]),
-        )
+        metric = next(name for name in [*RANKINGS, *rows["metric"]] if name in set(rows["metric"]))
+        drawn = where(rows, metric=metric)
+        labels = row_labels(drawn, ["place", "group"])
+        axis = {"measure": metric_title(metric), "reference": chance_level(metric)}
+        picture = forest(choice.file("subgroups"), drawn, "estimate", label=labels, **axis)
         yield Exhibit(
             "Subgroups",
             "Patients are scored once, and then divided. A subgroup differs only if the test of "
@@ -49,9 +44,7 @@ def subgroup_exhibits(results: Results) -> Iterator[Exhibit]:
             "gives that test; it is not adjusted for the number of variables. An AUC is that of "
             "the first horizon.",
             choice.of_model,
-            [Picture("forest", f"{choice.folder}/subgroups", numbers)]
-            if drawn["estimate"].count()
-            else [],
+            [picture] if drawn["estimate"].count() else [],
             without_blanks(pd.DataFrame(cells)),
             notes.lines,
             is_lead=True,

@@ -8,19 +8,28 @@ from netsvm.evaluation.meta import TRANSFER
 from netsvm.learning.model import MOST_MISSING
 from netsvm.outcomes.metrics import C_INDEX
 from netsvm.report.chapters.absolute_risk import RISK_MEASURES
-from netsvm.report.chapters.rows import covered, endpoint_warnings, row_labels, whose
+from netsvm.report.chapters.rows import (
+    covered,
+    endpoint_warnings,
+    forest,
+    gains,
+    intervals,
+    row_labels,
+    sizes,
+    well_covered,
+    whose,
+)
 from netsvm.report.parts import Answer, Exhibit, Picture
 from netsvm.report.results import Results, where
 from netsvm.report.tables import DECLARED, OWN, TRAINING
 from netsvm.report.wording import (
+    DASH,
     Footnotes,
     chance_level,
     counted,
-    gain,
     interval,
     listed,
     number,
-    patients,
     span,
     without_blanks,
 )
@@ -43,7 +52,7 @@ def external_answer(results: Results) -> Answer | None:
     single = rows[~rows["is_summary"]]
     notes = Footnotes()
     table = without_blanks(whose(results, rows).assign(**_cells(results, rows, notes)))
-    sound = rows[~(rows["weight_covered"] < MOST_MISSING)].dropna(subset="estimate")
+    sound = well_covered(rows).dropna(subset="estimate")
     deciding = sound.drop_duplicates(["train", "network", "model"], keep="last")
     limits = _limits(single)
     if deciding.empty:
@@ -132,19 +141,6 @@ def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
         )
 
 
-def all_models_pictures(results: Results) -> Iterator[Picture]:
-    """Give all of a cohort's models in the other cohorts, which the page shows model by model."""
-    rows = results.rows("transfer")
-    rows = results.at_first_horizon(rows[~rows["metric"].isin(RISK_MEASURES)])
-    for (cohort, network), part in rows.groupby(["train", "network"], sort=False):
-        numbers = part.assign(
-            label=covered(part) + ": " + part["model"],
-            measure=results.measures(part),
-            is_baseline=results.is_baseline(part["model"]),
-        )
-        yield Picture("transfer", f"{cohort}/{network}/transfer", numbers)
-
-
 def shared_patient_exhibits(results: Results) -> Iterator[Exhibit]:
     pairs = results.rows("shared_patients")
     if len(pairs):
@@ -162,7 +158,7 @@ def shared_patient_exhibits(results: Results) -> Iterator[Exhibit]:
 def _calibration(results: Results) -> list[str]:
     """Say whether the risks are as high as the other cohorts' outcomes, at the first horizon."""
     rows = results.rows("transfer", model=list(results.config.models), metric="observed_expected")
-    rows = results.at_first_horizon(rows[~(rows["weight_covered"] < MOST_MISSING)])
+    rows = results.at_first_horizon(well_covered(rows))
     rows = rows.dropna(subset="estimate")
     counts = {"low": (rows["low"] > 1).sum(), "high": (rows["high"] < 1).sum()}
     faults = [f"too {side} in {count}" for side, count in counts.items() if count]
@@ -172,32 +168,23 @@ def _calibration(results: Results) -> list[str]:
 
 
 def _cells(results: Results, rows: pd.DataFrame, notes: Footnotes) -> dict[str, list[str]]:
-    each = list(rows.itertuples())
     return {
-        "Patients (events)": [patients(row.patients, row.events) for row in each],
+        "Patients (events)": sizes(rows),
         "Measure": list(results.measures(rows)),
-        "Estimate": [
-            notes.mark(interval(row.estimate, row.low, row.high), row.note) for row in each
-        ],
-        "Gain over no network": [
-            gain(row.difference, row.difference_low, row.difference_high) for row in each
-        ],
+        "Estimate": notes.mark_all(intervals(rows), rows["note"]),
+        "Gain over no network": gains(rows, "difference_"),
     }
 
 
 def _overview(rows: pd.DataFrame, title: str) -> Picture:
-    numbers = rows[["train", "cohort", "estimate", "low", "high", "is_summary"]].assign(
+    models = row_labels(rows, ["train", "network", "model"])
+    return forest(
+        "answer.other_cohorts",
+        rows,
+        "estimate",
+        **rows[["train", "cohort", "is_summary"]],
         measure=f"{title} in other cohorts",
         reference=chance_level(rows["metric"].iloc[0]),
-        label=[
-            f"{model} in {place}"
-            for model, place in zip(
-                row_labels(rows, ["train", "network", "model"]), covered(rows), strict=True
-            )
-        ],
-        remark=[
-            "not scored" if pd.isna(row.estimate) else interval(row.estimate, row.low, row.high)
-            for row in rows.itertuples()
-        ],
+        label=list(map("{} in {}".format, models, covered(rows))),
+        remark=[cell.replace(DASH, "not scored") for cell in intervals(rows)],
     )
-    return Picture("forest", "answer.other_cohorts", numbers)

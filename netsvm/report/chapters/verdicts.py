@@ -7,17 +7,21 @@ import pandas as pd
 from netsvm.config.analysis import USUAL_DRAWS
 from netsvm.evaluation.comparisons import CLINICAL, NETWORK
 from netsvm.evaluation.inference import HELPS, HURTS, NOT_SHOWN, holm
-from netsvm.learning.model import MOST_MISSING
 from netsvm.outcomes.estimates import LEVEL
 from netsvm.report.chapters.head_to_head import main_contrasts, tally
-from netsvm.report.chapters.rows import row_labels, whose
+from netsvm.report.chapters.rows import (
+    forest,
+    gains,
+    row_labels,
+    well_covered,
+    whose,
+)
 from netsvm.report.parts import Answer, Picture
 from netsvm.report.results import Results
 from netsvm.report.wording import (
     Footnotes,
     counted,
     gain,
-    interval,
     number,
     p_value,
     without_blanks,
@@ -89,11 +93,8 @@ def overall(rows: pd.DataFrame) -> str:
     counts = rows["verdict"].value_counts()
     if len(counts) == 1:
         return str(counts.index[0])
-    found = [
-        name
-        for name in (HELPS, HURTS, UNCONTROLLED, UNSPECIFIC, RULED_OUT, UNTRUSTED)
-        if name in counts
-    ] or counts.index[:1]
+    telling = (HELPS, HURTS, UNCONTROLLED, UNSPECIFIC, RULED_OUT, UNTRUSTED)
+    found = [name for name in telling if name in counts] or counts.index[:1]
     return ", ".join(f"{name} in {counts[name]} of {len(rows)}" for name in found)
 
 
@@ -206,7 +207,7 @@ def _table(results: Results, rows: pd.DataFrame, baseline: str, notes: Footnotes
         "Measure": results.measures(rows),
         "With": rows["estimate"].map(number),
         baseline: rows["baseline_estimate"].map(number),
-        "Difference": [notes.mark(gain(r.difference, r.low, r.high), r.note) for r in each],
+        "Difference": notes.mark_all(gains(rows), rows["note"]),
         "Largest plausible gain": [number(row.largest_gain, "+z.3f") for row in each],
         "I²": [number(getattr(row, "i2", None), ".0%") for row in each],
         "p, adjusted": rows["p_adjusted"].map(p_value),
@@ -240,9 +241,7 @@ def _likelihood_ratios(results: Results) -> pd.DataFrame:
     owner = ["train", *_MODEL]
     tests = results.rows("survival", metric="likelihood_ratio", model=list(results.config.models))
     scores = results.rows("multivariable", per="SD")[[*owner, "hazard_ratio", "low", "high"]]
-    tests = tests[~(tests["weight_covered"] < MOST_MISSING)].dropna(subset="p_value")[
-        [*owner, "p_value"]
-    ]
+    tests = well_covered(tests).dropna(subset="p_value")[[*owner, "p_value"]]
     if tests.empty:
         return tests
     rows = tests.merge(scores)
@@ -251,12 +250,7 @@ def _likelihood_ratios(results: Results) -> pd.DataFrame:
 
 
 def _adjusted_ratios(tests: pd.DataFrame) -> Picture:
-    numbers = tests[["low", "high"]].assign(
-        estimate=tests["hazard_ratio"],
-        label=row_labels(tests, ["train", "network", "model", "cohort"]),
-        remark=[interval(row.hazard_ratio, row.low, row.high) for row in tests.itertuples()],
-        measure="Hazard ratio per SD of the score,\nadjusted for the covariates",
-        reference=1.0,
-        is_ratio=True,
-    )
-    return Picture("forest", "answer.clinical", numbers)
+    labels = row_labels(tests, ["train", "network", "model", "cohort"])
+    measure = "Hazard ratio per SD of the score,\nadjusted for the covariates"
+    axis = {"measure": measure, "reference": 1.0, "is_ratio": True}
+    return forest("answer.clinical", tests, "hazard_ratio", label=labels, **axis)

@@ -41,25 +41,6 @@ def roc(canvas: Canvas, table: pd.DataFrame) -> None:
     axes.legend(loc="lower right")
 
 
-def calibration(canvas: Canvas, table: pd.DataFrame) -> None:
-    axes = canvas.panel()
-    diagonal(axes)
-    for model, look in styles(table["model"]).items():
-        part = table[table["model"] == model]
-        reach = [part["observed"] - part["low"], part["high"] - part["observed"]]
-        axes.errorbar(
-            part["predicted"],
-            part["observed"],
-            np.maximum(reach, 0),
-            label=model,
-            elinewidth=0.8,
-            markersize=4,
-            **look,
-        )
-    axes.set(xlabel="Predicted probability", ylabel="Observed share")
-    axes.legend(loc="upper left")
-
-
 def predictions(canvas: Canvas, table: pd.DataFrame) -> None:
     axes = canvas.panel()
     counts = table.get("patients")

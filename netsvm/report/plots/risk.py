@@ -32,6 +32,12 @@ def risk_calibration(canvas: Canvas, table: pd.DataFrame) -> None:
         canvas.legend(_handles(looks))
 
 
+def calibration_by_model(canvas: Canvas, table: pd.DataFrame) -> None:
+    """Draw the same from the columns that results folders of formats 1 and 2 have."""
+    renamed = table.rename(columns={"predicted": "expected", "model": "series"})
+    risk_calibration(canvas, renamed.assign(panel=""))
+
+
 def decision_curves(canvas: Canvas, table: pd.DataFrame) -> None:
     """Draw each ``model``'s net benefit, beside those of treating everyone and nobody."""
     looks = styles(table["model"])

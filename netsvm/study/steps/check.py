@@ -30,6 +30,7 @@ from netsvm.study.plan import Plan, network_names, training_cases
 from netsvm.study.steps.costs import Cost, Shape, machine_megabytes, model_costs
 from netsvm.study.steps.gene_lists import (
     SIGNATURES,
+    check_size,
     gene_set_members,
     listed_genes,
     signature_weights,
@@ -90,6 +91,8 @@ def check(
     shared: StepOutput,
     pools: Iterable[Cohort],
     identifiers: IdentifierMap | None,
+    prints_warnings: bool = False,
+    on_this_machine: bool = False,
 ) -> Findings:
     """Go through the cohorts one at a time, so that they are never all in memory."""
     findings = Findings()
@@ -117,24 +120,8 @@ def check(
         genes = {case[1]: genes for case, genes in findings.genes.items() if case[0] == name}
         findings.add(f"{name}, across networks", _coverage(genes))
     findings.costs = model_costs(config, findings.shapes)
-    findings.add("Memory and time", Logbook(warnings=[cost.text for cost in findings.costs]))
-    return findings
-
-
-def check_and_tell(
-    config: Config,
-    files: Inputs,
-    on_this_machine: bool,
-    cohorts: Iterable[Cohort],
-    networks: Iterable[Network],
-    aligned: Iterable[Cohort],
-    shared: StepOutput,
-    pools: Iterable[Cohort],
-    identifiers: IdentifierMap | None,
-) -> Findings:
-    """Make the checks at the start of a run, which prints their warnings."""
-    findings = check(config, files, cohorts, networks, aligned, shared, pools, identifiers)
-    for text in findings.warnings:
+    findings.add("Memory", Logbook(warnings=[cost.text for cost in findings.costs]))
+    for text in findings.warnings if prints_warnings else []:
         print(f"Warning: {text}", file=sys.stderr, flush=True)
     if on_this_machine:
         findings.require_memory()
@@ -191,7 +178,7 @@ def _add_gene_lists(
             elif spec.genes and name == sharing[0]:
                 genes = listed_genes(spec.genes, files, measured, identifiers, logbook)
                 selections = filter(None, (models[key].select for key in sharing))
-                _check_size([selection.size for selection in selections], genes)
+                check_size([selection.size for selection in selections], genes)
                 shares = pd.Series(1 / len(genes), genes)
             else:
                 continue
@@ -312,15 +299,9 @@ def _check_covariates(data: Dataset, names: list[str], categorical: list[str]) -
 
 def _check_genes(config: Config, expression: pd.DataFrame) -> None:
     sizes = [model.select.size for model in config.models.values() if model.select]
-    _check_size(sizes + (config.stability.size if config.stability else []), expression.columns)
+    check_size(sizes + (config.stability.size if config.stability else []), expression.columns)
     for model in config.models.values():
         if model.sample_kernel.on_raw_values and (expression < 0).any(axis=None):
             raise NetsvmError(
                 f"the {model.kernel} kernel needs non-negative values; the expression has others."
             )
-
-
-def _check_size(sizes: list[int], genes: pd.Index) -> None:
-    size = max(sizes, default=0)
-    if size >= len(genes):
-        raise NetsvmError(f"a signature of {size} genes needs more than {len(genes)} genes.")

@@ -21,6 +21,7 @@ from netsvm.io.samples.column_values import column
 from netsvm.io.samples.reader import join_samples
 from netsvm.io.samples.selection import filter_samples, recode_samples, without_codes
 from netsvm.io.samples.sheet import Sheet
+from netsvm.io.text.limits import refuse_huge
 from netsvm.learning.alignment import check_kernel
 from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL, EXPRESSION
@@ -160,7 +161,8 @@ def _kernel(table: pd.DataFrame, samples: pd.Index, source: str) -> pd.DataFrame
     _require_samples(table.T, samples, source)
     table = table.loc[samples, samples]
     if not np.isfinite(table.to_numpy()).all():
-        raise NetsvmError(f"{source} needs a number for every pair of samples.")
+        raise NetsvmError(f"{source} needs a number for every pair of samples, in both triangles.")
+    refuse_huge(table, source)
     check_kernel(table.to_numpy(), source)
     return (table + table.T) / 2
 

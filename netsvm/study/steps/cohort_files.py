@@ -9,10 +9,12 @@ from netsvm.config.inputs import CohortSpec, ExpressionFile, SampleFile
 from netsvm.errors import NetsvmError
 from netsvm.io.expression.reader import Values, read_values
 from netsvm.io.expression.request import ExpressionRequest
-from netsvm.io.expression.sample_kernel import read_sample_kernel
 from netsvm.io.names.samples import match_samples
 from netsvm.io.samples.beside_genes import text_columns
 from netsvm.io.samples.reader import read_samples
+from netsvm.io.text.files import InputFile, existing
+from netsvm.io.text.matrices import read_square
+from netsvm.io.text.tables import open_table
 from netsvm.logbook import Logbook
 from netsvm.names import EXPRESSION
 
@@ -46,7 +48,10 @@ def read_files(spec: CohortSpec, named: list[str], files: Paths, logbook: Logboo
         frame, counting = _read_matrix(file, files, logbook, sample_names=samples)
         pairs = match_samples(list(frame.index), samples).pairs
         matrices[name] = Values(frame.loc[list(pairs)].rename(index=pairs), counting)
-    kernels = {name: read_sample_kernel(files[file.path]) for name, file in spec.kernels.items()}
+    kernels = {
+        name: read_square(open_table(InputFile(existing(files[file.path]), logbook)), "samples")
+        for name, file in spec.kernels.items()
+    }
     return RawCohort(matrices, sheet, kernels, spec.probes.located(files) if spec.probes else None)
 
 

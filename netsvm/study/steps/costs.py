@@ -1,4 +1,4 @@
-"""Estimates of the memory and the time that a model needs, made before anything is fitted."""
+"""Estimates of the memory that a model needs, made before anything is fitted."""
 
 import contextlib
 import os
@@ -13,8 +13,6 @@ from netsvm.learning.sources import allows_primal, prefers_primal
 
 BASE_MEGABYTES = 700
 WORTH_A_WARNING_MEGABYTES = 2000
-SECONDS_PER_MEGABYTE = 0.0005
-"""Of one fit, for each megabyte of its matrices."""
 
 
 class Shape(NamedTuple):
@@ -42,11 +40,9 @@ def model_costs(config: Config, shapes: dict[tuple[str, str], Shape]) -> list[Co
         megabytes = BASE_MEGABYTES + matrices
         if megabytes < WORTH_A_WARNING_MEGABYTES:
             continue
-        seconds = matrices * SECONDS_PER_MEGABYTE * _fits(config, model, cohort)
         text = (
             f"The model {name} on the {shape.samples:,} samples of {cohort} needs about "
-            f"{megabytes / 1000:.1f} GB for each core at work, and roughly {_duration(seconds)} "
-            f"of one core in all. {_remedy(model)}"
+            f"{megabytes / 1000:.1f} GB for each core at work. {_remedy(model)}"
         )
         costs.append(Cost(megabytes, text))
     return costs
@@ -76,26 +72,6 @@ def machine_megabytes() -> float:
     with contextlib.suppress(OSError, ValueError):
         total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
     return total / 1e6
-
-
-def _fits(config: Config, model: ModelSpec, cohort: str) -> int:
-    validation = config.validation
-    trainings = 1
-    if cohort in config.cohorts:
-        draws = config.controls.draws()
-        # A network model is cross-validated again as its twin, and on each null network.
-        runs = 2 + draws["shuffled"] + draws["rewired"] if model.graph_kernel else 1
-        trainings += runs * validation.repeat_count * validation.folds
-    return trainings * kernel_count(model) * (validation.inner_folds * len(model.losses()) + 1)
-
-
-def _duration(seconds: float) -> str:
-    """Round to what an estimate can tell.
-
-    >>> _duration(30), _duration(1000), _duration(50_000)
-    ('1 min', '17 min', '14 h')
-    """
-    return f"{max(seconds / 60, 1):.0f} min" if seconds < 7200 else f"{seconds / 3600:,.0f} h"
 
 
 def _remedy(model: ModelSpec) -> str:

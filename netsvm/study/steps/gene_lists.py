@@ -123,3 +123,9 @@ def gene_set_members(
             logbook.warn(f"{fact} The analysed genes are named like {examples(analysed, 3)}.")
         result.update(used)
     return result
+
+
+def check_size(sizes: list[int], genes: pd.Index) -> None:
+    size = max(sizes, default=0)
+    if size >= len(genes):
+        raise NetsvmError(f"a signature of {size} genes needs more than {len(genes)} genes.")

@@ -9,7 +9,6 @@ from netsvm.config.inputs import NetworkSpec
 from netsvm.data.dataset import Dataset
 from netsvm.graph.network import GeneNetwork
 from netsvm.logbook import Logbook
-from netsvm.study.steps.table_names import require_table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +26,6 @@ class StepOutput:
     names: dict[str, str] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     logbooks: dict[str, Logbook] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        for name in self.tables:
-            require_table(name)
 
     def summary(self) -> "StepOutput":
         """Drop what a subclass holds for later steps, which may be large."""

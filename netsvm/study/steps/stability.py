@@ -22,6 +22,7 @@ from netsvm.evaluation.subsets import Population
 from netsvm.names import EXPRESSION
 from netsvm.study.cores import ONE_CORE, Cores
 from netsvm.study.plan import StabilitySettings
+from netsvm.study.steps.gene_lists import check_size
 from netsvm.study.steps.kernel import Kernel, smoothers
 from netsvm.study.steps.outputs import Cohort, Network, StepOutput
 from netsvm.study.steps.shared_patients import shared_pairs
@@ -87,7 +88,7 @@ def _load(
         datasets = on_own_scales({one.name: one.data for one in cohorts}, pairs, all_genes=False)
         common = datasets[0].expression.columns
         kernel = Kernel(common, smoothers(spec.graph_kernel, common, [network] if network else []))
-    spec.check_size(len(kernel.genes))
+    check_size(spec.size, kernel.genes)
     (smoother,) = kernel.grids[EXPRESSION]
     populations = [Population(data.viewed_as(spec.view_of(data.outcome))) for data in datasets]
     protocol = Protocol(spec.bootstraps, spec.C, spec.classifier, settings.seed)

@@ -33,7 +33,6 @@ from netsvm.study.steps.check import Findings
 from netsvm.study.steps.judging import baselines_of, covariates_by_model
 from netsvm.study.steps.outputs import Network, StepOutput
 from netsvm.study.steps.stability_tables import stability_tables
-from netsvm.study.steps.table_names import KnownTables
 
 GAINS = ["difference", "difference_low", "difference_high"]
 
@@ -56,7 +55,7 @@ def summarize(
     by_case = sorted((part.summary() for part in chain(accuracy, controls)), key=case_number)
     parts = [*findings.parts, *by_case, *stability]
     graphs = {network.name: network.graph for network in networks}
-    tables = KnownTables(concatenate([_named_tables(part) for part in parts]))
+    tables = concatenate([_named_tables(part) for part in parts])
     logbooks = {heading: own for part in parts for heading, own in part.logbooks.items()}
     models = {n: json.loads(v.spec.model_dump_json()) for n, v in config.variants().items()}
     provenance = {
@@ -67,7 +66,7 @@ def summarize(
     }
     return assemble(
         config,
-        dict(_derive(config, tables, findings, graphs)),
+        _derive(config, tables, findings, graphs),
         cohorts=findings.cohorts,
         networks=graphs,
         genes=findings.genes,
@@ -85,8 +84,8 @@ def _named_tables(part: StepOutput) -> Tables:
 
 
 def _derive(
-    config: Config, tables: KnownTables, findings: Findings, graphs: dict[str, GeneNetwork]
-) -> KnownTables:
+    config: Config, tables: Tables, findings: Findings, graphs: dict[str, GeneNetwork]
+) -> Tables:
     scores = tables["scores"]
     draws = laid_out("control_draws", tables.get("control_draws", pd.DataFrame()))
     tables |= _accuracy(config, tables, findings, draws.dropna(subset="model"))
@@ -103,9 +102,7 @@ def _derive(
     return tables
 
 
-def _accuracy(
-    config: Config, tables: KnownTables, findings: Findings, draws: pd.DataFrame
-) -> Tables:
+def _accuracy(config: Config, tables: Tables, findings: Findings, draws: pd.DataFrame) -> Tables:
     """Give the models' performance, and every comparison of it."""
     margin = config.validation.margin
     baselines = baselines_of(config)
@@ -141,7 +138,7 @@ def _accuracy(
     }
 
 
-def _bootstraps(tables: KnownTables, name: str) -> dict[Measure, Any]:
+def _bootstraps(tables: Tables, name: str) -> dict[Measure, Any]:
     rows = tables.get(name, pd.DataFrame()).to_dict("records")
     return {Measure.of(row): row["bootstraps"] for row in rows if pd.notna(row.get("bootstraps"))}
 
