@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from netsvm.arrays import Floats, Ints, ratio
 from netsvm.errors import NetsvmError, examples
 from netsvm.estimators.base import check_order
+from netsvm.estimators.docstrings import documented
 from netsvm.estimators.machine import KernelMachine
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
@@ -27,6 +28,7 @@ from netsvm.outcomes.metrics import one_against_rest
 from netsvm.outcomes.responses import Calibration, ClassResponse
 
 
+@documented
 class _Classifier(ClassifierMixin, KernelMachine):
     class_weight: Any
     tol: float
@@ -63,41 +65,12 @@ class _Classifier(ClassifierMixin, KernelMachine):
         return float(super().score(X, y, sample_weight))
 
 
+@documented
 class NetworkSVC(_Classifier):
     """A support vector classifier whose weights are smooth on a gene network.
 
     It minimises ½ βᵀK_G⁻¹β + C Σ max(0, 1 - y_i (βᵀx_i + b)), and scales nothing.
     Several classes are fitted one against the rest.
-
-    Parameters
-    ----------
-    network : GeneNetwork, optional
-        None gives the ordinary model. The columns of a DataFrame are matched to it by name;
-        those of a bare array are in its order, with a warning, unless `genes` names them.
-    graph_kernel : graph kernel, its name, or None
-        K_G. None gives the model's twin: K_G = I, on the network's genes.
-    C : float > 0
-        The cost of the loss. ``inf`` asks for a hard margin.
-    kernel : "linear", "poly", "rbf", "laplace" or "min"
-        The kernel on Φ(x) = K_G^½ x. "laplace" is exp(-γ‖Φ(x) - Φ(x')‖₂). "min" is
-        Σ min(x, x'), for non-negative data without a network.
-    degree, gamma, coef0
-        As in scikit-learn. gamma defaults to one over the training samples' mean squared
-        distance from their centre or, for "laplace", over the root of that.
-    class_weight : "balanced" or dict, optional
-        Multiplies C by class.
-    keep_outside_genes : bool
-        Keep the genes outside the network, unsmoothed, instead of giving them the weight 0.
-    solver : "auto", "dual" or "primal"
-        "auto" takes the primal for a linear kernel with over 5,000 samples and fewer genes.
-    random_features : int, optional
-        Approximate "rbf" by this many random Fourier features, in the primal.
-    tol : float
-        The solver's stopping tolerance, as in libsvm.
-    genes : list of str, optional
-        The gene of each column, for an X without names, as inside ``BaggingClassifier``.
-    random_state : int, RandomState or None
-        Fixes the random features, and the order of tied genes.
 
     Attributes
     ----------
@@ -116,6 +89,11 @@ class NetworkSVC(_Classifier):
         R, of the smallest sphere around the training samples.
     vc_bound_ : float, or one for each class
         min(D, 4R²/M²) + 1, with D the dimension of the feature space.
+
+    References
+    ----------
+    Rapaport F et al. Classification of microarray data using gene networks. BMC Bioinformatics
+    2007;8:35.
 
     Examples
     --------
@@ -176,12 +154,25 @@ class NetworkSVC(_Classifier):
         self.vc_bound_ = _per_output(np.minimum(dimension, self.radius_**2 * squared_norm) + 1)
 
 
+@documented
 class NetworkLogisticRegression(_Classifier):
     """Logistic regression with the network penalty; multinomial for several classes.
 
-    It minimises ½ βᵀK_G⁻¹β + C Σ log(1 + exp(-y_i (βᵀx_i + b))). The parameters, ``coef_`` and
-    ``intercept_`` are those of `NetworkSVC`, with a finite C. For two classes, `l1_ratio` makes it
-    sparse, as in `NetworkCox`.
+    It minimises ½ βᵀK_G⁻¹β + C Σ log(1 + exp(-y_i (βᵀx_i + b))). For two classes, `l1_ratio` makes
+    it sparse, as in `NetworkCox`.
+
+    Attributes
+    ----------
+    coef_ : array of shape (outputs, genes)
+        For the linear kernel. There is one output for two classes, else one for each class.
+    intercept_ : array of shape (outputs,)
+        b.
+
+    Examples
+    --------
+    >>> model = NetworkLogisticRegression().fit([[-1.0], [1.0]], ["good", "poor"])
+    >>> model.predict_proba([[0.0]]).round(2).tolist()
+    [[0.5, 0.5]]
     """
 
     _loss_kind = Logistic

@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError, examples
 from netsvm.estimators.base import check_order
+from netsvm.estimators.docstrings import documented
 from netsvm.estimators.machine import KernelMachine
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.matching import as_pandas
@@ -27,6 +28,7 @@ _FORMS = (
 )
 
 
+@documented
 class NetworkCox(KernelMachine):
     """Cox regression on censored follow-up, with the network penalty.
 
@@ -34,16 +36,6 @@ class NetworkCox(KernelMachine):
     partial likelihood with Efron's rule for ties. It scales nothing. Without a network it is R's
     ``coxph(Surv(t, e) ~ ridge(X, theta = 1/C, scale = FALSE))`` or, for ρ > 0, glmnet with
     alpha = ρ and lambda = 1/(nC).
-
-    Parameters
-    ----------
-    C : float > 0
-        The weight of the likelihood against the penalty.
-    l1_ratio : float from 0 to 1
-        Above 0 the model is sparse, and needs the linear kernel and, with a network, the
-        regularized graph kernel. 1 is the lasso, in which a network plays no part.
-
-    The other parameters are those of `NetworkSVC`.
 
     Attributes
     ----------

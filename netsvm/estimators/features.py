@@ -74,7 +74,7 @@ class _FeatureCounter(TransformerMixin, BaseEstimator, ABC):
 
 
 class Spectrum(_FeatureCounter):
-    """Counts each sequence's k-mers, its runs of k letters. X Xᵀ is the spectrum kernel.
+    """Count each sequence's k-mers, its runs of k letters. X Xᵀ is the spectrum kernel.
 
     Letter case and gaps are ignored. In DNA and RNA, U is T, and a k-mer with an uncertain base
     such as N is not counted; nor is one with X or * in a protein.
@@ -82,6 +82,7 @@ class Spectrum(_FeatureCounter):
     Parameters
     ----------
     k : int
+        The length of a run.
     reverse_complement : bool
         Count a k-mer and its reverse complement as one, under the name that sorts first.
     unit_length : bool
@@ -117,7 +118,7 @@ class Spectrum(_FeatureCounter):
 
 
 class Subtrees(_FeatureCounter):
-    """Counts each networkx graph's subtrees. X Xᵀ is the Weisfeiler-Lehman subtree kernel.
+    """Count each networkx graph's subtrees. X Xᵀ is the Weisfeiler-Lehman subtree kernel.
 
     In each round, a node's label becomes that of itself together with its neighbours. The labels
     of all rounds are counted. In a directed graph, such as a rooted tree, a node's neighbours are
@@ -126,11 +127,13 @@ class Subtrees(_FeatureCounter):
     Parameters
     ----------
     rounds : int
-        0 counts the nodes' own labels.
+        How many steps a subtree reaches. 0 counts the nodes' own labels.
     node_label : str or None
         The node attribute with the labels. With None, only the graphs' shapes count.
-    unit_length, sparse_output : bool
-        As for `Spectrum`.
+    unit_length : bool
+        Scale each graph's counts to length 1, which gives the normalised kernel.
+    sparse_output : bool
+        Give a sparse matrix, which saves memory. netsvm's own estimators need a dense one.
     """
 
     def __init__(

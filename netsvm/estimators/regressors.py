@@ -8,6 +8,7 @@ from sklearn.base import RegressorMixin
 
 from netsvm.arrays import Floats
 from netsvm.estimators.base import check_order
+from netsvm.estimators.docstrings import documented
 from netsvm.estimators.machine import KernelMachine
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
@@ -15,6 +16,7 @@ from netsvm.learning.losses.regression import EpsilonInsensitive, Squared
 from netsvm.outcomes.responses import Response
 
 
+@documented
 class _Regressor(RegressorMixin, KernelMachine):
     _single_output = True
 
@@ -34,11 +36,23 @@ class _Regressor(RegressorMixin, KernelMachine):
         return float(super().score(X, y, sample_weight))
 
 
+@documented
 class NetworkSVR(_Regressor):
     """Support vector regression with the network penalty.
 
-    It minimises ½ βᵀK_G⁻¹β + C Σ max(0, |y_i - βᵀx_i - b| - epsilon). The other parameters are
-    those of `NetworkSVC`. ``coef_`` has the shape (genes,).
+    It minimises ½ βᵀK_G⁻¹β + C Σ max(0, |y_i - βᵀx_i - b| - epsilon), and scales nothing.
+
+    Attributes
+    ----------
+    coef_ : array of shape (genes,)
+        β, for the linear kernel.
+    intercept_ : array of shape (1,)
+        b.
+
+    Examples
+    --------
+    >>> NetworkSVR(C=10).fit([[0.0], [1.0]], [0, 2]).coef_.round(2).tolist()
+    [1.8]
     """
 
     _loss_kind = EpsilonInsensitive
@@ -64,11 +78,23 @@ class NetworkSVR(_Regressor):
         self._store(locals())
 
 
+@documented
 class NetworkRidge(_Regressor):
     """Least squares with the network penalty.
 
-    It minimises alpha βᵀK_G⁻¹β + Σ (y_i - βᵀx_i - b)². The other parameters are those of
-    `NetworkSVC`. ``coef_`` has the shape (genes,).
+    It minimises alpha βᵀK_G⁻¹β + Σ (y_i - βᵀx_i - b)², and scales nothing.
+
+    Attributes
+    ----------
+    coef_ : array of shape (genes,)
+        β, for the linear kernel.
+    intercept_ : array of shape (1,)
+        b.
+
+    Examples
+    --------
+    >>> NetworkRidge(alpha=0.5).fit([[0.0], [1.0]], [0, 2]).coef_.round(2).tolist()
+    [1.0]
     """
 
     _loss_kind = Squared

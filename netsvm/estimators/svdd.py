@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import OutlierMixin
 
 from netsvm.arrays import Floats
+from netsvm.estimators.docstrings import documented
 from netsvm.estimators.machine import KernelMachine
 from netsvm.graph.kernels import GraphKernel
 from netsvm.graph.network import GeneNetwork
@@ -16,11 +17,12 @@ from netsvm.learning.losses.sphere import Sphere
 from netsvm.outcomes.responses import OutlierResponse
 
 
+@documented
 class NetworkSVDD(OutlierMixin, KernelMachine):
     """Support vector data description, for any kernel on Φ(x).
 
     It minimises R² + Σ max(0, ‖φ(x_i) - centre‖² - R²) / (nu n), so that at most a share `nu`
-    of the n samples lie outside. The other parameters are those of `NetworkSVC`.
+    of the n samples lie outside.
 
     Attributes
     ----------
@@ -31,6 +33,11 @@ class NetworkSVDD(OutlierMixin, KernelMachine):
         The centre's weights on those rows. They sum to 1.
     offset_ : float
         -R², the `score_samples` of a point on the sphere.
+
+    Examples
+    --------
+    >>> NetworkSVDD().fit([[-1.0], [0.0], [1.0]]).predict([[0.5], [3.0]]).tolist()
+    [1, -1]
     """
 
     _loss_kind = Sphere

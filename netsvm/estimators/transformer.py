@@ -17,8 +17,23 @@ from netsvm.graph.network import GeneNetwork
 class NetworkTransformer(TransformerMixin, NetworkEstimator):
     """Φ(x) = K_G^½ x, with a column for each of the network's genes, measured or not.
 
-    The parameters are those of `NetworkSVC`; without a network, Φ(x) = x. Except for diffusion,
-    the root takes some twenty solves for each sample, where the estimators need one.
+    Except for diffusion, the root takes some twenty solves for each sample, where the estimators
+    need one.
+
+    Parameters
+    ----------
+    network : GeneNetwork, optional
+        The columns of X are matched to it by name. Without one, Φ(x) = x.
+    graph_kernel : graph kernel, its name, or None
+        K_G. None gives K_G = I.
+    genes : list of str, optional
+        The gene of each column, for an X without names.
+
+    Examples
+    --------
+    >>> network = GeneNetwork.from_edges("a", "b")
+    >>> NetworkTransformer(network, genes=["a"]).fit_transform([[1.0]]).round(2).tolist()
+    [[0.79, 0.21]]
     """
 
     def __init__(

@@ -25,22 +25,29 @@ from netsvm.signatures.selectors import SELECTORS
 
 
 class GeneSelector(SelectorMixin, NetworkEstimator):
-    """Keeps the genes that best predict two classes or follow-up. It scales nothing.
+    """Keep the genes that best predict two classes or follow-up. It scales nothing.
 
     Parameters
     ----------
     selector : str
-        "random", "ttest", "wilcoxon", "entropy", "bhattacharyya", "rfe", "gfs", "lasso",
+        One of "random", "ttest", "wilcoxon", "entropy", "bhattacharyya", "rfe", "gfs", "lasso",
         "elastic_net", "svm", "network_ttest", "network_svm" or "network_svm_raw" for classes;
-        "cox_score" or "network_cox_score" for follow-up; "network_blend" for both.
+        "cox_score" or "network_cox_score" for follow-up; "network_blend", "loading" or
+        "network_loading" for both.
     size : int
         The number of genes. "gfs", "lasso" and "elastic_net" may reach fewer.
     ensemble : "single", "mean", "exponential" or "frequency"
-        How to join the rankings of `bootstraps` resamples; "single" does not resample.
-    network, graph_kernel, genes
-        As for `NetworkSVC`. With a network, only its genes are candidates.
+        How to join the rankings of the resamples; "single" does not resample.
+    bootstraps : int
+        The number of resamples.
+    network : GeneNetwork, optional
+        With one, only its genes are candidates.
+    graph_kernel : graph kernel, its name, or None
+        K_G, for the selectors that use the network.
     C : float
-        The SVM selectors' cost, for a Gram matrix scaled to mean diagonal 1.
+        The cost in the selectors that fit a model, for a Gram matrix scaled to mean diagonal 1.
+    genes : list of str, optional
+        The gene of each column, for an X without names.
     random_state : int, RandomState or None
         Fixes the bootstraps and the order of tied genes.
 

@@ -133,6 +133,11 @@ class Analysis:
 def load_results(folder: str | Path) -> Analysis:
     """Open the ``output`` folder of a finished run. No pickle is read, so it may be anyone's.
 
+    Parameters
+    ----------
+    folder : str or Path
+        From this or any earlier release.
+
     Returns
     -------
     Analysis

@@ -58,7 +58,7 @@ def evaluate(
         What is done to X first. Values that look like raw counts are refused until it is given.
     progress : bool
         Whether to show a progress bar.
-    **settings
+    **settings : dict
         The config's sections, such as ``models``, ``validation``, ``controls`` and ``seed``. A key
         of a cohort, such as ``outcome`` or ``group``, holds for all of them; ``cohorts`` and
         ``networks`` give keys to one, as in ``cohorts={"b": {"role": "test"}}``. ``matrices`` and

@@ -62,14 +62,14 @@ def read_expression(
         A local file, or a folder or a pattern (``counts/*.tsv``) of files with one sample each.
         Text may be compressed with gzip, bzip2, xz or zip.
     format : str, optional
-        ``text``, ``xlsx``, ``parquet``, ``h5ad``, ``gct``, ``series_matrix``, ``cbioportal``,
-        ``xena``, ``featurecounts``, ``per_sample``, ``maf``, ``mutation_list``, ``fasta`` or
-        ``graphs``. By default the file's suffix and first lines tell.
+        One of ``text``, ``xlsx``, ``parquet``, ``h5ad``, ``gct``, ``series_matrix``, ``xena``,
+        ``cbioportal``, ``featurecounts``, ``per_sample``, ``maf``, ``mutation_list``, ``fasta``
+        or ``graphs``. By default the file's suffix and first lines tell.
     genes_in : {"rows", "columns"}, optional
         By default it is settled by the format, else the expected names, else well-known kinds
         of name, else the corner cell. Failing all of them, genes are in rows.
     transform : {"none", "log2", "log_cpm"}
-        ``log2`` is log2(x + 1), and ``log_cpm`` is log2(10⁶ x / the sample's total + 1).
+        Here ``log2`` is log2(x + 1), and ``log_cpm`` is log2(10⁶ x / the sample's total + 1).
     sheet : str or int, optional
         A workbook's sheet, by name or counted from 1. The default is the first.
     encoding : str
@@ -89,10 +89,14 @@ def read_expression(
         The classes of variant that count, or "all". By default, those that change a protein.
     sequenced : str or Path, optional
         A list or table of the sequenced samples. Those without a mutation get zeros.
-    k, reverse_complement : optional
+    k : int, optional
+        For FASTA, the length of the k-mers.
+    reverse_complement : bool, optional
         For FASTA, as in `Spectrum`.
-    rounds, node_label : optional
-        For graphs, as in `Subtrees`; the label "none" compares shapes alone.
+    rounds : int, optional
+        For graphs, as in `Subtrees`; by default 3.
+    node_label : str, optional
+        For graphs, the nodes' attribute; "none" compares shapes alone.
     sample_names, gene_names : sequence of str, optional
         Names that are expected, used only to tell rows from columns.
     check_scale : bool
@@ -103,7 +107,7 @@ def read_expression(
     Returns
     -------
     DataFrame of shape (n_samples, n_genes)
-        float64 with string labels, and NaN where a value is missing. A gene that the file
+        Floats with string labels, and NaN where a value is missing. A gene that the file
         repeats is averaged, after the transform.
 
     Raises

@@ -26,7 +26,7 @@ def save_model(model: Any, path: str | Path, *, patient_data: bool = False) -> N
 
     Parameters
     ----------
-    model
+    model : estimator, Pipeline or loaded model
         A fitted netsvm estimator, a loaded model, or a fitted ``Pipeline`` of scalers, selectors
         such as `GeneSelector`, and a netsvm estimator.
     path : str or Path
@@ -67,7 +67,19 @@ def _without_paths(provenance: Any, key: str = "") -> Any:
 
 
 def load_model(path: str | Path) -> Model:
-    """Load a model file. The result has `decision_function`, `predict` and `predict_proba`."""
+    """Load a model file of this or any earlier release. It holds no pickle, so it may be anyone's.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file, from `save_model` or from a run's ``models`` folder.
+
+    Returns
+    -------
+    Model
+        With `decision_function`, `predict`, `predict_proba`, `predict_risk`, `score_table` and
+        `gene_weights`.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
             reader = ArchiveReader(archive)

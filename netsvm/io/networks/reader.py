@@ -46,7 +46,7 @@ def read_network(
         A local file, which may be compressed with gzip, bzip2, xz or zip. KGML files may also be
         given as a folder or a pattern such as ``kegg/hsa*.xml``.
     format : str, optional
-        ``edge_list``, ``string`` (links or web export), ``biogrid`` (tab3), ``reactome`` (FI),
+        One of ``edge_list``, ``string``, ``biogrid`` (tab3), ``reactome`` (FI),
         ``hippie``, ``mitab``, ``kgml``, ``cx`` (CX or CX2), ``sif``, ``graphml`` or ``adjacency``.
         By default the file's suffix and first rows tell.
     info : str or Path, optional
