@@ -54,7 +54,8 @@ for place in local cluster; do
     continue
   fi
   netsvm init "$place"
-  sed -i 's/shuffles: 19/shuffles: 2/; s/pairs: 10/pairs: 2/; s/repeats: 3/repeats: 1/' "$place/config.yaml"
+  sed -i 's/pairs: 10/pairs: 2/; s/repeats: 3/repeats: 1/' "$place/config.yaml"
+  echo 'controls: {shuffles: 2}' >>"$place/config.yaml"
 done
 (cd local && netsvm run config.yaml)
 submit() {

@@ -20,6 +20,7 @@ cohorts:
     # group: patient   # keeps a patient's samples in one fold
   simulated_b:
     role: test # never trained on
+    standardize: true # another platform, with the same mix of patients
     expression: data/simulated_b_expression.tsv.gz
     samples: data/simulated_b_samples.tsv
     outcome: {time: years, event: relapse, horizon: 5, time_unit: years}
@@ -27,9 +28,9 @@ cohorts:
 networks:
   simulated_network:
     path: data/simulated_network.tsv
-  # string: {path: 9606.protein.links.v12.0.txt.gz, info: 9606.protein.info.v12.0.txt.gz, min_score: 700}
+  # string: STRING
 
-# identifiers: hgnc_complete_set.txt   # matches old symbols, Entrez and Ensembl ids
+# identifiers: HGNC   # matches old symbols, Entrez and Ensembl ids
 
 # Each model is compared with its twin without a network. A list is a grid to tune over.
 models:
@@ -42,10 +43,7 @@ models:
 
 validation: {folds: 5, repeats: 3, inner_folds: 3}
 
-# The whole cross-validation is repeated on each shuffled network; 19 is the fewest for p = 0.05.
-controls: {shuffles: 19}
-
-# Would other patients give the same genes? Remove this section to skip the question.
+# Compares ways to choose a signature. Remove this section to skip that.
 stability:
   size: [50, 20, 100] # the verdict rests on the first
   pairs: 10
