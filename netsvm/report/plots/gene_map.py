@@ -37,7 +37,7 @@ def gene_map(canvas: Canvas, table: pd.DataFrame) -> None:
     per_column = math.ceil(len(named) / len(panels))
     for number, axes in enumerate(panels):
         _key(axes, named.iloc[number * per_column : (number + 1) * per_column])
-    _colour_bar(panels[0], f"Score of the weight, in SDs: {first['key']}")
+    _colour_bar(panels[0], f"Score of the weight, in SDs\n({first['key']})")
     canvas.reserve(below=0.6 + _LINE * per_column)
 
 

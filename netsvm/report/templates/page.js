@@ -39,7 +39,8 @@ restoreChoice();
 // What is in the page can be saved even if it was sent alone.
 for (const figure of all("figure:has(img, svg)")) {
   const [svgLink, tsvLink] = all("figcaption a", figure);
-  const inline = figure.querySelector("svg")?.outerHTML;
+  const drawn = figure.querySelector("svg");
+  const inline = drawn && new XMLSerializer().serializeToString(drawn);
   const image = () => inline ?? Uint8Array.from(atob(figure.querySelector("img").src.split(",")[1]), (c) => c.charCodeAt(0));
   const offer = (link, suffix, content, type) => {
     const name = `${figure.dataset.name}.${suffix}`;

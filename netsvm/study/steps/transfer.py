@@ -142,7 +142,8 @@ class _Validation:
             raise NetsvmError(f"the cohort has none of the model's {len(model.genes):,} genes")
         faults = model.sample_faults(self._tables, placing.moved)
         if gross(faults, len(data))[rows].mean() > 0.5:
-            raise NetsvmError(next(shareable(fault.text) for fault in faults if fault.is_gross))
+            worst = max(faults, key=lambda fault: fault.is_gross * fault.samples.sum())
+            raise NetsvmError(shareable(worst.text))
         return faults
 
     def _forecast(self, model: Model) -> Forecast:
