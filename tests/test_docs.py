@@ -12,7 +12,8 @@ from netsvm.config.run import parse_config
 from netsvm.report.tables import COLUMNS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "config/README.md"]
+PAGES += sorted(ROOT.glob("docs/*.md"))
 
 
 def blocks(page, language):
@@ -36,7 +37,7 @@ def test_the_tutorials_config_is_valid():
     config = parse_config(first)
     assert list(config.cohorts) == ["mine", "theirs"]
     assert list(config.variants())[3:] == ["panel_no_network", "clinical_only"]
-    assert config.controls.shuffles == 19
+    assert config.controls.draws()["shuffled"] == 19
 
 
 def test_every_export_and_table_is_documented():

@@ -188,5 +188,9 @@ def test_check_foresees_what_would_spoil_a_validation(netsvm, tmp_path):
     config = small_config(tmp_path, cohorts=cohorts, models={"m": {"covariates": "grade"}})
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     text = netsvm("check", tmp_path / "config.yaml")[1]
-    for doubt in ("Its positive class is", "with grade cannot be scored", "`group: patient_id`"):
+    for doubt in (
+        "Its positive class is",
+        "with grade cannot be scored",
+        "By the column 'patient_id'",
+    ):
         assert doubt in text

@@ -81,7 +81,8 @@ def test_a_twin_differs_by_the_graph_kernel_alone():
 
 def test_the_manual_names_every_key():
     def keys(section):
-        own = set(section.model_fields) if issubclass(section, BaseModel) else set()
+        fields = section.model_fields if issubclass(section, BaseModel) else {}
+        own = {field.alias or name for name, field in fields.items()}
         # Sections that are made on demand may hold the parameters of another test's toy loss.
         written = [kind for kind in section.__subclasses__() if kind.__module__ != grids.__name__]
         return own.union(*map(keys, written))

@@ -146,7 +146,6 @@ def test_the_score_divides_by_the_smoothed_spread():
     connected = NETWORK.degree[nodes] > 0
     assert_allclose(table["score"][connected], model.coef_[0, connected] / sd[connected], rtol=1e-6)
     assert table.loc[~connected, ["weight", "score"]].to_numpy().tolist() == [[0, 0]]
-    assert table.sort_values("rank")["score"].abs().is_monotonic_decreasing
     assert_array_equal(table["degree"], NETWORK.degree[nodes])
 
 

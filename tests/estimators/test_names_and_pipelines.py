@@ -100,7 +100,7 @@ def test_unscaled_data_are_refused_after_one_short_run(monkeypatch):
 )
 def test_a_saved_pipeline_takes_raw_values(steps, y, tmp_path):
     pipeline = make_pipeline(*steps).set_output(transform="pandas").fit(X, y)
-    save_model(pipeline, tmp_path / "model.netsvm")
+    save_model(pipeline, tmp_path / "model.netsvm", patient_data=True)
     new = 5 + 3 * random_expression(NETWORK, 1, unmeasured=0)[X.columns]
     expected = getattr(pipeline, "decision_function", pipeline.predict)(new)
     assert_allclose(

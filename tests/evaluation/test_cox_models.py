@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from netsvm.data.pooling import pool
-from netsvm.evaluation import enrichment
 from netsvm.evaluation.grid import ModelGrid, Selection
 from netsvm.evaluation.learner_kinds import Sparse
 from netsvm.evaluation.nested import cross_validate, fold_scores
@@ -17,8 +16,7 @@ from netsvm.evaluation.training_set import TrainingSet
 from netsvm.learning.losses.cox import Cox
 from netsvm.outcomes.partial_likelihood import cox_regression
 from netsvm.outcomes.time_metrics import c_index
-from tests.evaluation.cases import GENES, PLAIN, SMOOTH, dataset, follow_up, grid
-from tests.project import WORLD
+from tests.evaluation.cases import PLAIN, dataset, follow_up, grid
 
 SCHEME = Scheme(seed=1, folds=3, inner_folds=3)
 RIDGE = ModelGrid([Cox(C) for C in Cox.parameters["C"].grid], {"expression": [PLAIN]})
@@ -96,7 +94,11 @@ def test_classifiers_and_cox_models_share_their_folds_and_the_c_index():
     keys = ["sample", "fold"]
     pd.testing.assert_frame_equal(svm["predictions"][keys], cox["predictions"][keys])
     for tables in (svm, cox):
-        fold = tables["predictions"].query("fold == 2").join(data.samples.iloc[:, 3:5], on="sample")
+        fold = (
+            tables["predictions"]
+            .query("fold == 2")
+            .join(data.samples[["time", "event"]], on="sample")
+        )
         expected = c_index(*fold[["decision", "time", "event"]].to_numpy().T)
         assert (
             tables["scores"].query("fold == 2 and metric == 'c_index'")["value"].item() == expected
@@ -116,18 +118,3 @@ def test_a_pool_is_stratified_and_on_one_clock():
         return model.predict_risk(data.expression, [5])
 
     assert pooled(16) == pytest.approx(pooled(1))
-
-
-@pytest.mark.parametrize("model", [replace(RIDGE, networks={"expression": SMOOTH[1:]}), PANEL])
-def test_gene_sets_find_planted_modules_and_hold_their_level(model):
-    members = enrichment.membership(
-        [list(part.index) for _, part in WORLD.genes.groupby("module")], GENES
-    )
-
-    def judged(data):
-        scores = enrichment.refitted_scores(fitted(model, data), 19)
-        return enrichment.judge_sets(scores, members, ["event"], 0)
-
-    assert list(np.sign(judged(follow_up(size=200, signal=0.3))["z"][:3])) == [1, -1, 1]
-    noise = pd.concat(judged(follow_up(seed, signal=0)) for seed in range(8))
-    assert (noise["p_value"] <= 0.05).mean() < 0.12

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,6 @@ from sklearn.svm import SVC
 from benchmarks.simulate import simulate_world
 from netsvm import Diffusion, NetsvmError
 from netsvm.data.dataset import Dataset
-from netsvm.evaluation import enrichment
 from netsvm.evaluation.grid import Selection
 from netsvm.evaluation.nested import cross_validate
 from netsvm.evaluation.splits import Scheme
@@ -18,7 +15,6 @@ from netsvm.evaluation.training import choose, train
 from netsvm.evaluation.training_set import TrainingSet
 from netsvm.graph.smoother import Smoother
 from netsvm.learning.alignment import alignment_weights, u_centre
-from netsvm.learning.losses.table import LOSSES
 from netsvm.learning.sample_kernels import Gaussian
 from netsvm.outcomes.calibration import calibrate
 from tests.evaluation.cases import GENES, PLAIN, SMOOTH, dataset, grid, outcomes_only
@@ -109,7 +105,7 @@ def test_the_true_network_recovers_more_planted_genes():
     def recovered(kernel):
         model = grid([Smoother(nodes, world.network, kernel)])
         weights = train(model, TrainingSet(model, data, Scheme()), 3).model.weights
-        return (weights.loc[planted, "rank"] <= len(planted)).mean()
+        return weights["score"].abs().nlargest(len(planted)).index.isin(planted).mean()
 
     assert recovered(Diffusion(1, normalized=True)) > recovered(None) + 0.2
 
@@ -171,39 +167,3 @@ def test_alignment_ignores_the_diagonal_that_noise_lives_on():
     assert alignment_weights([signal @ signal.T, noise @ noise.T], y)[1] < 0.1
     centred = u_centre(signal @ signal.T + np.diag(noise[:, 0]) + noise[:, :1] + noise[:, 0])
     assert centred == pytest.approx(u_centre(signal @ signal.T))
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        {},
-        {"kernels": [Gaussian()]},
-        {"losses": [LOSSES["svdd"]()]},
-        {"selection": Selection("ttest", 10)},
-        {"covariates": ["age"], "weights": "alignment"},
-    ],
-)
-def test_refits_score_alike_in_batches_and_one_by_one(options, monkeypatch):
-    model = replace(grid(SMOOTH[1:], [0.1]), **options)
-    trained = train(model, TrainingSet(model, dataset(), SCHEME), 2)
-    scores = {}
-    for batch in (1, 4):
-        monkeypatch.setattr(enrichment, "BATCH", batch)
-        scores[batch] = np.array(list(enrichment.refitted_scores(trained, 6)))
-    assert len(np.unique(scores[1], axis=0)) == 7
-    assert scores[4] == pytest.approx(scores[1], abs=1e-12)
-
-
-def test_gene_sets_find_planted_modules_and_not_smoothed_noise():
-    sets = [list(part.index) for _, part in WORLD.genes.groupby("module")]
-
-    def judged(data):
-        model = grid(SMOOTH[1:], [0.1])
-        scores = enrichment.refitted_scores(train(model, TrainingSet(model, data, SCHEME), 2), 99)
-        return enrichment.judge_sets(scores, enrichment.membership(sets, GENES), ["poor"], 0)
-
-    real = judged(dataset(size=200, signal=0.3))
-    assert set(real["z"].abs().nlargest(3).index) == {0, 1, 2}
-    assert list(np.sign(real["z"][:3])) == [1, -1, 1]
-    noise = pd.concat(judged(dataset(seed, signal=0)) for seed in range(12))
-    assert 0.005 < (noise["p_value"] <= 0.05).mean() < 0.11

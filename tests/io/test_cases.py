@@ -138,7 +138,7 @@ def test_rows_that_repeat_a_patient(cohort, logbook):
     assert len(cohort("gdc-clinical-repeated-rows")) == 24
     assert "12 'Alive', 12 'Dead'" in used(logbook)
     with pytest.raises(NetsvmError, match="differ in 'treatment_type'"):
-        cohort("gdc-clinical-repeated-rows", filter={"treatment_type": "drug"})
+        cohort("gdc-clinical-repeated-rows", group="treatment_type")
 
 
 def test_packed_characteristics(cohort, logbook):
@@ -159,14 +159,15 @@ def test_normal_tissue_has_no_follow_up(cohort, logbook):
     assert not any("several samples" in warning for warning in logbook.warnings)
 
 
-@pytest.mark.parametrize(("group", "warned"), [("patient", False), ("sample", True), (None, True)])
-def test_repeated_patients_need_a_group(cohort, logbook, group, warned):
-    cohort("tcga-repeat-warning-despite-group", group=group)
-    assert any("By their barcodes" in warning for warning in logbook.warnings) == warned
+@pytest.mark.parametrize("group", ["sample", None])
+def test_barcodes_tell_repeated_patients(cohort, group):
+    named = cohort("tcga-repeat-warning-despite-group", group="patient")
+    found = cohort("tcga-repeat-warning-despite-group", group=group)
+    assert found.samples["patient"].nunique() == named.samples["patient"].nunique() < len(found)
 
 
 def test_time_in_one_of_two_columns(cohort):
-    with pytest.raises(NetsvmError, match="missing for 30 of the 30 censored patients"):
+    with pytest.raises(NetsvmError, match="missing or 0 for 30 of the 30 censored patients"):
         cohort("time-in-two-columns")
 
 

@@ -60,7 +60,8 @@ def test_hypermutated_samples(write, logbook):
     read_expression(write("\n".join(["sample,gene", *rows[:-1]])), logbook=logbook)
     assert not logbook.warnings
     read_expression(write("\n".join(["sample,gene", *rows])), logbook=logbook)
-    assert "up to 61 mutated genes against a median of 6 ('c')" in logbook.warnings[0]
+    assert "up to 61 mutated genes against a median of 6." in logbook.warnings[0]
+    assert logbook.warnings[0].endswith("Samples: 'c'.")
 
 
 def test_fasta(write, logbook):
@@ -82,7 +83,7 @@ def test_fasta(write, logbook):
         (">a\nACGT\n>b\nANA\n>c\n", "a.fa", {"k": 2}, r"a\.fa: The sequences 'b', 'c' have no run"),
         (">a\nMEEPQ\n", "a.fa", {"k": 2, "reverse_complement": True}, "not DNA or RNA"),
         (">a\nACGTTGCA\n>b\nACGT\n", "a.fa", {"k": 2}, "7 k-mers in 2 samples.*Lower `k`"),
-        (MAF.replace("Variant_Cl", "Cl"), "a.maf", {}, "no column 'Variant_Classification'"),
+        (MAF.replace("Variant_Cl", "Cl"), "a.maf", {"variants": "Silent"}, "has no classes"),
         (MAF + "TP53\t17", "a.maf", {}, "line 9: .* has 2 cells"),
         (MAF.replace("s2", ""), "a.maf", {}, "line 6: column 'Tumor_Sample_Barcode' is empty"),
         (MAF, "a.maf", {"variants": "Nonstop_Mutation"}, "no mutation that counts"),

@@ -76,8 +76,8 @@ def test_rows_named_by_other_numbers_are_doubted(write, logbook, text):
 
 
 def test_an_option_of_another_format(write):
-    with pytest.raises(NetsvmError, match="`gene_column` is set"):
-        read_expression(write("#1.2\n1\t1\nName\tDescription\ts\nA\ta\t1"), gene_column="Name")
+    with pytest.raises(NetsvmError, match="`value_column` is set"):
+        read_expression(write("#1.2\n1\t1\nName\tDescription\ts\nA\ta\t1"), value_column="Name")
 
 
 def test_probes_keyword(write, logbook):
@@ -166,12 +166,11 @@ def test_normal_tissue_however_it_is_spelt(form):
         assert list(tcga.is_normal(sheet)) == [False, True, False, True]
 
 
-def test_normal_tissue_may_be_a_class(logbook):
+@pytest.mark.parametrize(("outcomes", "kept"), [(["tumour", "normal"], 2), (["dead", "dead"], 1)])
+def test_normal_tissue_stays_only_as_a_class_of_its_own(logbook, outcomes, kept):
     sheet = pd.DataFrame(index=["TCGA-A1-A0SD-01", "TCGA-A1-A0SD-11"])
-    tcga.without_mislabelled_normals(sheet, pd.Series(["tumour", "normal"], sheet.index), logbook)
-    assert not logbook.warnings
-    tcga.without_mislabelled_normals(sheet, pd.Series(["dead", "dead"], sheet.index), logbook)
-    assert "TCGA-A1-A0SD-11" in logbook.warnings[0]
+    found = tcga.without_mislabelled_normals(sheet, pd.Series(outcomes, sheet.index), logbook)
+    assert list(found.index) == list(sheet.index[:kept])
 
 
 def test_a_column_that_differs_between_repeats_cannot_be_used(write, logbook):

@@ -114,7 +114,7 @@ def test_graphml_with_numbered_nodes(tmp_path):
         ("A,B\nC,", "a.txt", {}, "line 2.*gene is missing"),
         ("A A", "a.txt", {}, "no edge between two genes"),
         ("A B", "a.txt", {"min_score": 1}, "no weights"),
-        ("A B 0.9", "a.txt", {"min_score": 700}, "largest weight is 0.9"),
+        ("A B 0.9", "a.txt", {"min_score": 950}, "largest weight is 0.9"),
         ("tf,target,source\nA,B,KEGG", "a.txt", {}, "not clear"),
         ("gene,s1,s2\nA,1.5,2\nB,3,4", "a.txt", {}, "not clear"),
         ("A PPI B\nB PPI C\nC PPI D\nD PPI E", "a.txt", {}, "neither an edge nor a header"),

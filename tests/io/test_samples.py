@@ -51,7 +51,7 @@ def test_columns(sheet):
     assert column(samples, "Sample").tolist() == ["s0", "s1"]
     with pytest.raises(NetsvmError, match=r"has no column 'x'.*'Age'"):
         column(samples, "x")
-    with pytest.raises(NetsvmError, match=r"sheet\.tsv, column 'Age', sample 's1': '>89'"):
+    with pytest.raises(NetsvmError, match=r"column 'Age', sample 's1': '>89'"):
         as_numbers(column(samples, "age"))
     with pytest.raises(NetsvmError, match="decimals or thousands"):
         as_numbers(column(samples, "days"))

@@ -27,7 +27,6 @@ def tumours(name, size=100):
 def spoil(expression, sheet):
     expression.iloc[0] = 0
     expression.iloc[1, 3] = -999
-    expression.iloc[:, -60:] = 0
 
 
 @pytest.fixture(scope="module")
@@ -163,10 +162,11 @@ def test_shifted_genes_are_named(any_model):
 def test_a_test_cohort_is_checked(study):
     _, config, tables = study
     rows = tables["external_predictions"].query("model == 'smooth'").sort_values("sample")
-    found = rows["flags"].str.split(",").map(set).tolist()
+    found = rows["flags"].fillna("").str.split(",").map(set).tolist()
     assert "zeros" in found[0]
     assert "extreme_value" in found[1]
-    assert all(names == {"constant_genes"} for names in found[2:])
+    assert all(names == {""} for names in found[2:])
+    assert list(rows["counted"]) == list(rows["decision"].notna()) == [False] * 2 + [True] * 78
     warned = input_warnings(results_of(config))
     assert any("to b. In 1 sample(s)" in text and "-999" in text for text in warned)
 

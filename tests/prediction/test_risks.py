@@ -1,6 +1,7 @@
 """Absolute risks where they could mislead: repeated samples, unknown times, and no signal."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ def uneven_study(folder):
 
 def scores(model, config, folder, **options):
     logbook = Logbook()
-    data = NewData(config["cohorts"]["a"]["expression"])
+    data = NewData(Path(config["cohorts"]["a"]["expression"]))
     predict(model, data, folder / "scores.tsv", logbook, **options)
     return pd.read_csv(folder / "scores.tsv", sep="\t", index_col=0), logbook
 

@@ -87,7 +87,8 @@ def pool(folder):
         name: write_cohort(folder, name, 60, patients, shift=1.0) | {"standardize": True}
         for name in "abc"
     }
-    cohorts["a"]["group"] = "patient"
+    for name, cohort in cohorts.items():
+        cohort["group"] = "patient" if name == "a" else False
     cohorts["c"]["role"] = "test"
     stability = {"size": 20, "pairs": 2, "perturbations": ["soft", "between"]}
     return small_config(folder, cohorts=cohorts, stability=stability)

@@ -1,6 +1,7 @@
-"""Every number and name that release 0.1.0 wrote is still written. More may be added."""
+"""Every number and name that release 0.1.0 wrote is still written, but as CHANGELOG.md says."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,8 @@ KEYS = {
 }
 FIGURES = json.loads((PINNED / "figures.json").read_text(encoding="utf-8"))
 """The release's figures, less those named by a class's number or tuning a grid of one."""
+MERGED = re.compile(r"/calibration|net/transfer$")
+"""Those whose contents other figures have."""
 WORDING = {"reason", "note"}
 TOLERANCE = 1e-6
 ONE_TIE = 0.002
@@ -33,7 +36,11 @@ def keyed(table, keys):
 
 
 def still_valid(name, old):
-    """Leave out the release's out-of-fold tests and intervals, which were too narrow."""
+    """Leave out what ranks genes by their scores, and the out-of-fold tests and intervals."""
+    if name in ("gene_sets", "signatures", "modules"):
+        return old.head(0)
+    if name == "gene_weights":
+        return old.drop(columns=["rank", "frequency"])
     return old[old["train"] != old["cohort"]] if name == "survival" else old
 
 
@@ -68,4 +75,4 @@ def test_the_tables_are_those_of_the_release(study, tmp_path):
         name = file.name.removesuffix(".tsv.gz")
         compare(name, still_valid(name, pd.read_csv(file, sep="\t")), tables[name])
     pictures = contents.pictures(results_of(config))
-    assert set(FIGURES[study]) <= set(pictures)
+    assert {name for name in FIGURES[study] if not MERGED.search(name)} <= set(pictures)

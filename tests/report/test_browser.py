@@ -72,7 +72,7 @@ def test_the_gene_table_sorts_and_searches(tab, results):
     for _ in range(2):
         tab.click("#gene-table th >> text=Degree")
     degrees = genes_of(results, "smooth")["degree"].nlargest(25)
-    assert column(tab, 5) == degrees.astype(str).tolist()
+    assert column(tab, 6) == degrees.astype(str).tolist()
     tab.fill("#gene-search", "ALERT")
     assert column(tab, 1) == [HOSTILE]
 
@@ -125,6 +125,7 @@ def test_a_page_sent_alone_still_gives_its_figures_and_marks_other_links(
 ):
     shutil.copy(folder / "report.html", tmp_path)
     tab = open_page(tmp_path)
+    tab.evaluate(UNFOLD)
     for kind in ("survival", "network"):
         links = f"figure[data-name='a.net.smooth.{kind}'] a:visible"
         numbers = (folder / f"figures/a/net/smooth/{kind}.tsv").read_text(encoding="utf-8")
@@ -151,23 +152,25 @@ def test_print_cuts_nothing_off(open_page, folder, results):
 
 def test_a_pictured_gene_tells_its_module_and_neighbours(open_page, folder, results):
     tab = open_page(folder, has_touch=True)
+    tab.evaluate(UNFOLD)
     figure = tab.locator("figure.network:visible").first
     gene = genes_of(results, "smooth").set_index("gene").loc[HOSTILE]
     shape = figure.get_by_role("button", name=HOSTILE)
     shape.hover()
     text = tab.inner_text("#tooltip")
-    assert text.startswith(f"{HOSTILE}\nrank {gene['rank']}, ")
-    assert f"module {gene['module']:.0f}" in text
+    assert text.startswith(f"{HOSTILE}\nRank {gene['rank']}, ")
+    assert f"Module {gene['module']:.0f}" in text
     near = figure.locator(".near").count()
     assert f"{near} of its {gene['degree']} neighbours in the network are pictured" in text
     shape.tap()
     assert figure.locator(".chosen-gene").inner_text() == text
     tab.keyboard.press("Tab")
     following = genes_of(results, "smooth")["gene"].iloc[gene["rank"]]
-    assert figure.locator(".chosen-gene").inner_text().startswith(f"{following}\nrank")
+    assert figure.locator(".chosen-gene").inner_text().startswith(f"{following}\nRank")
 
 
 def test_a_gene_found_while_zoomed_comes_into_view(tab, results):
+    tab.evaluate(UNFOLD)
     for _ in range(4):
         tab.click("[data-zoom='0.7']")
     canvas = tab.locator(".canvas:visible").first
@@ -202,15 +205,15 @@ def test_without_scripts_the_top_genes_are_there(open_page, folder, tab):
 
 def test_gene_values_are_rounded_once(tab, results):
     genes = genes_of(results, "smooth")
-    shown = {3: [], 4: [], 7: []}
+    shown = {4: [], 5: [], 8: []}
     for start in range(0, len(genes), 25):
         if start:
             tab.click("#next")
         for number, cells in shown.items():
             cells += column(tab, number)
-    for number, name in ((3, "score"), (4, "weight")):
+    for number, name in ((4, "score"), (5, "weight")):
         assert list(map(float, shown[number])) == [float(f"{value:.3g}") for value in genes[name]]
-    assert shown[7] == [f"{value:z.1f}" for value in genes["t"]]
+    assert shown[8] == [f"{value:z.1f}" for value in genes["t"]]
     assert tab.evaluate("formatted(-0.04, { form: 'fixed', digits: 1 })") == "0.0"
 
 

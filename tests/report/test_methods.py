@@ -14,7 +14,7 @@ def text_of(folder, name="methods.txt"):
 
 def test_the_methods_come_from_the_run(folder):
     facts = [
-        *("3-fold", "C = 0.1, 1", "2 networks with shuffled", "19 refits", "20-gene"),
+        *("3-fold", "C = 0.1, 1", "2 networks with shuffled", "19 permuted outcomes", "20-gene"),
         "mixed was compared with clinical_only, the same estimator on age, er alone",
         "The parameters of smooth were tuned for AUC",
         "The parameters of mixed were not tuned",

@@ -2,15 +2,19 @@
 
 import gzip
 import re
+import shlex
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.project import WORLD, run_study
-from tests.workflow.commands import ROOT, SNAKEMAKE, call
+from netsvm.io.downloads import NAMED, DownloadError, fetch
+from tests.project import WORLD, read_tables, run_study, write_cohort
+from tests.workflow.commands import NETSVM, ROOT, SNAKEMAKE, call
 
 SERIES = {
     "GSE7nnn/GSE7390": ("t.tdm", "e.tdm", 365.25),
@@ -57,7 +61,7 @@ def served_files():
             "#string_protein_id\tpreferred_name\tprotein_size\tannotation",
             *(f"9606.P{gene[4:]}\t{gene}\t100\tSimulated" for gene in genes),
         ],
-        "hgnc_complete_set.txt": [
+        Path(NAMED["HGNC"]).name: [
             "symbol\tprev_symbol\talias_symbol\tentrez_id",
             *(f'{g}\t"OLD-{n}|OLDER-{n}"\t\t{n + 1}' for n, g in enumerate(genes)),
         ],
@@ -79,6 +83,8 @@ def address(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("NETSVM_GEO_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("NETSVM_MIRROR", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("NETSVM_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
@@ -86,7 +92,7 @@ def address(tmp_path, monkeypatch):
 
 def test_the_public_config_downloads_trains_and_transfers(address, tmp_path, monkeypatch):
     text = (ROOT / "config" / "breast-cancer.yaml").read_text()
-    config = yaml.safe_load(re.sub(r"https://\S+/", f"{address}/", text))
+    config = yaml.safe_load(text)
     config |= {"controls": {"shuffles": 0}, "validation": {"repeats": 1}}
     config["gene_sets"]["permutations"] = 19
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
@@ -100,3 +106,37 @@ def test_the_public_config_downloads_trains_and_transfers(address, tmp_path, mon
         patients = rows.set_index("metric")["patients"]
         assert (patients["auc"], patients["c_index"]) == (len(known), 70)
     assert transfer.query("metric in ['auc', 'c_index']")["estimate"].min() > 0.7
+
+
+def test_the_readmes_two_commands_go_from_two_files_to_a_report(address, tmp_path):
+    files = write_cohort(tmp_path, "a")
+    Path(files["expression"]).rename(tmp_path / "expression.tsv")
+    Path(files["samples"]).rename(tmp_path / "clinical.tsv")
+    commands = re.search(r"```sh\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1]
+    init, run = map(shlex.split, commands.splitlines())
+    assert "ready to run" in call(tmp_path, *NETSVM, *init[1:])
+    config = tmp_path / "study/config.yaml"
+    assert len(config.read_text().splitlines()) <= 20
+    # The defaults would only repeat the same steps more often.
+    config.write_text(config.read_text() + "validation: {repeats: 1, folds: 3}\n")
+    call(tmp_path, *NETSVM, *run[1:])
+
+    results = tmp_path / "study/results"
+    tables = read_tables(results)
+    assert set(tables["comparisons"]["question"]) == {"network", "clinical"}
+    assert "lasso" in set(tables["contrasts"]["reference"])
+    assert tables["regions"]["name"].str.startswith("MODULE_").any()
+    methods = (results / "methods.txt").read_text("utf-8")
+    assert all(credit in methods for credit in ("Szklarczyk", "Liberzon", "Seal RL", "from 700"))
+    assert (results / "report.html").stat().st_size > 100_000
+
+
+def test_studies_share_a_named_file_and_offline_are_told_where_to_put_it(address, tmp_path):
+    text = fetch("HALLMARK", tmp_path / "first").read_text()
+    shutil.rmtree(tmp_path / "served")
+    assert fetch("HALLMARK", tmp_path / "second").read_text() == text
+    place = tmp_path / "cache" / Path(NAMED["HGNC"]).name
+    with pytest.raises(DownloadError, match=f"{address}.*put it at {re.escape(str(place))}"):
+        fetch("HGNC", tmp_path / "second")
+    place.write_text("by hand")
+    assert fetch("HGNC", tmp_path / "second").read_text() == "by hand"

@@ -60,8 +60,8 @@ def test_a_dry_run_lists_a_changed_model_and_the_summaries_only(finished):
     folder, config = finished
     changed = config | {"models": {"smooth": {"graph_kernel": "regularized"}}}
     text = call(folder, *NETSVM, "run", save(folder, changed, "changed.yaml"), "--", "-np")
-    summaries = {"check", "checked", "survival", "summarize", "report", "publish", "all"}
-    assert set(rules_in(text)) == {"kernel", "cross_validate", "fit", *summaries}
+    summaries = {"check", "checked", "survival", "gene_sets", "summarize", "report", "publish"}
+    assert set(rules_in(text)) == {"kernel", "cross_validate", "fit", *summaries, "all"}
     assert set(re.findall(r"model=(\w+)", text)) == {"smooth"}
 
 

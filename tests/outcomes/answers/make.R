@@ -1,5 +1,5 @@
 # Writes a small simulated cohort, and what R makes of it. Run in this folder: Rscript make.R
-suppressMessages({library(survival); library(glmnet); library(riskRegression)})
+suppressMessages({library(survival); library(glmnet); library(riskRegression); library(metafor)})
 save <- function(table, name) {
   write.table(table, paste0(name, ".tsv"), sep = "\t", quote = FALSE, row.names = FALSE)
 }
@@ -82,3 +82,29 @@ save(data.frame(
   logistic_slope = coef(glm(label ~ qlogis(risk), binomial, d))[2],
   observed_expected = (1 - summary(curve, times = 6.5)$surv) / mean(d$risk)
 ), "calibration")
+
+save(do.call(rbind, lapply(c("time", "exact_time"), function(clock) {
+  test <- cox.zph(coxph(Surv(d[[clock]], event) ~ score, d, control = tight))$table
+  data.frame(clock, chi_squared = test[1, "chisq"], p_value = test[1, "p"])
+})), "proportional_hazards")
+
+# Every third event is of another kind.
+d$status <- d$event * (1 + (1:n %% 3 == 0))
+incidence <- survfit(Surv(time, factor(status)) ~ 1, d)
+save(with(incidence, data.frame(time, risk = pstate[, 2], error = std.err[, 2])), "aalen_johansen")
+scored <- Score(
+  list(cbind(d$risk, d$risk)), Hist(time, status) ~ 1, d, times = horizons, null.model = FALSE, cause = 1
+)
+slope <- cmprsk::crr(d$exact_time, d$status, d$score, gtol = 1e-10)
+save(data.frame(
+  horizon = horizons, auc = scored$AUC$score$AUC, brier = scored$Brier$score$Brier, slope = slope$coef,
+  baseline = sapply(horizons, function(time) sum(slope$bfitj[slope$uftime <= time]))
+), "competing")
+
+gains <- list(alike = c(0.011, 0.012, 0.013), unlike = c(-0.06, 0.01, 0.09))
+errors <- list(alike = c(0.02, 0.02, 0.02), unlike = c(0.01, 0.02, 0.04))
+save(do.call(rbind, lapply(names(gains), function(case) {
+  fit <- rma(gains[[case]], sei = errors[[case]], method = "PM", test = "adhoc", control = list(tol = 1e-12))
+  i2 <- rma(gains[[case]], sei = errors[[case]], method = "DL")$I2 / 100
+  data.frame(case, gain = gains[[case]], error = errors[[case]], mean = fit$b[1], low = fit$ci.lb, p_value = fit$pval, i2)
+})), "metafor")

@@ -140,9 +140,7 @@ def test_toys_run_from_config_to_report(registered, tmp_path, outcome, metric, g
     assert "steps = 1, 2" in methods
     assert METRICS[metric].label in (tmp_path / "results/report.html").read_text("utf-8")
     saved = load_model(tmp_path / "results/models/a/net/toy.netsvm")
-    decision = saved.decision_function(
-        read_expression(cohorts["b"]["expression"]), standardize=True
-    )
+    decision = saved.decision_function(read_expression(cohorts["b"]["expression"]))
     published = tables["external_predictions"].query("model == 'toy'")["decision"]
     pd.testing.assert_series_equal(
         pd.Series(decision), published, check_index=False, check_names=False

@@ -101,7 +101,7 @@ def test_a_regression_is_in_the_outcomes_own_unit(tmp_path):
         folds = tables["predictions"].query(f"model == '{name}'").groupby("fold")
         r2 = np.mean([r2_score(fold["label"], fold["decision"]) for _, fold in folds])
         assert one(tables["performance"], "estimate", model=name, metric="r2") == pytest.approx(r2)
-        assert min(r2, one(tables["transfer"], "estimate", model=name)) > 0.75
+        assert min(r2, one(tables["transfer"], "estimate", model=name, metric="r2")) > 0.75
 
 
 def test_sources_are_mixed_by_their_worth(tmp_path):
@@ -122,6 +122,7 @@ def test_sources_are_mixed_by_their_worth(tmp_path):
     }
     config = small_config(tmp_path, cohorts={"a": cohort}, models=models)
     config["networks"]["two"] = config["networks"]["net"]
+    models["all"]["patient_data"] = True
     tables = run_study(config, with_report=True)
     weights = tables["kernel_weights"].query("network == 'net'").set_index(["model", "source"])
     assert weights.loc["given", "weight"].tolist() == [0.6, 0.3, 0.1]
@@ -224,10 +225,9 @@ def test_the_methods_claim_only_what_was_done(tmp_path, group):
     tables, text = run_study(small_config(tmp_path, cohorts=cohorts)), prose(tmp_path)
     assert "found 1 pair(s) within a cohort." in text
     assert "left out none of them" in text
-    assert ("treated 1 pair(s) as separate patients" in text) == (group is None)
-    assert ("a patient's mean score" in text) == (group is not None)
-    patients = 79 if group else 80
-    assert f"for age, in {patients} patients with complete data; site is constant." in text
+    assert "counted as one patient" in text
+    assert "a patient's mean score" in text
+    assert "for age, in 79 patients with complete data; site is constant." in text
     assert "In b, hazard ratios" not in text
     assert set(tables["transfer"]) == set(COLUMNS["transfer"].split())
 
@@ -239,7 +239,7 @@ def test_the_methods_claim_no_search_that_was_skipped(tmp_path, sizes):
         cohorts[name] = write_cohort(tmp_path, name, size, signal=0.3) | {"role": "test"}
     run_study(small_config(tmp_path, cohorts=cohorts))
     assert ("found none" in prose(tmp_path)) == (40 in sizes)
-    assert ("a and b are too small to be searched" in prose(tmp_path)) == (8 in sizes)
+    assert ("a and b were too small to be searched" in prose(tmp_path)) == (8 in sizes)
 
 
 def test_a_patients_samples_count_once(tmp_path):

@@ -69,7 +69,9 @@ BLEND = {"selector": "network_blend"}
 )
 def test_the_defaults_suit_the_run(outcome, networks, given, selectors, twin):
     config = settings(outcome, networks, **given)
-    assert config.stability.selectors == selectors.split()
+    loadings = set() if "selectors" in given else {"loading", "network_loading"}
+    assert set(config.stability.selectors) - loadings == set(selectors.split())
+    assert ("network_loading" in config.stability.selectors) == bool(loadings and networks)
     assert config.stability.primary.selector == selectors.split()[-1]
     assert config.stability.twin == twin
     stored = config.stability.model_dump()
@@ -136,7 +138,7 @@ def test_the_listed_signature_is_that_of_the_whole_cohort(follow_up):
     [
         ([], 1.0, "no difference shown"),
         ([50, 100], 2.0, "helps at 50 and 100 genes but not at 10 or 20"),
-        ([10, 20, 50, 100], 1.5, f"{EVERY}, with genes that replicate worse at 10, 20, 50 and 100"),
+        ([10, 20, 50, 100], 1.5, f"{EVERY}, with genes that replicate worse at every size"),
         ([10, 20, 50, 100], 1.95, EVERY),
     ],
 )

@@ -137,7 +137,7 @@ def test_the_report_says_that_the_endpoints_differ(study):
 
 def test_three_cohorts_give_one_answer_for_each_network(several):
     tables, results = several
-    meta = tables["meta"]
+    meta = tables["meta"].query("question == 'network'")
     assert meta[["network", "cohorts"]].to_numpy().tolist() == [["net", 3], ["half", 3]]
     assert meta["p_shuffled"].isin([0.5, 1]).all()
     found = answer(results, "more accurate")
@@ -150,8 +150,8 @@ def test_three_cohorts_give_one_answer_for_each_network(several):
 def test_a_gain_that_the_interval_allows_is_not_ruled_out(several):
     config = several[1].config.model_dump(mode="json", exclude_unset=True)
     config["validation"]["margin"] = 1e-6
-    tables = run_study(config)
-    assert (tables["meta"]["gain_ruled_out"] == (tables["meta"]["largest_gain"] < 1e-6)).all()
+    meta = run_study(config)["meta"].query("question == 'network'")
+    assert (meta["gain_ruled_out"] == (meta["largest_gain"] < 1e-6)).all()
     assert "the data cannot tell" in answer(results_of(config), "more accurate").verdict
 
 
@@ -160,7 +160,7 @@ def test_the_answer_distrusts_a_summary_of_cohorts_that_share_patients(tmp_path)
     cohorts = {name: write_cohort(tmp_path, name, 50, signal=0.3) | outcome for name in "ab"}
     cohorts["again"] = cohorts["a"]
     config = small_config(tmp_path, cohorts=cohorts, models={"cox": SMOOTH}, pool=False)
-    assert not run_study(config)["meta"]["independent"].item()
+    assert not one(run_study(config)["meta"], "independent", question="network")
     found = answer(results_of(config), "more accurate")
     assert found.verdict == "cannot be trusted"
     assert "a and again share 50 patient(s)" in " ".join(found.sentences)

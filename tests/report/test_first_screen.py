@@ -1,0 +1,119 @@
+"""What a reader gets at once, what the page exports, and the files in other programs."""
+
+import io
+import json
+import re
+import shutil
+import subprocess
+
+import igraph
+import pandas as pd
+import pytest
+
+from netsvm.report.methods import methods
+from netsvm.report.store import read_results
+from tests.report.studies import HOSTILE, STUDIES
+from tests.report.test_browser import choose, column, genes_of, saved
+
+IN_FIREFOX = """<script>
+const names = () => all("#gene-table tbody td:first-child").map((cell) => cell.textContent);
+const seen = { errors, first: names() };
+byId("view").value = "1";
+byId("view").dispatchEvent(new Event("change"));
+seen.second = names();
+all('.map [id^="region-1-"]')[0].dispatchEvent(new Event("click"));
+seen.region = names();
+dump(`SEEN ${JSON.stringify(seen)}\\n`);
+</script>"""
+
+
+def test_all_the_answers_are_in_view_at_once(open_page, folder, results):
+    tab = open_page(folder, viewport={"width": 1280, "height": 800})
+    summary = tab.locator("#summary")
+    box = summary.bounding_box()
+    assert box["y"] + box["height"] <= 800
+    for words in (f"{results.best_model} predicts best", "flatters", "covariates", "The network:"):
+        assert words in summary.inner_text()
+
+
+def test_a_cox_models_top_rows_are_exported_under_their_own_titles(open_page, folder_of):
+    genes = genes_of(read_results(folder_of("cox")), "panel").head(3)
+    tab = open_page(folder_of("cox"))
+    tab.fill("#gene-top", "3")
+    table = pd.read_csv(io.StringIO(saved(tab, "#download")), sep="\t")
+    assert list(table["gene"]) == list(genes["gene"])
+    assert list(table["cox_z"]) == pytest.approx(list(genes["cox_z"]))
+
+
+def test_a_pasted_list_is_read_whatever_its_quotes_and_brackets(tab, results):
+    genes = [gene for gene in genes_of(results, "smooth")["gene"] if gene.startswith("SIM")][:2]
+    for text in (str(genes), json.dumps(genes), 'c("{}", "{}")'.format(*genes)):
+        tab.fill("#gene-search", text)
+        assert column(tab, 1) == genes
+        assert not tab.inner_text("#gene-absences")
+
+
+def test_choosing_a_region_lists_its_genes(tab, results):
+    tab.locator('.map:visible [id^="region-1-"]').first.press("Enter")
+    genes = results.rows("regions", model="smooth", region=1)["genes"].item()
+    assert column(tab, 1) == genes.split(", ")[:25]
+
+
+def test_switching_model_keeps_open_what_was_open(tab):
+    tuning = tab.locator("details:visible", has=tab.locator("summary", has_text="Tuning"))
+    tuning.locator("summary").click()
+    choose(tab, "no_network")
+    assert tuning.get_attribute("open") is not None
+
+
+def test_the_page_works_in_firefox(folder, results, tmp_path):
+    firefox = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not firefox:
+        pytest.skip("Firefox is not installed")
+    listening = "<script>const errors = []; onerror = (text) => errors.push(text);</script>"
+    page = (folder / "report.html").read_text("utf-8").replace("<head>", f"<head>{listening}", 1)
+    (tmp_path / "page.html").write_text(page + IN_FIREFOX, "utf-8")
+    settings = {"browser.dom.window.dump.enabled": "true", "network.dns.disabled": "true"}
+    (tmp_path / "user.js").write_text(
+        "".join(f'user_pref("{k}", {v});' for k, v in settings.items())
+    )
+    command = [firefox, "--headless", "--profile", tmp_path, "--screenshot", tmp_path / "page.png"]
+    printed = subprocess.check_output([*command, tmp_path / "page.html"], text=True, timeout=120)
+
+    seen = json.loads(re.search("SEEN (.*)", printed)[1])
+    assert seen["errors"] == []
+    for key, choice in zip(["first", "second"], results.choices, strict=False):
+        assert seen[key] == list(genes_of(results, choice.model)["gene"][:25])
+    assert set(seen["region"]) == set(results.rows("map", region=1)["gene"])
+
+
+def test_igraph_reads_the_graphml_as_the_tables_have_it(folder, results):
+    graph = igraph.Graph.Read_GraphML(str(folder / "figures/a/net/smooth/network.graphml"))
+    genes = genes_of(results, "smooth").set_index("gene")
+    nodes = graph.get_vertex_dataframe().set_index("name").loc[genes.index]
+    assert HOSTILE in nodes.index
+    for measure in ("rank", "loading", "weight", "degree"):
+        assert list(nodes[measure]) == pytest.approx(list(genes[measure]))
+    edges = results.rows("edges")
+    among = edges[edges[["source", "target"]].isin(graph.vs["name"]).all(axis=1)]
+    assert sorted(graph.es["weight"]) == pytest.approx(sorted(among["weight"]))
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_methods_state_the_facts_of_the_tables(study, folder_of):
+    results = read_results(folder_of(study))
+    text = methods(results)
+    for cohort, by_network in results.facts.genes.items():
+        sentences = re.search(rf"cohort {cohort} had (.*?\. Its .*?\.) ", text)[1]
+        samples = results.rows("samples", cohort=cohort)
+        assert sentences.startswith(f"{len(samples)} samples")
+        assert all(f"{len(genes):,}" in sentences for genes in by_network.values())
+        if samples["event"].notna().any():
+            events = samples.drop_duplicates(["patient", "time"])["event"].sum()
+            assert f"with {events:.0f} events" in sentences
+    for horizon in results.rows("performance")["horizon"].dropna().unique():
+        assert re.search(rf"Metrics at [^.]*\b{horizon:g} ", text)
+    for (cohort, model), rows in results.rows("transfer").groupby(["cohort", "model"]):
+        if model in results.config.models:
+            is_denied = re.search(rf"In {cohort}, [^.]*\b{model}\b[^.]* could not be scored", text)
+            assert bool(is_denied) == rows["estimate"].isna().all()

@@ -1,0 +1,187 @@
+"""Leaks and nonsense values, planted at random strengths, give a refusal or the clean result."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import netsvm
+from netsvm import NetsvmError
+from netsvm.config.run import parse_config
+from netsvm.report.contents import answers
+from tests.project import WORLD, one, prepared, results_of, run_study, small_config, write_cohort
+
+SEEDS = range(4)
+WHOLE = {"time": "years", "event": "relapse"}
+COX = {"models": {"cox": {"estimator": "cox"}}, "networks": {}}
+
+
+def saved(folder, name, expression, sheet, **keys):
+    files = {kind: str(folder / f"{name}_{kind}.tsv") for kind in ("expression", "samples")}
+    expression.rename_axis("sample").T.to_csv(files["expression"], sep="\t")
+    sheet.rename_axis("sample").to_csv(files["samples"], sep="\t")
+    return {**files, "outcome": WHOLE, **keys}
+
+
+def dataset(cohort, **sections):
+    return prepared({"cohorts": {"a": cohort}, **COX, **sections}).datasets["a", "none"].data
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_table_gives_its_genes_and_no_clinical_column(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    expression, sheet = WORLD.cohort(f"a{seed}", 60)
+    names = [["years", "relapse"], ["T", "E"], ["OS_MONTHS", "OS"], ["x1", "x2"]][seed]
+    sheet = sheet.rename(columns=dict(zip(WHOLE.values(), names, strict=True)))
+    both = expression.join(sheet)
+    both[rng.permutation(both.columns)].to_csv(tmp_path / "both.csv")
+    files = dict.fromkeys(["expression", "samples"], str(tmp_path / "both.csv"))
+    data = dataset(files | {"outcome": dict(zip(WHOLE, names, strict=True))})
+    pd.testing.assert_frame_equal(
+        data.expression,
+        expression,
+        check_names=False,
+        check_index_type=False,
+        check_like=True,
+        check_column_type=False,
+    )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("column", ["participant_id", "bcr_patient_barcode", "code"])
+def test_repeated_patients_share_a_fold_or_are_refused(column, seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    expression, sheet = WORLD.cohort(f"a{seed}", 40)
+    patient = rng.permutation(np.repeat(range(40), rng.integers(2, 4)))
+    names = [f"s{number}" for number in range(len(patient))]
+    expression = expression.iloc[patient].set_axis(names)
+    expression += rng.normal(0, rng.uniform(0.3, 2), expression.shape)
+    sheet = sheet.iloc[patient].set_axis(names).assign(**{column: [f"q{p}" for p in patient]})
+    cohort = saved(tmp_path, "a", expression, sheet)
+    try:
+        found = dataset(cohort).samples["patient"]
+    except NetsvmError as refusal:
+        found = str(refusal)
+    if isinstance(found, str):
+        assert "group" in found
+    else:
+        assert (found.groupby(sheet[column]).nunique() == 1).all()
+        assert found.nunique() > 35
+    assert dataset(cohort | {"group": False}).samples["patient"].is_unique
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("place", ["expression", "age", "years"])
+def test_a_code_is_refused_until_it_is_named_and_is_then_missing(place, seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    code = [-999, 9999, -99, 99999][seed]
+
+    def cohort(name, value):
+        expression, sheet = WORLD.cohort(f"a{seed}", 80)
+        table = expression if place == "expression" else sheet[[place]].astype(float)
+        cells = np.random.default_rng(seed).random(table.shape) < share
+        cells[0, 0] = True
+        table = table.mask(cells, value)
+        if place == "expression":
+            return saved(tmp_path, name, table, sheet)
+        return saved(tmp_path, name, expression, sheet.assign(**table))
+
+    share = rng.uniform(0.002, 0.06)
+    models = {"models": {"cox": {"covariates": "age"}}}
+    with pytest.raises(NetsvmError, match=r"missing_values|negative"):
+        dataset(cohort("coded", code), **models)
+    named = dataset(cohort("coded", code) | {"missing_values": code}, **models)
+    clean = dataset(cohort("clean", np.nan), **models)
+    pd.testing.assert_frame_equal(named.samples, clean.samples)
+    for name, table in clean.tables.items():
+        pd.testing.assert_frame_equal(named.tables[name], table)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_counts_need_a_transform(seed, tmp_path):
+    expression, sheet = WORLD.cohort("a", 40)
+    counts = (2 ** (expression + np.random.default_rng(seed).uniform(-3, 3))).round()
+    cohort = saved(tmp_path, "a", counts, sheet)
+    with pytest.raises(NetsvmError, match="transform: log_cpm"):
+        dataset(cohort)
+    with pytest.raises(NetsvmError, match="transform"):
+        netsvm.evaluate(counts, sheet, outcome=WHOLE, models=COX["models"])
+    stated = cohort | {"expression": {"path": cohort["expression"], "transform": "none"}}
+    assert dataset(stated).expression.max(axis=None) == counts.max(axis=None)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("are_the_same", [True, False])
+def test_equal_names_are_shared_patients_only_if_more_agrees(are_the_same, seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    first = [table.set_axis(range(1, 61)) for table in WORLD.cohort(f"a{seed}", 60)]
+    second = [table.set_axis(range(1, 61)) for table in WORLD.cohort(f"b{seed}", 60)]
+    if are_the_same:
+        second = [first[0] + rng.normal(0, rng.uniform(1, 4), first[0].shape), first[1]]
+    cohorts = {"a": saved(tmp_path, "a", *first), "b": saved(tmp_path, "b", *second, role="test")}
+    shared = prepared({"cohorts": cohorts, **COX}).shared.tables["shared_patients"]
+    assert len(shared) == 60 * are_the_same
+
+
+def test_a_batch_that_makes_the_outcome_does_not_reach_the_first_screen(tmp_path):
+    def confounded(expression, sheet):
+        rng = np.random.default_rng(0)
+        sheet["Batch"] = np.arange(len(sheet)) % 2
+        sheet["response"] = rng.random(len(sheet)) < 0.15 + 0.7 * sheet["Batch"]
+        expression += np.outer(sheet["Batch"], rng.normal(size=expression.shape[1]))
+
+    cohort = write_cohort(tmp_path, "a", 300, confounded, signal=0)
+    cohort["outcome"] = {"column": "response", "positive": True}
+    config = {"cohorts": {"a": cohort}, "models": {"svm": {}}, "validation": {"repeats": 2}}
+    results = results_of(config)
+    assert one(results.tables["performance"], "estimate", metric="auc") > 0.78
+    first = answers(results)[0]
+    assert "within batches" in first.verdict
+    assert first.picture.numbers["low"].item() < 0.5 < first.picture.numbers["high"].item()
+
+
+def test_listed_genes_are_kept_off_the_network_and_matched_without_one(tmp_path):
+    genes = list(WORLD.genes.query("measured and effect > 0").index[:6])
+    old = {gene: f"OLD{number}" for number, gene in enumerate(genes[:4])}
+    table = pd.DataFrame({"symbol": [*old, "APART"], "prev_symbol": [*old.values(), ""]})
+    table.to_csv(tmp_path / "ids.csv", index=False)
+
+    def with_extra(expression, sheet):
+        expression["APART"] = expression[genes[0]] + sheet["grade"]
+
+    def renamed(expression, sheet):
+        with_extra(expression, sheet)
+        expression.rename(columns=old, inplace=True)
+
+    cohorts = {"a": write_cohort(tmp_path, "a", edit=with_extra)}
+    cohorts["b"] = write_cohort(tmp_path, "b", edit=renamed) | {"role": "test"}
+    keys = {"models": {"m": {"genes": [*genes, "APART"]}}, "identifiers": str(tmp_path / "ids.csv")}
+    config = small_config(tmp_path, cohorts=cohorts, **keys)
+    for tables in (results_of(config).tables, results_of(config | {"networks": {}}).tables):
+        assert set(tables["gene_weights"]["gene"]) == {*genes, "APART"}
+        assert set(tables["transfer"]["weight_covered"]) == {1}
+
+
+def test_what_is_meant_to_be_sent_names_no_sample_and_no_path(tmp_path):
+    def private(expression, sheet):
+        sheet["hiv"] = np.arange(len(sheet)) % 9 == 0
+        sheet["dose"] = expression.iloc[:, :5].sum(axis=1)
+        expression.iloc[3] = expression.iloc[2] + 0.01
+        expression.iloc[4, 10:] = np.nan
+
+    keys = {"filter": {"hiv": False}, "outcome": {"column": "dose", "continuous": True}}
+    cohorts = {name: write_cohort(tmp_path, name, 50, private) | keys for name in ("xq", "zq")}
+    cohorts["zq"]["role"] = "test"
+    models = {"linear": {"estimator": "ridge"}, "curved": {"estimator": "svr", "kernel": "rbf"}}
+    config = small_config(tmp_path, cohorts=cohorts, models=models)
+    tables = run_study(config, with_report=True)
+    output = tmp_path / "results"
+    for file in [output / "report.html", output / "methods.txt", *output.glob("figures/**/*.*")]:
+        assert "q-0" not in file.read_text("utf-8"), file
+    assert "xq-001" in set(tables["inputs"]["name"])
+
+    assert [file.name for file in output.glob("models/*/*/*")] == ["linear.netsvm"]
+    assert "curved" in set(tables["transfer"].dropna(subset="estimate")["model"])
+    assert any("patient_data: true" in text for text in parse_config(config).cautions())
+    provenance = netsvm.load_model(output / "models/xq/net/linear.netsvm").provenance
+    assert "xq_expression.tsv" in provenance["inputs"]
+    assert tmp_path.name not in str(provenance)
