@@ -73,6 +73,11 @@ def test_the_tables_are_those_of_the_release(study, tmp_path):
     assert len(files) == 19
     for file in files:
         name = file.name.removesuffix(".tsv.gz")
-        compare(name, still_valid(name, pd.read_csv(file, sep="\t")), tables[name])
+        old = still_valid(name, pd.read_csv(file, sep="\t"))
+        if (study, name) == ("pool", "survival"):
+            # One patient of this cohort has many follow-ups, so its tests are withheld.
+            by_cox = (old["metric"] != "c_index") & (old["cohort"] == "a")
+            old.loc[by_cox, ["low", "high", "p_value"]] = np.nan
+        compare(name, old, tables[name])
     pictures = contents.pictures(results_of(config))
     assert {name for name in FIGURES[study] if not MERGED.search(name)} <= set(pictures)

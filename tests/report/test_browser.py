@@ -132,7 +132,7 @@ def test_a_page_sent_alone_still_gives_its_figures_and_marks_other_links(
         assert saved(tab, f"{links} >> text=TSV") == numbers
         assert ElementTree.fromstring(saved(tab, f"{links} >> text=SVG")).tag.endswith("}svg")
     assert tab.locator("a:not([href^='#'], .download, .file)").count() == 0
-    assert "sent or moved alone" in tab.inner_text("#file-notice")
+    assert "need the rest of the results folder" in tab.inner_text("#file-notice")
 
 
 def test_print_cuts_nothing_off(open_page, folder, results):

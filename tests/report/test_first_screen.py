@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 
 from netsvm.report.methods import methods
 from netsvm.report.store import read_results
+from netsvm.report.wording import printable
 from tests.report.studies import HOSTILE, STUDIES
 from tests.report.test_browser import choose, column, genes_of, saved
 
@@ -29,7 +31,7 @@ dump(`SEEN ${JSON.stringify(seen)}\\n`);
 
 def test_all_the_answers_are_in_view_at_once(open_page, folder, results):
     tab = open_page(folder, viewport={"width": 1280, "height": 800})
-    summary = tab.locator("#summary")
+    summary = tab.locator("ul.summary")
     box = summary.bounding_box()
     assert box["y"] + box["height"] <= 800
     for words in (f"{results.best_model} predicts best", "flatters", "covariates", "The network:"):
@@ -78,7 +80,9 @@ def test_the_page_works_in_firefox(folder, results, tmp_path):
         "".join(f'user_pref("{k}", {v});' for k, v in settings.items())
     )
     command = [firefox, "--headless", "--profile", tmp_path, "--screenshot", tmp_path / "page.png"]
-    printed = subprocess.check_output([*command, tmp_path / "page.html"], text=True, timeout=120)
+    command.append((tmp_path / "page.html").as_uri())
+    at_home = os.environ | {"HOME": str(tmp_path)}
+    printed = subprocess.check_output(command, text=True, timeout=40, env=at_home)
 
     seen = json.loads(re.search("SEEN (.*)", printed)[1])
     assert seen["errors"] == []
@@ -90,12 +94,12 @@ def test_the_page_works_in_firefox(folder, results, tmp_path):
 def test_igraph_reads_the_graphml_as_the_tables_have_it(folder, results):
     graph = igraph.Graph.Read_GraphML(str(folder / "figures/a/net/smooth/network.graphml"))
     genes = genes_of(results, "smooth").set_index("gene")
-    nodes = graph.get_vertex_dataframe().set_index("name").loc[genes.index]
+    nodes = graph.get_vertex_dataframe().set_index("name").loc[genes.index.map(printable)]
     assert HOSTILE in nodes.index
     for measure in ("rank", "loading", "weight", "degree"):
         assert list(nodes[measure]) == pytest.approx(list(genes[measure]))
     edges = results.rows("edges")
-    among = edges[edges[["source", "target"]].isin(graph.vs["name"]).all(axis=1)]
+    among = edges[edges[["source", "target"]].map(printable).isin(graph.vs["name"]).all(axis=1)]
     assert sorted(graph.es["weight"]) == pytest.approx(sorted(among["weight"]))
 
 
@@ -104,7 +108,7 @@ def test_the_methods_state_the_facts_of_the_tables(study, folder_of):
     results = read_results(folder_of(study))
     text = methods(results)
     for cohort, by_network in results.facts.genes.items():
-        sentences = re.search(rf"cohort {cohort} had (.*?\. Its .*?\.) ", text)[1]
+        sentences = re.search(rf"cohort {cohort} had (.*?\. Its .*?\.)\s", text)[1]
         samples = results.rows("samples", cohort=cohort)
         assert sentences.startswith(f"{len(samples)} samples")
         assert all(f"{len(genes):,}" in sentences for genes in by_network.values())

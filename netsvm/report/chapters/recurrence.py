@@ -69,7 +69,18 @@ def _in_words(results: Results, choice: Choice) -> list[str]:
         f"Of the top {row['size']} genes of {subject}, {_of(row, 'overlap')} recur between halves "
         f"of the patients ({recurring}).",
         f"They replicate at {number(row['replication'])} ({replicating}).",
+        *passed_over(results.rows("gene_weights", **choice.of_class)),
     ]
+
+
+def passed_over(genes: pd.DataFrame) -> list[str]:
+    """Name the strongest single genes that rank low: a model that is shrunk hard misses them."""
+    strongest = genes.loc[genes["t"].abs().nlargest(3).index]
+    low = strongest[strongest["rank"] > 100]
+    if low.empty:
+        return []
+    names = ", ".join(f"{row.gene} (rank {row.rank:,.0f})" for row in low.itertuples())
+    return [f"Among the three strongest genes taken alone, the model hardly follows {names}."]
 
 
 def _of(row: pd.Series, column: str) -> str:

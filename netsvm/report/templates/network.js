@@ -79,7 +79,8 @@ function makeInteractive(figure) {
     figure.querySelector(".chosen-gene").textContent = describe(nodes[row], nodes, figure.dataset.model);
   };
   shapes.forEach((shape, row) => {
-    Object.assign(shape, { role: "button", ariaLabel: nodes[row].gene, tabIndex: 0 });
+    // A control character would make the picture invalid when it is saved.
+    Object.assign(shape, { role: "button", ariaLabel: nodes[row].gene.replace(/\p{Cc}/gu, ""), tabIndex: 0 });
     shape.addEventListener("click", () => select(row));
     shape.addEventListener("focus", () => {
       select(row);

@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ttest_ind
 
 import netsvm
 from benchmarks.validation import permuted_outcome
 from netsvm.config.run import parse_config
+from netsvm.report.chapters.recurrence import passed_over
 from netsvm.study.plan import Plan
 from netsvm.study.steps.model_setup import model_data, train_on_all
 from tests.project import FOLLOW_UP, WORLD, one, prepared, results_of, small_config, write_cohort
@@ -74,9 +76,9 @@ def test_permuted_outcomes_pass_at_no_more_than_the_stated_rate():
     assert 0 < rates["gene_sets at p <= 0.05"] < 0.1
 
 
-@pytest.mark.parametrize(("signal", "is_run"), [(0.12, True), (0, False)])
+@pytest.mark.parametrize(("signal", "is_run"), [(0.1, True), (0, False)])
 def test_unset_shuffles_run_only_where_they_can_change_a_verdict(signal, is_run):
-    X, sheet = WORLD.cohort("a", 300, signal=signal)
+    X, sheet = WORLD.cohort("a", 400, signal=signal)
     models = {"m": {"estimator": "cox", "graph_kernel": SMOOTHING | {"t": 3}, "C": 0.3}}
     settings = {"outcome": FOLLOW_UP, "models": models, "validation": {"repeats": 2}}
     tables = netsvm.evaluate(X, sheet, WORLD.network, progress=False, **settings).tables
@@ -89,6 +91,34 @@ def test_a_number_of_shuffles_is_always_run(tmp_path):
     assert plan.controls("smooth", is_contender=False) == {"shuffled": 19}
 
 
+def genes_for_status(real_data, folder, column, grids, seed):
+    """Give the gene table of a tuned SVM on STRING, for each grid of t."""
+    folder = real_data / "cohorts" / folder
+    (matrix,) = folder.glob("[em]*.tsv.gz")
+    cohort = {"expression": str(matrix), "samples": str(folder / "samples.tsv")}
+    models = {f"m{n}": {"graph_kernel": SMOOTHING | {"t": t}} for n, t in enumerate(grids)}
+    study = prepared(
+        {
+            "seed": seed,
+            "cohorts": {"a": cohort | {"outcome": {"column": column, "positive": 1}}},
+            "networks": {"net": str(real_data / "networks/string_v12_700_notextmining.tsv.gz")},
+            "models": models,
+        }
+    )
+    data = study.datasets["a", "net"]
+    known = data.data.labelled()
+    X, is_positive = known.expression, known.y == 1
+    own = pd.Series(
+        ttest_ind(X[is_positive], X[~is_positive], equal_var=False).statistic, X.columns
+    )
+    for name in models:
+        # One fit does not repay the kernel's dense block.
+        kernel = study.kernel(replace(study.plan.kernel(name), dense=False), data)
+        model = study.plan.model("a", name)
+        genes = train_on_all(model, model_data(model, data, kernel), kernel).model.weights
+        yield genes.assign(t=own)
+
+
 @pytest.mark.parametrize(
     ("folder", "column", "gene", "grids"),
     [
@@ -98,21 +128,12 @@ def test_a_number_of_shuffles_is_always_run(tmp_path):
     ],
 )
 def test_a_marker_is_among_the_top_five_for_its_own_status(real_data, folder, column, gene, grids):
-    folder = real_data / "cohorts" / folder
-    (matrix,) = folder.glob("[em]*.tsv.gz")
-    cohort = {"expression": str(matrix), "samples": str(folder / "samples.tsv")}
-    models = {f"m{n}": {"graph_kernel": SMOOTHING | {"t": t}} for n, t in enumerate(grids)}
-    study = prepared(
-        {
-            "cohorts": {"a": cohort | {"outcome": {"column": column, "positive": 1}}},
-            "networks": {"net": str(real_data / "networks/string_v12_700_notextmining.tsv.gz")},
-            "models": models,
-        }
-    )
-    data = study.datasets["a", "net"]
-    for name in models:
-        # One fit does not repay the kernel's dense block.
-        kernel = study.kernel(replace(study.plan.kernel(name), dense=False), data)
-        model = study.plan.model("a", name)
-        genes = train_on_all(model, model_data(model, data, kernel), kernel).model.weights
+    for genes in genes_for_status(real_data, folder, column, grids, seed=1):
         assert genes.loc[gene, "rank"] <= 5
+
+
+def test_a_marker_that_hard_shrinkage_misses_is_named(real_data):
+    """With these inner folds, tuning takes C = 0.1, and the model follows broader patterns."""
+    (genes,) = genes_for_status(real_data, "scanb_gse96058", "her2", [0.3], seed=0)
+    (sentence,) = passed_over(genes.reset_index())
+    assert f"ERBB2 (rank {genes.loc['ERBB2', 'rank']:,.0f})" in sentence

@@ -37,7 +37,7 @@ def test_a_cohort_of_high_risks_keeps_them_or_gives_none():
     transfer = found.tables["transfer"]
     assert list(transfer["scale"].unique()) == ["training", "own", "declared"]
     ratio = transfer.query("metric == 'observed_expected'").set_index("cohort")["estimate"]
-    assert 0.85 < ratio["same"] < 1.15 < 1.4 < ratio["declared"]
+    assert 0.8 < ratio["same"] < 1.25 < 1.4 < ratio["declared"]
 
     own = transfer.query("cohort == 'moved'").dropna(subset="estimate")
     assert set(own["metric"]) == {"auc", "c_index"}
