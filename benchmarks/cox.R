@@ -28,5 +28,5 @@ invisible(one_fold("ridge", folds[[1]]))  # R loads and compiles on the first ca
 results <- lapply(c(unique(ridge$model), "lasso"), function(model) {
   do.call(rbind, lapply(folds, one_fold, model = model))
 })
-write.table(do.call(rbind, results), path("glmnet.tsv"), sep = "\t", row.names = FALSE)
+write.table(do.call(rbind, results), path("cv.glmnet.tsv"), sep = "\t", row.names = FALSE)
 cat("glmnet", format(packageVersion("glmnet")), "\n")

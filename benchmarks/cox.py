@@ -1,8 +1,8 @@
-"""Ridge and lasso Cox models in nested cross-validation, against R's cv.glmnet.
+"""Ridge and lasso Cox models in nested cross-validation, against cv.glmnet and Coxnet.
 
-Both get the same outer and inner folds, and as many values of the penalty. The config's first
+All get the same outer and inner folds, and as many values of the penalty. The config's first
 cohort is used, on its first network's genes. Times are CPU seconds on one core. netsvm's include
-three more fits in each fold for its absolute risks, which glmnet does without.
+three more fits in each fold for its absolute risks, which the others do without.
 """
 
 import argparse
@@ -56,10 +56,7 @@ def with_netsvm(grid: ModelGrid, data: Dataset, repeats: range) -> tuple[float, 
     return time.process_time() - started, scores.query("metric == 'c_index'")["value"].mean()
 
 
-def with_glmnet(
-    grids: dict[str, ModelGrid], data: Dataset, repeats: range, folder: Path
-) -> pd.DataFrame:
-    """Give the CPU seconds and the mean C-index of each model."""
+def write_task(grids: dict[str, ModelGrid], data: Dataset, repeats: range, folder: Path) -> None:
     folds = {}
     for fold in outer_folds(grids["ridge"], data, SCHEME, repeats):
         inner = pd.Series(0, data.samples.index)
@@ -79,15 +76,26 @@ def with_glmnet(
         table.to_csv(folder / f"{name}.tsv", sep="\t", index=False)
     # glmnet takes no gaps, and standardises each training set again by itself.
     Scaler.fit(data.expression)(data.expression).T.tofile(folder / "expression.bin")
-    subprocess.run(["Rscript", Path(__file__).with_suffix(".R"), folder], check=True)
-    results = pd.read_csv(folder / "glmnet.tsv", sep="\t")
-    return results.groupby("model").agg({"seconds": "sum", "c_index": "mean"})
+
+
+def with_peers(folder: Path, coxnet_python: Path | None) -> pd.DataFrame:
+    """Give the CPU seconds and the mean C-index of each model and peer."""
+    here = Path(__file__).parent
+    commands = {"cv.glmnet": ["Rscript", here / "cox.R"]}
+    if coxnet_python:
+        commands["Coxnet"] = [coxnet_python, here / "coxnet.py"]
+    tables = []
+    for peer, command in commands.items():
+        subprocess.run([*map(str, command), folder], check=True)
+        tables.append(pd.read_csv(folder / f"{peer}.tsv", sep="\t").assign(peer=peer))
+    return pd.concat(tables).groupby(["model", "peer"]).agg({"seconds": "sum", "c_index": "mean"})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("config", nargs="?", type=Path, help="by default, a simulated cohort")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--coxnet", type=Path, metavar="PYTHON", help="one with scikit-survival")
     arguments = parser.parse_args()
     data = read_cohort(arguments.config) if arguments.config else simulated_follow_up(300, 2_000)
     repeats = range(1, arguments.repeats + 1)
@@ -98,16 +106,18 @@ def main() -> None:
     }
     print(f"{len(data)} patients, {data.expression.shape[1]:,} genes, {len(repeats)} × 5 folds")
     with tempfile.TemporaryDirectory() as folder:
-        theirs = with_glmnet(grids, data, repeats, Path(folder))
+        write_task(grids, data, repeats, Path(folder))
+        theirs = with_peers(Path(folder), arguments.coxnet)
     for name, grid in grids.items():
         with threadpool_limits(1):
             seconds, c_index = with_netsvm(grid, data, repeats)
-        their_seconds, their_c_index = theirs.loc[name]
-        print(
-            f"{name}: netsvm {seconds:.2f} s, cv.glmnet {their_seconds:.2f} s "
-            f"({their_seconds / seconds:.1f} times); C-index {c_index:.3f}, {their_c_index:.3f}"
-        )
-        require(c_index > their_c_index - LARGEST_LOSS, f"the C-index of the {name}.")
+        print(f"{name}: netsvm {seconds:.2f} s, C-index {c_index:.3f}")
+        for peer, their_seconds, their_c_index in theirs.loc[name].itertuples():
+            times = their_seconds / seconds
+            print(
+                f"  {peer} {their_seconds:.2f} s ({times:.1f} times), C-index {their_c_index:.3f}"
+            )
+            require(c_index > their_c_index - LARGEST_LOSS, f"the C-index of the {name}.")
 
 
 if __name__ == "__main__":

@@ -25,6 +25,8 @@ from benchmarks.steps import by_step
 RELEASE = "ef8fe14"
 ROOT = Path(__file__).parents[1]
 AUC_TOLERANCE = 0.003
+BRIEFLY = {"validation": {"repeats": 1}, "controls": {"shuffles": 0}, "gene_sets": None}
+"""Enough of a study to compile its code."""
 
 
 class Run(NamedTuple):
@@ -151,9 +153,9 @@ def main() -> None:
             folder = Path(scratch) / str(number)
             folder.mkdir()
             settings = read_study(name, release, folder)
-            run(ROOT, settings, folder / "compiling")
+            run(ROOT, settings | BRIEFLY, folder / "compiling")
             new = run(ROOT, settings, folder / "today")
-            run(release, settings, folder / "compiling the release")
+            run(release, settings | BRIEFLY, folder / "compiling the release")
             old = run(release, settings, folder / "release")
             print(f"{name}, on {CORES} cores")
             print(f"  wall: {old.wall:.0f} s to {new.wall:.1f} s, × {new.wall / old.wall:.2f}")
