@@ -145,7 +145,7 @@ def _empty_image(quadratic: Quadratic) -> _Image:
     return _Image(np.zeros(quadratic.rows.shape[1]), np.zeros(len(quadratic.rows)))
 
 
-@compiled(fastmath=True)
+@compiled(fastmath=True, inline="always")
 def _move(quadratic: Quadratic, image: _Image, gene: int, change: float) -> None:
     for sample in range(len(image.moved)):
         image.moved[sample] += change * quadratic.products[gene, sample]
@@ -155,7 +155,7 @@ def _move(quadratic: Quadratic, image: _Image, gene: int, change: float) -> None
         image.pulled[gene] += change
 
 
-@compiled(fastmath=True)
+@compiled(fastmath=True, inline="always")
 def _bent(quadratic: Quadratic, image: _Image, gene: int) -> float:
     """Give one gene's entry of (XᵀHX + l2 S)d."""
     total = quadratic.l2 * image.pulled[gene]

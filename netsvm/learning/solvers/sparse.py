@@ -3,7 +3,7 @@
 With ρ = `l1_ratio`, the objective is C Σ loss + ρ‖β‖₁ + (1 - ρ)/2 βᵀQβ. For Q = I that is glmnet's
 with alpha = ρ and lambda = 1/(nC). The covariates in `free` are not penalised.
 
-Each cost starts from the solution before it. Proximal Newton steps solve the problem on a working
+Each cost starts from the solutions before it. Proximal Newton steps solve the problem on a working
 set of genes, which grows until no other gene would leave 0.
 """
 
@@ -98,6 +98,7 @@ class _Path:
         self.rows = np.subtract(values.T, self.means[:, None], order="C")
         self.columns = FreeColumns(free, datafit.expand, datafit.has_intercept)
         self.coef = np.zeros(len(self.rows))
+        self.coef_before = self.coef.copy()
         self.free_coef = self.columns.fit_alone()
         self.scores = self.columns.design @ self.free_coef
         self.local = datafit.expand(self.scores)
@@ -111,6 +112,7 @@ class _Path:
 
     def solve(self, l1: float, l2: float) -> None:
         working = np.union1d(np.flatnonzero(self.coef), self._newcomers(self.coef != 0, l1, l2))
+        self._carry_on()
         while len(working):
             self._solve_on(working, l1, l2)
             self._update_gradients()
@@ -118,6 +120,16 @@ class _Path:
             if not len(newcomers):
                 return
             working = np.union1d(working, newcomers)
+
+    def _carry_on(self) -> None:
+        """Repeat the path's last move, with genes stopping at 0, which saves Newton steps."""
+        used = np.flatnonzero(self.coef)
+        guess = 2 * self.coef[used] - self.coef_before[used]
+        guess[guess * self.coef[used] < 0] = 0
+        self.coef_before = self.coef.copy()
+        self.scores = self.scores + (guess - self.coef[used]) @ self.rows[used]
+        self.coef[used] = guess
+        self.local = self.datafit.expand(self.scores)
 
     def _update_gradients(self) -> None:
         self.data_gradient = self.rows @ self.local.gradient
