@@ -66,7 +66,7 @@ def real(path: Path) -> None:
 
 
 def simulated() -> None:
-    spec = ModelSpec.model_validate({"estimator": "svm"}).resolved()
+    spec = ModelSpec.model_validate({"estimator": "svc"}).resolved()
     rows = {}
     for seed in range(SIMULATED_COHORTS):
         data, smoother = scenario("scattered genes", seed)
