@@ -1,6 +1,7 @@
 """The map: every gene as a dot, in the disc of its region."""
 
 import math
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ _COLOURS = LinearSegmentedColormap.from_list(
 _REACH = Normalize(-3, 3)
 _SIDE, _LINE = 4.2, 0.155
 """A panel's side and the height of a line of its key, in inches."""
+_LETTERS_IN_A_LINE = 58
 
 
 def gene_map(canvas: Canvas, table: pd.DataFrame) -> None:
@@ -34,11 +36,17 @@ def gene_map(canvas: Canvas, table: pd.DataFrame) -> None:
     for axes, (column, title) in zip(panels, titles.items(), strict=True):
         _panel(axes, table, column, discs)
         axes.set_title(title)
-    per_column = math.ceil(len(named) / len(panels))
-    for number, axes in enumerate(panels):
-        _key(axes, named.iloc[number * per_column : (number + 1) * per_column])
     _colour_bar(panels[0], f"Score of the weight, in SDs\n({first['key']})")
-    canvas.reserve(below=0.6 + _LINE * per_column)
+    passing = (discs["q_value"] <= LEVEL).any()
+    tested = f"those with q ≤ {LEVEL} are bold" if passing else f"none has q ≤ {LEVEL}"
+    heading = f"The regions that stand out most; {tested}"
+    _write(panels[0], 0.04, 0, heading, style="italic")
+    per_column = math.ceil(len(named) / len(panels))
+    lines = [
+        _key(axes, named.iloc[number * per_column : (number + 1) * per_column])
+        for number, axes in enumerate(panels)
+    ]
+    canvas.reserve(below=0.6 + _LINE * max(lines))
 
 
 def _discs(table: pd.DataFrame) -> pd.DataFrame:
@@ -61,39 +69,46 @@ def _panel(axes: Axes, table: pd.DataFrame, column: str, discs: pd.DataFrame) ->
     dots.set(facecolor=_COLOURS(_REACH(values)), rasterized=True)
     axes.add_collection(dots, autolim=False)
     for region, disc in discs.iterrows():
-        passes = disc["q_value"] <= LEVEL
-        look = (
-            {"edgecolor": INK, "linewidth": 1.2}
-            if passes
-            else {"edgecolor": GREY, "linewidth": 0.45}
-        )
-        circle = Circle((disc["x"], disc["y"]), disc["radius"], fill=False, **look)
+        circle = Circle((disc["x"], disc["y"]), disc["radius"], fill=False, **_outline(disc))
         axes.add_artist(circle).set_gid(f"region-{region}-{column}")
         if disc["is_named"] == 1:
-            box = {
-                "boxstyle": "round,pad=0.15",
-                "facecolor": "white",
-                "linewidth": 0,
-                "alpha": 0.85,
-            }
-            axes.text(
-                disc["x"], disc["y"], str(region), ha="center", va="center", fontsize=6.5, bbox=box
-            )
+            _badge(axes, str(region), disc)
     x, y = ((table[name].max() + table[name].min()) / 2 for name in "xy")
     axes.set(xlim=(x - side / 2, x + side / 2), ylim=(y - side / 2, y + side / 2), aspect=1)
     axes.set_axis_off()
 
 
-def _key(axes: Axes, named: pd.DataFrame) -> None:
-    for line, (region, disc) in enumerate(named.iterrows()):
-        y = -(0.62 + _LINE * line) / _SIDE
-        look: dict[str, Any] = {"transform": axes.transAxes, "va": "center", "fontsize": 7.5}
-        look["fontweight"] = "bold" if disc["q_value"] <= LEVEL else "normal"
+def _outline(disc: pd.Series) -> dict[str, Any]:
+    if disc["q_value"] <= LEVEL:
+        return {"edgecolor": INK, "linewidth": 1.5}
+    if disc["is_named"] == 1:
+        return {"edgecolor": INK, "linewidth": 0.6}
+    return {"edgecolor": GREY, "linewidth": 0.35}
+
+
+def _badge(axes: Axes, number: str, disc: pd.Series) -> None:
+    """Put a region's number off its centre, so that the hubs there stay in view."""
+    box = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0, "alpha": 0.85}
+    top = disc["y"] + 0.6 * disc["radius"]
+    axes.text(disc["x"], top, number, ha="center", va="center", fontsize=5.5, bbox=box)
+
+
+def _key(axes: Axes, named: pd.DataFrame) -> int:
+    """List the regions under the key's heading, and give the lines that all of it takes."""
+    line = 1
+    for region, disc in named.iterrows():
+        weight = "bold" if disc["q_value"] <= LEVEL else "normal"
         colour, arrow = (RED, "▲") if disc["mean_loading"] > 0 else (BLUE, "▼")
-        axes.text(0.09, y, f"{region} {arrow}", ha="right", color=colour, **look)
-        name = str(disc["name"]).replace("_", " ")
-        look["fontsize"] = min(7.5, 7.5 * 52 / len(name))
-        axes.text(0.11, y, name, **look)
+        _write(axes, 0.11, line, f"{region} {arrow}", ha="right", color=colour, weight=weight)
+        for part in textwrap.wrap(str(disc["name"]).replace("_", " "), _LETTERS_IN_A_LINE):
+            _write(axes, 0.13, line, part, weight=weight)
+            line += 1
+    return line
+
+
+def _write(axes: Axes, x: float, line: int, text: str, **look: Any) -> None:
+    y = -(0.62 + _LINE * line) / _SIDE
+    axes.text(x, y, text, transform=axes.transAxes, va="center", fontsize=7.5, **look)
 
 
 def _colour_bar(axes: Axes, title: str) -> None:
