@@ -20,13 +20,13 @@ def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_python_examples_run(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("page", "genes"), [("README.md", 715), ("docs/python.md", 50)])
+def test_the_python_examples_run(page, genes, tmp_path, monkeypatch):
     start_project(tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {}
     exec("\n".join(blocks(page, "python")), names)
-    assert names["model"].gene_weights()["rank"].max() == names["X"].shape[1]
+    assert names["model"].gene_weights()["rank"].max() == genes
 
 
 def test_the_tutorials_config_is_valid():

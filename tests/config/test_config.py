@@ -65,6 +65,16 @@ def test_what_yaml_would_misread_is_refused(tmp_path, text, message):
         load_config(tmp_path / "config.yaml")
 
 
+def test_cohorts_need_equally_many_horizons():
+    listed = {"a": [5], "b": [5, 10]}
+    cohorts = {
+        name: COHORT | {"outcome": {"time": "t", "event": "e", "horizon": horizons}}
+        for name, horizons in listed.items()
+    }
+    with pytest.raises(NetsvmError, match="a has 1, b has 2"):
+        parse_config(BASE | {"cohorts": cohorts})
+
+
 def test_a_twin_differs_by_the_graph_kernel_alone():
     own = {"graph_kernel": "regularized", "kernel": "rbf", "C": [5, 2], "covariates": "age"}
     variants = parse_config(BASE | {"models": {**BASE["models"], "own": own}}).variants()

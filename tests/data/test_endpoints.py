@@ -25,8 +25,6 @@ def cohort(unit, longest, horizons, name="relapse"):
         (cohort("years", 180, (5,)), "different units"),
         (cohort("time", 15, (60,)), "different units"),
         (cohort("years", 15, (10,)), "5 years in a but 10 years in b"),
-        (cohort("years", 15, (5, 10)), "1 in a, 2 in b"),
-        (cohort("years", 15, ()), "1 in a, 0 in b"),
         (cohort("years", 15, (5,), "death"), "endpoints differ: relapse in a; death in b"),
     ],
 )

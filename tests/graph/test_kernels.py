@@ -51,7 +51,8 @@ def test_the_blocks_of_a_grid_agree_with_a_dense_computation(kind, normalized, r
     factors = dense_factors([Smoother(np.append(nodes, -1), network, point) for point in grid])
     for kernel, factor in zip(grid, factors, strict=True):
         expected = dense_kernel(kernel, network)[np.ix_(nodes, nodes)]
-        assert_allclose(factor.gram(np.eye(len(nodes))), expected, atol=1e-7)
+        root = factor.times(np.eye(len(nodes)))
+        assert_allclose(root @ root.T, expected, atol=1e-7)
 
 
 @pytest.mark.parametrize(

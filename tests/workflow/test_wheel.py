@@ -14,7 +14,7 @@ def test_the_wheel_runs_the_example_in_a_clean_environment(tmp_path):
     netsvm, demo = tmp_path / "clean/bin/netsvm", tmp_path / "demo"
     call(tmp_path, netsvm, "init", "demo")
     config = yaml.safe_load((demo / "config.yaml").read_text())
-    config["controls"]["shuffles"], config["stability"]["pairs"] = 0, 2  # For time.
+    config["controls"], config["stability"]["pairs"] = {"shuffles": 0}, 2  # For time.
     (demo / "config.yaml").write_text(yaml.safe_dump(config))
     call(demo, netsvm, "run", "config.yaml")
     comparisons = read_tables(demo / "results/simulated")["comparisons"]

@@ -76,14 +76,19 @@ def test_permuted_outcomes_pass_at_no_more_than_the_stated_rate():
     assert 0 < rates["gene_sets at p <= 0.05"] < 0.1
 
 
-@pytest.mark.parametrize(("signal", "is_run"), [(0.1, True), (0, False)])
-def test_unset_shuffles_run_only_where_they_can_change_a_verdict(signal, is_run):
-    X, sheet = WORLD.cohort("a", 400, signal=signal)
+@pytest.mark.parametrize(
+    ("cohort", "signal", "is_run"),
+    [("a", 0.1, True), ("a", 0, True), ("b", 0, False)],
+    ids=["a real gain", "a gain by chance", "no gain"],
+)
+def test_unset_shuffles_run_only_where_they_can_change_a_verdict(cohort, signal, is_run):
+    X, sheet = WORLD.cohort(cohort, 400, signal=signal)
     models = {"m": {"estimator": "cox", "graph_kernel": SMOOTHING | {"t": 3}, "C": 0.3}}
     settings = {"outcome": FOLLOW_UP, "models": models, "validation": {"repeats": 2}}
     tables = netsvm.evaluate(X, sheet, WORLD.network, progress=False, **settings).tables
     assert set(tables["control_draws"]["draw"]) == set(range(1, 20) if is_run else [])
-    assert (one(tables["comparisons"], "verdict", metric="c_index") == "helps") == is_run
+    assert (one(tables["comparisons"], "low", metric="c_index") > 0) == is_run
+    assert (one(tables["comparisons"], "verdict", metric="c_index") == "helps") == (signal > 0)
 
 
 def test_a_number_of_shuffles_is_always_run(tmp_path):
