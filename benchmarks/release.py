@@ -89,6 +89,15 @@ def _with_whole_paths(value: Any, start: Path) -> Any:
     return value
 
 
+def as_released(settings: dict[str, Any]) -> dict[str, Any]:
+    """Standardise each test cohort on itself, as the release does, so that the AUCs can agree."""
+    cohorts = {
+        name: cohort | {"standardize": True} if cohort.get("role") == "test" else cohort
+        for name, cohort in settings["cohorts"].items()
+    }
+    return settings | {"cohorts": cohorts}
+
+
 def _using(code: Path) -> dict[str, str]:
     """Let Python keep bytecode, without which each job compiles SciPy again."""
     return {**os.environ, "PYTHONPATH": str(code), "PYTHONDONTWRITEBYTECODE": ""}
@@ -154,7 +163,7 @@ def main() -> None:
             folder.mkdir()
             settings = read_study(name, release, folder)
             run(ROOT, settings | BRIEFLY, folder / "compiling")
-            new = run(ROOT, settings, folder / "today")
+            new = run(ROOT, as_released(settings), folder / "today")
             run(release, settings | BRIEFLY, folder / "compiling the release")
             old = run(release, settings, folder / "release")
             print(f"{name}, on {CORES} cores")

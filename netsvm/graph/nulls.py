@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import networkx as nx
 import numpy as np
 
 from netsvm.errors import NetsvmError
@@ -34,6 +33,8 @@ def rewired(smoothers: Sequence[Smoother], rng: np.random.Generator) -> list[Smo
 
 def rewire(network: GeneNetwork, rng: np.random.Generator) -> GeneNetwork:
     """Swap the ends of edges, keeping each gene's neighbour count; deal the weights at random."""
+    import networkx as nx
+
     graph = nx.from_scipy_sparse_array(network.adjacency, edge_attribute=None)
     swaps = SWAPS_PER_EDGE * network.n_edges
     try:
