@@ -38,6 +38,9 @@ def control_draws(
     """
     specs = [primary._replace(size=size) for size in profile]
     candidates = len(study.smoother.nodes)
+    if dense := study.smoother.dense:
+        # Rounding can only swap two genes that all but tie, in a signature that is random anyway.
+        study = replace(study, smoother=replace(study.smoother, dense=dense.rounded()))
     measures = []
     overlaps = []
     for draw, null, pair, subsets in _cases(study, pairs, control, draws):

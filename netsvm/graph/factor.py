@@ -29,21 +29,27 @@ class Factor:
     def rank(self) -> int:
         return sum(strip.shape[1] for strip in self.strips)
 
+    def rounded(self) -> Factor:
+        """Keep F in single precision, so that its products are twice as fast and good to 1e-6."""
+        return replace(self, strips=[strip.astype(np.float32) for strip in self.strips])
+
     def times(self, values: Floats) -> Floats:
         """Give values @ F."""
-        ordered = values.T[self.order].T
-        result = np.empty((len(values), self.rank))
+        precision = self.strips[0].dtype
+        ordered = values.T.astype(precision, copy=False)[self.order].T
+        result = np.empty((len(values), self.rank), precision)
         for start, end, strip in self._spans():
             np.matmul(ordered[:, start:], strip, out=result[:, start:end])
-        return result
+        return result.astype(float, copy=False)
 
     def times_transposed(self, features: Floats) -> Floats:
         """Give features @ Fᵀ."""
-        ordered = np.zeros((len(self.order), len(features)))
-        columns = features.T
+        precision = self.strips[0].dtype
+        ordered = np.zeros((len(self.order), len(features)), precision)
+        columns = features.T.astype(precision, copy=False)
         for start, end, strip in self._spans():
             ordered[start:] += strip @ columns[start:end]
-        return ordered[np.argsort(self.order)].T
+        return ordered[np.argsort(self.order)].T.astype(float, copy=False)
 
     def rows(self, rows: Ints) -> Floats:
         """Give F[rows]."""

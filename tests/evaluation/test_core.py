@@ -106,6 +106,9 @@ def test_a_shuffled_factor_multiplies_as_its_matrix(rank):
     expected = X @ root[rows] @ root[rows].T
     found = factor.times_transposed(factor.times(X))
     assert found == pytest.approx(expected, abs=1e-9 * np.abs(expected).max())
+    rough = factor.rounded().times_transposed(factor.rounded().times(X))
+    assert rough.dtype == np.float64
+    assert rough == pytest.approx(expected, abs=1e-6 * np.abs(expected).max())
 
 
 def test_a_control_scores_as_a_whole_cross_validation_would():
