@@ -147,7 +147,7 @@ class Fixed(KernelMachine):
 
     def wording(self, loss: str, graph_kernel: str) -> list[tuple[str, str]]:
         text = (
-            "a published signature, whose own weights were applied to the standardised genes; only "
+            "a fixed signature, whose own weights were applied to the standardised genes; only "
             "its threshold and calibration were fitted"
         )
         return [(text, "")]

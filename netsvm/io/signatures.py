@@ -14,8 +14,11 @@ from netsvm.logbook import Logbook
 from netsvm.names import EXPRESSION
 
 
-def read_signature(path: Path, encoding: str = "utf-8", **choices: str | None) -> pd.Series:
-    """Give the weights by gene. `choices` pick one model's rows of netsvm's own coefficients."""
+def read_signature(path: Path, encoding: str = "utf-8", **choices: str | None) -> pd.DataFrame:
+    """Give each gene's `weight`, and its `mean` in training if the file is netsvm's own.
+
+    `choices` pick one model's rows of netsvm's own coefficients.
+    """
     table = open_table(InputFile(existing(path), Logbook(), encoding))
     gene = table.find("gene", "term", "symbol", "gene_symbol")
     weight = table.find("weight", "coefficient", "coef", "beta")
@@ -41,7 +44,8 @@ def read_signature(path: Path, encoding: str = "utf-8", **choices: str | None) -
             raise NetsvmError(f"{path} has {fault} for {examples(genes.unique())}.")
     if not rows["weight"].any():
         raise NetsvmError(f"{path} gives no gene a weight.")
-    return rows[rows["weight"] != 0].set_index("gene")["weight"]
+    rows = rows[rows["weight"] != 0].set_index("gene").reindex(columns=["weight", "mean"])
+    return rows.apply(pd.to_numeric, errors="coerce")
 
 
 def _of_one_model(rows: pd.DataFrame, table: Table, choices: dict[str, str | None]) -> pd.DataFrame:

@@ -33,6 +33,7 @@ from netsvm.study.steps.gene_lists import (
     check_size,
     gene_set_members,
     listed_genes,
+    refuse_own_patients,
     signature_weights,
 )
 from netsvm.study.steps.judging import subgroups_of
@@ -108,6 +109,9 @@ def check(
     for cohort in aligned:
         _add_dataset(findings, config, cohort)
         _add_gene_sets(findings, config, files, cohort, identifiers)
+        for signature in filter(None, (model.signature for model in config.models.values())):
+            with about(cohort.title):
+                refuse_own_patients(signature, files, cohort.data)
     findings.parts.append(shared)
     for cohort in pools:
         _add_dataset(findings, config, cohort)
