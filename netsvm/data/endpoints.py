@@ -47,8 +47,8 @@ def different_endpoints(endpoints: Mapping[str, Endpoint]) -> str | None:
 def _named_spans(pair: Mapping[str, Endpoint]) -> str | None:
     """Compare the horizons in the units that `time_unit` or the columns' names give."""
     (first, ours), (second, theirs) = pair.items()
-    our_unit = _unit(ours)
-    their_unit = _unit(theirs)
+    our_unit = unit_in(ours.time_unit)
+    their_unit = unit_in(theirs.time_unit)
     if not our_unit or not their_unit:
         return None
     for own, other in zip(ours.horizons, theirs.horizons, strict=False):
@@ -78,11 +78,11 @@ def _reach(data: Dataset, endpoint: Endpoint) -> float:
     return float(data.samples["time"].quantile(0.9) / endpoint.horizons[0])
 
 
-def _unit(endpoint: Endpoint) -> str | None:
+def unit_in(name: str) -> str | None:
     """Find the one unit of time in a name.
 
-    >>> [_unit(Endpoint(time_unit=name)) for name in ("OS_MONTHS", "days_to_death", "time")]
+    >>> [unit_in(name) for name in ("OS_MONTHS", "days_to_death", "time")]
     ['month', 'day', None]
     """
-    units = set(_UNIT.findall(endpoint.time_unit.casefold()))
+    units = set(_UNIT.findall(name.casefold()))
     return units.pop() if len(units) == 1 else None

@@ -1,5 +1,6 @@
 """A first config, written from the user's own files."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import pandas as pd
 import yaml
 
 from netsvm.config.inputs import SampleFile
+from netsvm.data.endpoints import unit_in
 from netsvm.errors import NetsvmError, about, examples
 from netsvm.io.downloads import fetch, is_remote
 from netsvm.io.expression.reader import read_values
@@ -20,6 +22,7 @@ from netsvm.logbook import Logbook
 
 SMOOTHING = {"name": "diffusion", "t": [0.3, 1, 3], "normalized": True}
 MOST_CLASSES = 8
+COHORT = "discovery"
 
 
 def first_config(
@@ -45,15 +48,25 @@ def first_config(
         matrix = {"path": matrix, "transform": transform}
     cohort = {"expression": matrix, "samples": table.path, "outcome": outcome}
     config: dict[str, Any] = {"output": str(folder / "results"), "downloads": str(downloads)}
-    config["cohorts"] = {"cohort": cohort}
+    config["cohorts"] = {COHORT: cohort}
     if network:
-        config["networks"] = {"string" if network == "STRING" else "network": _whole(network)}
+        config["networks"] = {_short_name(network): _whole(network)}
     if network == "STRING":
         config |= {"identifiers": "HGNC", "gene_sets": {"collections": {"hallmark": "HALLMARK"}}}
     config["models"] = _models(outcome, covariates, bool(network))
     if "lasso" in config["models"]:
         config["compare_with"] = ["lasso"]
     return _as_yaml(config)
+
+
+def _short_name(path: str) -> str:
+    """Name a network by the first word of its file.
+
+    >>> _short_name("data/BIOGRID-ALL-4.4.tab3.zip")
+    'biogrid'
+    """
+    words = re.findall(r"[a-z]{3,}", Path(path).name.partition(".")[0].casefold())
+    return words[0] if words else "network"
 
 
 def _whole(path: str) -> str:
@@ -77,6 +90,8 @@ def _completed(outcome: dict[str, Any], sheet: pd.DataFrame) -> dict[str, Any]:
         first, *others = outcome["time"]
         if others and are_dates(column(sheet, first)):
             return outcome | {"time": {"from": first, "to": others}}
+        if unit := unit_in(first):
+            outcome = outcome | {"time_unit": f"{unit}s"}
         return outcome if others else outcome | {"time": first}
     if outcome.keys() - {"column", "positive"} or "column" not in outcome:
         raise NetsvmError(
@@ -125,7 +140,7 @@ def _as_yaml(config: dict[str, Any], indent: str = "") -> str:
     """Give a line to each key of a cohort and to each model."""
     lines = []
     for key, value in config.items():
-        if key in ("cohorts", "cohort", "models"):
+        if key in ("cohorts", COHORT, "models"):
             lines.append(f"{indent}{key}:\n{_as_yaml(value, indent + '  ')}")
         else:
             entry = yaml.safe_dump(

@@ -56,7 +56,7 @@ def test_the_models_suit_the_outcome_and_counts_get_their_transform(
     assert (code, "ready to run" in text) == (0, True), text
     config = load_config(tmp_path / "config.yaml")
     assert list(config.models) == models
-    assert config.cohorts["cohort"].expression.transform == "log_cpm"
+    assert config.cohorts["discovery"].expression.transform == "log_cpm"
     assert "exists already" in init(options)[1]
 
 
