@@ -14,8 +14,10 @@ from netsvm.evaluation.summaries import Folds
 from netsvm.outcomes.base import Score
 from netsvm.outcomes.estimates import Row
 from netsvm.outcomes.forecast import Forecast, UnseenFold
+from netsvm.outcomes.judging.absolute_risk import FEWEST_IN_CLASS
 from netsvm.outcomes.judging.judge import Effect
-from netsvm.outcomes.metrics import METRICS, RANKINGS, WITHIN_BATCHES
+from netsvm.outcomes.judging.survival import FEWEST_EVENTS
+from netsvm.outcomes.metrics import AUC, C_INDEX, METRICS, RANKINGS, WITHIN_BATCHES
 
 FEWEST_IN_FOLD = 3
 _TOO_FEW = "too few patients of these are in a fold"
@@ -61,8 +63,19 @@ def in_folds(data: Dataset, folds: Sequence[UnseenFold], levels: pd.Series) -> p
         for metric, part in scores.groupby("metric", sort=False):
             reason = next(filter(None, part["note"]), None)
             values = Folds(part["value"].to_numpy(), part["fold"].nunique(), reason)
+            if lack := _lack(data.samples[members].drop_duplicates("patient"), metric):
+                values = Folds(np.full(len(part), np.nan), values.per_repeat, lack)
             rows.append(names | {"metric": metric, **values.summary(METRICS[metric])})
     return pd.DataFrame(rows)
+
+
+def _lack(patients: pd.DataFrame, metric: str) -> str | None:
+    """Ask of a level, over all its folds, what a figure needs in another cohort."""
+    if metric == C_INDEX.name and (events := patients["event"].sum()) < FEWEST_EVENTS:
+        return f"there are {events:.0f} of the {FEWEST_EVENTS} events needed"
+    if metric == AUC.name and (fewest := patients["label"].value_counts().min()) < FEWEST_IN_CLASS:
+        return f"a class has {fewest} of the {FEWEST_IN_CLASS} patients needed"
+    return None
 
 
 def in_other_cohort(
