@@ -15,6 +15,7 @@ from netsvm.graph.network import GeneNetwork
 from netsvm.io.samples.beside_genes import text_columns
 from netsvm.logbook import Logbook
 from netsvm.names import EXPRESSION
+from netsvm.report.contents import input_warnings
 from netsvm.study.analysis import Analysis
 from netsvm.study.frames import as_matrix, as_sample_table
 from netsvm.study.in_memory import analyse, prepare
@@ -84,6 +85,9 @@ def evaluate(
         total = len(plan.final_models()) + len(plan.stability_groups()) * len(plan.networks)
         with tqdm(total=total, disable=not progress, unit="model", leave=False) as bar:
             results, fits = analyse(study, bar.update)
+    for text in input_warnings(results):
+        if text not in study.findings.warnings:
+            warnings.warn(text, NetsvmWarning, stacklevel=2)
     return Analysis(results, {fit.key: fit.model for fit in fits})
 
 

@@ -24,7 +24,7 @@ def recurrence_answer(results: Results) -> Answer | None:
     lead = min(choices, key=lambda choice: choice.model != results.best_model)
     rows = rows.drop_duplicates(list(lead.of_class))
     first = results.rows("recurrence", **lead.of_class).iloc[0]
-    verdict = f"{_of(first, 'overlap')} of the top {first['size']} recur"
+    verdict = f"{_of(first, 'overlap')} of the top genes recur"
     verdict = "not assessed" if pd.isna(first["overlap"]) else verdict
     words = _in_words(results, lead)
     notes = Footnotes()
@@ -65,11 +65,13 @@ def _in_words(results: Results, choice: Choice) -> list[str]:
     replicating = ", ".join(
         f"{number(own[f'replication{way}'])} {how}" for how, (own, way) in others.items()
     )
+    genes = results.rows("gene_weights", **choice.of_class)
+    top = f"top {row['size']} genes" if (genes["weight"] != 0).sum() >= row["size"] else "genes"
     return [
-        f"Of the top {row['size']} genes of {subject}, {_of(row, 'overlap')} recur between halves "
-        f"of the patients ({recurring}).",
+        f"Of the {top} of {subject}, {_of(row, 'overlap')} recur between halves of the patients "
+        f"({recurring}).",
         f"They replicate at {number(row['replication'])} ({replicating}).",
-        *passed_over(results.rows("gene_weights", **choice.of_class)),
+        *passed_over(genes),
     ]
 
 
@@ -84,7 +86,8 @@ def passed_over(genes: pd.DataFrame) -> list[str]:
 
 
 def _of(row: pd.Series, column: str) -> str:
-    return number(row[column] * row["size"], ".1f")
+    """Give a share, since a sparse model may have fewer genes than were asked for."""
+    return number(row[column], ".0%")
 
 
 def _table(results: Results, rows: pd.DataFrame, notes: Footnotes) -> pd.DataFrame:

@@ -100,7 +100,9 @@ def _limits(rows: pd.DataFrame) -> list[str]:
         found.append(f"{unscored} of {counted(len(rows), 'validation')} could not be done.")
     if thin := (rows["weight_covered"] < MOST_MISSING).sum():
         found.append(f"{thin} had under half of the model's weight, and count for no verdict.")
-    if len(own := where(rows, scale=OWN)["cohort"].unique()):
+    if len(
+        own := where(well_covered(rows).dropna(subset="estimate"), scale=OWN)["cohort"].unique()
+    ):
         found.append(f"For {listed(own)}, on another scale, only the ranking is judged.")
     return found
 

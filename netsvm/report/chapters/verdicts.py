@@ -76,15 +76,16 @@ def clinical_answer(results: Results) -> Answer | None:
         verdict = f"adds in {tests['adds'].sum()} of {len(tests)}"
         verdict = verdict if tests["adds"].any() else NOT_SHOWN
         return Answer(question, verdict, elsewhere, _adjusted_ratios(tests), summary=elsewhere[-1])
-    notes = Footnotes()
+    notes, deciding = Footnotes(), _deciding(rows)
+    in_folds = f"Genes added to the covariates, in cross-validation: {_in_short(results, deciding)}"
     return Answer(
         question,
-        _headline(_deciding(rows)),
+        _headline(deciding),
         _sentences(rows, results.config.validation.margin) + elsewhere,
         _gains(results, rows, "answer.clinical", "the covariates alone"),
         _table(results, rows, "Covariates alone", notes),
         notes.lines,
-        f"Genes added to the clinical covariates: {_in_short(results, _deciding(rows))}",
+        " ".join([in_folds, *elsewhere[:1]]),
     )
 
 

@@ -149,7 +149,10 @@ def _counted_features(counting: dict[str, Any]) -> str:
 
 def _preparation(spec: CohortSpec, samples: pd.DataFrame) -> list[str]:
     steps = [f"{key} recoded" for key in spec.recode]
-    steps += [f"restricted to {key} = {listed(values)}" for key, values in spec.filter.items()]
+    for key, values in spec.filter.items():
+        kept = listed(values)
+        sign = "" if kept.startswith(("<", ">")) else "= "
+        steps.append(f"restricted to {key} {sign}{kept}")
     if spec.expression.transform not in (None, "none"):
         steps.append(f"{spec.expression.transform} transform")
     if spec.probes:

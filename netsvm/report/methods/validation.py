@@ -83,6 +83,9 @@ def other_cohorts(results: Results, cite: Citations) -> list[str]:
             f"Genes that a cohort lacked counted as average; the others held {covered:.0%} of a "
             "model's weight or more, and a figure with under half entered no comparison."
         )
+    unscored = results.rows("external_predictions", counted=False).query("decision.isna()")
+    for cohort, count in unscored.groupby("cohort", sort=False)["sample"].nunique().items():
+        sentences.append(f"{count} sample(s) of {cohort} had a gross fault, and were left out.")
     done = set(scored[["cohort", "model"]].itertuples(index=False, name=None))
     for cohort, part in rows.groupby("cohort", sort=False):
         if failed := [name for name in part["model"].unique() if (cohort, name) not in done]:

@@ -81,9 +81,7 @@ def _panel(axes: Axes, table: pd.DataFrame, column: str, discs: pd.DataFrame) ->
 def _outline(disc: pd.Series) -> dict[str, Any]:
     if disc["q_value"] <= LEVEL:
         return {"edgecolor": INK, "linewidth": 1.5}
-    if disc["is_named"] == 1:
-        return {"edgecolor": INK, "linewidth": 0.6}
-    return {"edgecolor": GREY, "linewidth": 0.35}
+    return {"edgecolor": GREY, "linewidth": 0.45}
 
 
 def _badge(axes: Axes, number: str, disc: pd.Series) -> None:

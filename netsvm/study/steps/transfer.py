@@ -53,6 +53,11 @@ def transfer(
         logbook.leave_out(
             "sample", validation.faulty_samples, f"in {test.name}, with a gross fault"
         )
+        if count := len(validation.faulty_samples):
+            logbook.warn(
+                f"{count} sample(s) of {test.name} have a gross fault, and are left out of the "
+                "figures there."
+            )
         for key in models:
             tables = validation.tables(key)
             results.append({k: t.assign(cohort=test.name, model=key) for k, t in tables.items()})

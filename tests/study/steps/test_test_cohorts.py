@@ -75,7 +75,8 @@ def test_a_model_without_its_genes_is_not_scored_and_with_few_enters_no_verdict(
 def test_a_signature_keeps_its_weights_and_a_runs_coefficients_are_one(tmp_path):
     weights = (PLANTED * np.linspace(0.5, 2, len(PLANTED))).rename("weight")
     weights.to_csv(tmp_path / "published.csv")
-    first = analysis({"b": B})
+    earlier = WORLD.cohort("c", 240, signal=0.3)
+    first = analysis({"a": earlier}, keys={"a": {"role": "train"}})
     first.tables["coefficients"].to_csv(tmp_path / "own.tsv", sep="\t", index=False)
     files = {"published": "published.csv", "own": "own.tsv"}
     models = {n: {"estimator": "cox", "signature": str(tmp_path / f)} for n, f in files.items()}
@@ -84,8 +85,40 @@ def test_a_signature_keeps_its_weights_and_a_runs_coefficients_are_one(tmp_path)
     by_hand = ((B[0] - A[0].mean()) / A[0].std())[weights.index] @ weights
     expected = c_index(by_hand.to_numpy(), *B[1][["years", "relapse"]].to_numpy().T)
     assert one(transfer, "estimate", model="published") == pytest.approx(expected)
-    refitted = one(first.tables["transfer"], "estimate", metric="c_index")
-    assert one(transfer, "estimate", model="own") == pytest.approx(refitted)
+    weights = first.tables["coefficients"].query("source == 'expression'").set_index("term")
+    by_hand = ((B[0] - A[0].mean()) / A[0].std())[weights.index] @ weights["weight"]
+    expected = c_index(by_hand.to_numpy(), *B[1][["years", "relapse"]].to_numpy().T)
+    assert one(transfer, "estimate", model="own") == pytest.approx(expected)
+    with pytest.raises(netsvm.NetsvmError, match=r"^c\b.*these very patients"):
+        analysis({"c": earlier}, models)
+
+
+@pytest.mark.parametrize("estimator", ["cox", "svc"])
+def test_a_runs_coefficients_are_not_judged_on_its_own_patients(tmp_path, estimator):
+    first = analysis({}, {"m": {"estimator": estimator}})
+    first.tables["coefficients"].to_csv(tmp_path / "own.tsv", sep="\t", index=False)
+    with pytest.raises(netsvm.NetsvmError, match="these very patients"):
+        analysis({}, {"own": {"estimator": "cox", "signature": str(tmp_path / "own.tsv")}})
+
+
+def test_a_subgroup_with_few_events_by_the_horizon_gets_no_auc():
+    X, sheet = A
+    early = sheet.index[(sheet["relapse"] == 1) & (sheet["years"] < 5)]
+    chosen = early[:4].union(sheet.index[sheet["years"] > 5])
+    cohort = X, sheet.assign(part=np.where(sheet.index.isin(chosen), "few", "rest"))
+    found = analysis({"a": cohort}, keys={"a": {"role": "train"}}, subgroups="part")
+    rows = found.tables["subgroups"].query("level == 'few'")
+    assert np.isnan(one(rows, "estimate", metric="auc"))
+    assert "4 of the 5" in one(rows, "note", metric="auc")
+    assert one(rows, "estimate", metric="c_index") > 0
+
+
+def test_the_methods_and_a_warning_tell_of_a_patient_with_a_gross_fault():
+    X = B[0].copy()
+    X.iloc[0, :] *= 1000
+    with pytest.warns(netsvm.NetsvmWarning, match="1 sample.s. of b .* left out"):
+        found = analysis({"b": (X, B[1])})
+    assert "1 sample(s) of b had a gross fault" in methods(found._results)
 
 
 def test_subgroups_are_scored_once_and_a_real_interaction_shows():
