@@ -1,7 +1,6 @@
 """Telling one patient under one name in two cohorts from names that merely coincide."""
 
 import re
-from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -18,19 +17,20 @@ _WORLDWIDE = re.compile(
 _NEIGHBOURS = 4
 
 
-def same_patients(first: Dataset, second: Dataset, pairs: Mapping[str, str]) -> dict[str, str]:
-    """Keep those `pairs` of names that are accessions, or that agree in more than the name.
+def same_patients(first: Dataset, second: Dataset, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Keep those `pairs` whose name is an accession, or that agree in more than the name.
 
+    They have a `sample` and an `other_sample`, and the name that both go by as their index.
     Samples are often numbered in the order of their outcomes. So agreement counts only beyond
     that with the other cohort's neighbouring names.
     """
-    names = sorted(pairs, key=lambda name: (len(name), name))
-    ours = first.take(first.samples.index.get_indexer(names))
-    theirs = second.take(second.samples.index.get_indexer([pairs[name] for name in names]))
-    shared = np.array([bool(_WORLDWIDE.fullmatch(name)) for name in names], dtype=bool)
-    if len(names) > 1:
+    pairs = pairs.loc[sorted(pairs.index, key=lambda name: (len(name), name))]
+    ours = first.take(first.samples.index.get_indexer(pairs["sample"]))
+    theirs = second.take(second.samples.index.get_indexer(pairs["other_sample"]))
+    shared = np.array([bool(_WORLDWIDE.fullmatch(name)) for name in pairs.index], dtype=bool)
+    if len(pairs) > 1:
         shared |= _have_one_outcome(ours.samples, theirs.samples) | _have_one_profile(ours, theirs)
-    return {name: pairs[name] for name, is_shared in zip(names, shared, strict=True) if is_shared}
+    return pairs[shared]
 
 
 def _have_one_outcome(ours: pd.DataFrame, theirs: pd.DataFrame) -> Mask:

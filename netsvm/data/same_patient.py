@@ -7,7 +7,7 @@ measurement, such as an age, whose neighbouring values are as alike as its equal
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -26,17 +26,35 @@ _FEWEST_PATIENTS = 10
 _WHO = "patient|participant|subject|subj|donor|case|individual|person|pt|pat|pid|mrn"
 _TITLE = re.compile(rf"(bcr|cases|u)?({_WHO})(submitter)?(id|no|nr|num|number|barcode|uuid|code)?")
 _LAST_PART = re.compile(r"[-_. ][^-_. ]{1,12}$|(?<=\d)[A-Za-z]{1,2}\d?$")
+_FIRST_PART = re.compile(r"^[^-_. ]{1,12}[-_. ]")
 
 
 def patient_columns(data: Dataset, sheet: pd.DataFrame) -> Iterator[pd.Series]:
-    """Give the columns that name patients, and the samples' names if their stems do."""
+    """Give the samples' names if their stems name patients, and the columns that do.
+
+    Once patients are found, one sample stands for each. Otherwise an age, which a patient's
+    samples share too, would pass for a name, and join the patients who are equally old.
+    """
     likeness = _Likeness(data)
-    stems = sheet.index.to_series().map(lambda name: _LAST_PART.sub("", name))
-    if _could_be_names(stems) and likeness.are_alike(_Pairs(stems)):
-        yield stems.rename("the samples' names")
-    for title, values in sheet.items():
-        if _names_patients(str(title), values, likeness):
+    for stems in stems_of(sheet.index):
+        stems = stems[likeness.samples]
+        if _could_be_names(stems) and likeness.are_alike(_Pairs(stems)):
+            yield stems.reindex(sheet.index).rename("the samples' names")
+            likeness = likeness.one_of_each(stems)
+    for title in sorted(sheet, key=lambda title: -sheet[title].nunique()):
+        values = sheet[title]
+        if _is_titled_so(values) or _joins_alike_samples(values[likeness.samples], likeness):
             yield values.rename(f"the column {title!r}")
+            likeness = likeness.one_of_each(values)
+
+
+def stems_of(names: pd.Index) -> list[pd.Series]:
+    """Give the names without their last part, as of P1_pre, and without their first."""
+    return [names.to_series().map(partial(part.sub, "")) for part in (_LAST_PART, _FIRST_PART)]
+
+
+def is_patient_title(title: str) -> bool:
+    return bool(_TITLE.fullmatch(re.sub(r"[\W_]", "", title.casefold())))
 
 
 def joined(names: pd.Series, groupings: Iterable[pd.Series]) -> pd.Series:
@@ -51,16 +69,19 @@ def joined(names: pd.Series, groupings: Iterable[pd.Series]) -> pd.Series:
     return names.groupby(csgraph.connected_components(links)[1]).transform("min")
 
 
-def _names_patients(title: str, values: pd.Series, likeness: "_Likeness") -> bool:
-    if _TITLE.fullmatch(re.sub(r"[\W_]", "", title.casefold())):
-        if values.nunique() <= 2 or values.dropna().is_unique:
-            return False
-        if values.nunique() < _FEWEST_PATIENTS:
-            raise _unclear(title, f"has only {values.nunique()} values")
-        return True
+def _is_titled_so(values: pd.Series) -> bool:
+    title = str(values.name)
+    if not is_patient_title(title) or values.nunique() <= 2 or values.dropna().is_unique:
+        return False
+    if values.nunique() < _FEWEST_PATIENTS:
+        raise _unclear(title, f"has only {values.nunique()} values")
+    return True
+
+
+def _joins_alike_samples(values: pd.Series, likeness: "_Likeness") -> bool:
     if not _could_be_names(values):
         return False
-    pairs = _Pairs(values)
+    title, pairs = str(values.name), _Pairs(values)
     agreeing, by_chance = likeness.shared_outcomes(pairs)
     if likeness.are_alike(pairs):
         if agreeing < 0.9 and likeness.are_nearest(pairs):
@@ -104,9 +125,14 @@ class _Likeness:
     """How alike two samples are, in their expression and in their outcome."""
 
     def __init__(self, data: Dataset) -> None:
-        self._expression = data.expression
+        self._data, self._expression = data, data.expression
+        self.samples = data.samples.index
         outcomes = data.samples.groupby(OUTCOME_COLUMNS, dropna=False).ngroup()
         self._outcome = outcomes.to_numpy()
+
+    def one_of_each(self, patients: pd.Series) -> "_Likeness":
+        own = patients[self.samples]
+        return _Likeness(self._data.take(np.flatnonzero(own.isna() | ~own.duplicated())))
 
     @cached_property
     def _profiles(self) -> Floats:

@@ -16,7 +16,7 @@ from netsvm.io.text.tables import name_key
 from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL
 
-_BATCH = re.compile(r"batch(id|no|nr|number)?")
+_BATCH = re.compile(r"(seq|sequencing|rna|array|lab|processing)?batch(id|no|nr|number)?")
 
 
 def with_patients(

@@ -1,13 +1,14 @@
 """List the patients who occur twice, within a cohort or in two."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import pandas as pd
 
 from netsvm.data.dataset import Dataset
 from netsvm.data.same_names import same_patients
+from netsvm.data.same_patient import is_patient_title, stems_of
 from netsvm.data.shared_patients import (
     COLUMNS,
     can_compare,
@@ -17,8 +18,9 @@ from netsvm.data.shared_patients import (
 )
 from netsvm.io.names.identifiers import IdentifierMap, match_names
 from netsvm.io.names.samples import match_samples
+from netsvm.io.samples.column_values import as_text
 from netsvm.logbook import Logbook
-from netsvm.names import EXPRESSION
+from netsvm.names import CLINICAL, EXPRESSION
 from netsvm.study.steps.outputs import Cohort, StepOutput
 
 
@@ -47,8 +49,8 @@ def find_shared_patients(
         )
         if by_values is None:
             unsearched.append((first, second))
-        names = match_samples(list(ours.samples.index), list(theirs.samples.index)).pairs
-        by_name = pd.DataFrame(same_patients(ours, theirs, names).items(), columns=COLUMNS[:2])
+        namesakes = _namesakes(ours, datasets[second])
+        by_name = pd.concat(same_patients(ours, theirs, pairs) for pairs in namesakes)
         parts = [part for part in (by_values, by_name.assign(by="name")) if part is not None]
         pairs = pd.concat([part for part in parts if len(part)] or parts).drop_duplicates(
             COLUMNS[:2]
@@ -71,6 +73,28 @@ def find_shared_patients(
 def shared_pairs(shared: StepOutput, keep_shared_patients: bool) -> pd.DataFrame | None:
     """Give the pairs of samples that must not count twice."""
     return None if keep_shared_patients else shared.tables["shared_patients"]
+
+
+def _namesakes(first: Dataset, second: Dataset) -> Iterator[pd.DataFrame]:
+    """Pair samples by their names, and then the rest by each name that their patients may have."""
+    names = match_samples(list(first.samples.index), list(second.samples.index)).pairs
+    yield pd.DataFrame(names.items(), list(names), COLUMNS[:2])
+    seen = set(names.items())
+    for own, other in product(_patient_names(first), _patient_names(second)):
+        pairs = pd.concat([own, other], axis=1, join="inner", keys=COLUMNS[:2])
+        found = set(pairs.itertuples(index=False, name=None))
+        if not found <= seen:
+            seen |= found
+            yield pairs
+
+
+def _patient_names(data: Dataset) -> Iterator[pd.Series]:
+    """Give, for each way to name patients, a sample of each under that name."""
+    sheet = data.tables[CLINICAL]
+    columns = [as_text(sheet[title]) for title in sheet if is_patient_title(str(title))]
+    for names in (data.samples["patient"], *stems_of(sheet.index), *columns):
+        distinct = names.dropna().drop_duplicates()
+        yield pd.Series(distinct.index, distinct.to_numpy())
 
 
 def _under_names_of(first: Dataset, second: Dataset, identifiers: IdentifierMap | None) -> Dataset:
