@@ -83,7 +83,7 @@ def test_fasta(write, logbook):
         (">a\nACGT\n>b\nANA\n>c\n", "a.fa", {"k": 2}, r"a\.fa: The sequences 'b', 'c' have no run"),
         (">a\nMEEPQ\n", "a.fa", {"k": 2, "reverse_complement": True}, "not DNA or RNA"),
         (">a\nACGTTGCA\n>b\nACGT\n", "a.fa", {"k": 2}, "7 k-mers in 2 samples.*Lower `k`"),
-        (MAF.replace("Variant_Cl", "Cl"), "a.maf", {"variants": "Silent"}, "has no classes"),
+        ("sample\tgene\na\tTP53\n", "a.tsv", {"variants": "Silent"}, "has no classes"),
         (MAF + "TP53\t17", "a.maf", {}, "line 9: .* has 2 cells"),
         (MAF.replace("s2", ""), "a.maf", {}, "line 6: column 'Tumor_Sample_Barcode' is empty"),
         (MAF, "a.maf", {"variants": "Nonstop_Mutation"}, "no mutation that counts"),

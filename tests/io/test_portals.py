@@ -145,3 +145,19 @@ def test_hgncs_supplied_columns_are_read():
     identifiers = read_identifiers(CASES / "hgnc-withdrawn/genes.txt")
     for name in ("900001", "ENSG00000900001", "OLDG"):
         assert identifiers.meaning(name).symbols == {"NEWG"}
+
+
+@pytest.mark.parametrize(
+    ("title", "classes"),
+    [
+        ("mut_type", ["Missense_Mutation", "Silent", "Intron"]),
+        ("ExonicFunc.refGene", ["nonsynonymous SNV", "synonymous SNV", "synonymous SNV"]),
+    ],
+)
+def test_classes_of_mutation_are_found_under_any_title(tmp_path, title, classes):
+    calls = pd.DataFrame({"tumor": list("aab"), "symbol": ["TP53", "TTN", "KRAS"], title: classes})
+    calls.to_csv(tmp_path / "calls.tsv", sep="\t", index=False)
+    found = read_expression(
+        tmp_path / "calls.tsv", sample_column="tumor", gene_column="symbol", format="mutation_list"
+    )
+    assert found.loc[:, found.any()].to_dict() == {"TP53": {"a": 1, "b": 0}}

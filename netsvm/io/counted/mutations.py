@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import takewhile
 
@@ -125,6 +126,8 @@ def _calls(table: Table, request: ExpressionRequest) -> pd.DataFrame:
         role: table.position(chosen) if chosen else table.find(*usual)
         for role, (chosen, usual) in roles.items()
     }
+    if found["class"] is None:
+        found["class"] = _column_of_classes(table, taken=found.values())
     if found["sample"] is None and table.find(*_GENE_COLUMNS) is None and len(table.header) == 2:
         request.logbook.note(f"{table.path.name} has no header: its first row is a mutation.")
         table.drop_header()
@@ -142,6 +145,17 @@ def _calls(table: Table, request: ExpressionRequest) -> pd.DataFrame:
     if "class" in positions:
         _require_filled(table, cells[cells[positions["gene"]] != ""], positions["class"])
     return pd.DataFrame({role: cells[position] for role, position in positions.items()})
+
+
+def _column_of_classes(table: Table, taken: Collection[int | None]) -> int | None:
+    """Find the classes by their words, in the first rows, where their title is unusual."""
+    for position in range(len(table.header)):
+        cells = [name_key(row[position]) for row in table.preview if position < len(row)]
+        changing = sum(bool(_CHANGES_PROTEIN.fullmatch(cell)) for cell in cells)
+        leaving = sum(bool(_LEAVES_PROTEIN.fullmatch(cell)) for cell in cells)
+        if position not in taken and changing and 2 * (changing + leaving) > sum(map(bool, cells)):
+            return position
+    return None
 
 
 def _are_somatic(calls: pd.DataFrame, request: ExpressionRequest) -> pd.Series:
