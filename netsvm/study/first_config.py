@@ -1,6 +1,7 @@
 """A first config, written from the user's own files."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,14 +38,13 @@ def first_config(
     folder, downloads = folder.absolute(), folder.absolute() / "downloads"
     table = SampleFile(path=_whole(samples))
     join = Path(table.join.path) if table.join else None
-    sheet = read_samples(
-        fetch(table.path, downloads), columns_in_use=[], join=join, logbook=Logbook()
-    )
+    matrix: Any = _whole(expression)
+    files = fetch(matrix, downloads), fetch(table.path, downloads)
+    sheet, transform = _sheet_and_transform(*files, join)
     with about(samples):
         outcome = _completed(outcome, sheet)
         covariates = [str(column(sheet, name).name) for name in covariates]
-    matrix: Any = _whole(expression)
-    if transform := _transform(fetch(matrix, downloads), sheet, is_one_file=matrix == table.path):
+    if transform:
         matrix = {"path": matrix, "transform": transform}
     cohort = {"expression": matrix, "samples": table.path, "outcome": outcome}
     config: dict[str, Any] = {"output": str(folder / "results"), "downloads": str(downloads)}
@@ -73,14 +73,23 @@ def _whole(path: str) -> str:
     return path if is_remote(path) else str(Path(path).expanduser().absolute())
 
 
-def _transform(path: Path, sheet: pd.DataFrame, *, is_one_file: bool) -> str | None:
-    not_values = list(sheet.select_dtypes(object)) if is_one_file else []
+def _sheet_and_transform(
+    matrix: Path, table: Path, join: Path | None
+) -> tuple[pd.DataFrame, str | None]:
+    """As in a run, each file helps to read the other, by its samples' names."""
+    read_sheet = partial(read_samples, table, columns_in_use=[], join=join, logbook=Logbook())
+    try:
+        draft = read_sheet()
+    except NetsvmError:
+        draft = pd.DataFrame()  # A CLS file has no names, and any real fault comes up again below.
+    not_values = list(draft.select_dtypes([object, "string"])) if matrix == table else []
     request = ExpressionRequest(
-        path, Logbook(), "utf-8", sample_names=list(sheet.index), not_values=not_values
+        matrix, Logbook(), "utf-8", sample_names=list(draft.index), not_values=not_values
     )
     frame, counting = read_values(request)
+    sheet = read_sheet(sample_names=list(frame.index))
     frame = frame.drop(columns=clinical_columns(frame, sheet, []))
-    return None if counting else needed_transform(frame)
+    return sheet, None if counting else needed_transform(frame)
 
 
 def _completed(outcome: dict[str, Any], sheet: pd.DataFrame) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import pytest
 
 from netsvm.cli import main
 from netsvm.config.run import load_config
+from netsvm.study.first_config import first_config
 from tests.project import write_cohort
 
 
@@ -71,3 +72,11 @@ def test_without_an_outcome_it_lists_the_columns_and_writes_nothing(init, tmp_pa
         assert line in text
     assert "--positive which of 'negative', 'positive'" in init("--column er")[1]
     assert not (tmp_path / "config.yaml").exists()
+
+
+def test_classes_in_a_cls_file_take_the_matrixs_names(tmp_path):
+    files = write_cohort(tmp_path, "a", 40)
+    (tmp_path / "a.cls").write_text("40 2 1\n# ALL AML\n" + "0 1 " * 20)
+    outcome = {"column": "class", "positive": "AML"}
+    text = first_config(tmp_path, files["expression"], str(tmp_path / "a.cls"), outcome, [], None)
+    assert "outcome: {column: class, positive: AML}" in text
