@@ -8,7 +8,7 @@ from netsvm.errors import NetsvmError
 
 _NINES = [10**digits - last for digits in range(2, 10) for last in (1, 2, 3)]
 _USUAL = [9, 999.9, 99.9, 99.99, 777, 888, 7777, 8888, *_NINES]
-USUAL_CODES = np.array([*_USUAL, *np.negative(_USUAL), -1000, -10000], dtype=float)
+USUAL_CODES = np.array([*_USUAL, *np.negative(_USUAL), -77, -88, -1000, -10000], dtype=float)
 
 _FEWEST_VALUES = 10
 """Fewer distinct values than this may be doses or grades, which come in any steps."""

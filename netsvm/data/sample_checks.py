@@ -116,7 +116,7 @@ def odd_covariates(encoder: CovariateEncoder, table: pd.DataFrame) -> list[Fault
         is_wrong = (distance > _IMPOSSIBLE_COVARIATE) | (
             is_far & np.isin(values, USUAL_CODES) & (np.abs(values) >= 99)
         )
-        text = f"the covariate {name} lies up to {distance.max():.0f} SDs from its training mean"
+        text = f"the covariate {name} lies over {FARTHEST_COVARIATE:g} SDs from its training mean"
         cause = "Check its unit, and write NA for a missing value."
         faults += new.fault_in("extreme_value", is_wrong, f"{text}. {cause}", is_gross=True)
         faults += new.fault_in(

@@ -8,6 +8,8 @@ FOUND, ANALYSED = "found", "analysed"
 """The first and the last step of the flow. Each step between is a reason for leaving out."""
 MISSING, OTHER = "(missing)", "(other)"
 MOST_LEVELS = 12
+FEWEST_IN_LEVEL = 5
+"""Of a column with more levels than that, a rarer one could be a patient's name."""
 MOST_CODES = 5
 """A column of at most this many whole numbers, such as a grade, is counted and not averaged."""
 
@@ -60,9 +62,10 @@ def _spread(values: pd.Series) -> list[dict]:
 def _levels(values: pd.Series) -> list[dict]:
     # As in a model, spellings that differ only in letter case are one level.
     counts = values.astype(object).map(_level).value_counts()
-    levels = counts.head(MOST_LEVELS).sort_index().to_dict()
+    levels = counts.sort_index().to_dict()
     if len(counts) > MOST_LEVELS:
-        levels[OTHER] = counts.iloc[MOST_LEVELS:].sum()
+        shown = counts[counts >= FEWEST_IN_LEVEL].head(MOST_LEVELS)
+        levels = shown.sort_index().to_dict() | {OTHER: counts.sum() - shown.sum()}
     return [{"level": level, "count": count} for level, count in levels.items()]
 
 

@@ -153,7 +153,7 @@ def test_predict_doubts_covariates_in_another_unit_or_coding(netsvm, study, tmp_
     sheet.assign(age=365 * sheet["age"], er=["pos", None] * 10).to_csv(tmp_path / "s.csv")
     command = ("predict", study / "results/models/a/net/mixed.netsvm", study / "new_expression.tsv")
     text = netsvm(*command, "-o", tmp_path / "o", "--samples", tmp_path / "s.csv")[1]
-    for doubt in ("age lies up to", "er has 'pos', where", "er is missing in 10 of 20"):
+    for doubt in ("age lies over", "er has 'pos', where", "er is missing in 10 of 20"):
         assert doubt in text
 
 

@@ -7,6 +7,8 @@ import pytest
 import netsvm
 from netsvm import NetsvmError
 from netsvm.config.run import parse_config
+from netsvm.io.samples.follow_up import survival_outcome
+from netsvm.report.characteristics import characteristics
 from netsvm.report.contents import answers
 from tests.project import WORLD, one, prepared, results_of, run_study, small_config, write_cohort
 
@@ -65,7 +67,7 @@ def test_repeated_patients_share_a_fold_or_are_refused(column, seed, tmp_path):
         assert "group" in found
     else:
         assert (found.groupby(sheet[column]).nunique() == 1).all()
-        assert found.nunique() > 35
+        assert found.nunique() == 40
     assert dataset(cohort | {"group": False}).samples["patient"].is_unique
 
 
@@ -120,6 +122,72 @@ def test_equal_names_are_shared_patients_only_if_more_agrees(are_the_same, seed,
     cohorts = {"a": saved(tmp_path, "a", *first), "b": saved(tmp_path, "b", *second, role="test")}
     shared = prepared({"cohorts": cohorts, **COX}).shared.tables["shared_patients"]
     assert len(shared) == 60 * are_the_same
+
+
+@pytest.mark.parametrize("by", ["group", "column", "stem"])
+@pytest.mark.parametrize("are_the_same", [True, False])
+def test_patients_are_known_in_another_cohort_under_other_samples_names(are_the_same, by, tmp_path):
+    first, second = (list(WORLD.cohort(name, 60)) for name in "ab")
+    if are_the_same:
+        second = [first[0] + np.random.default_rng(0).normal(0, 3, first[0].shape), first[1]]
+    cohorts = {}
+    for start, (name, (expression, sheet)) in enumerate({"a": first, "b": second}.items()):
+        names = [f"p{n}_{name}" if by == "stem" else f"GSM{100 * start + n}" for n in range(60)]
+        sheet = sheet.set_axis(names)
+        if by != "stem":
+            sheet["who" if by == "group" else "patient_id"] = range(60)
+        keys = {"group": "who"} if by == "group" else {}
+        cohorts[name] = saved(tmp_path, name, expression.set_axis(names), sheet, **keys)
+    shared = prepared({"cohorts": cohorts, **COX}).shared.tables["shared_patients"]
+    assert len(shared) == 60 * are_the_same
+
+
+@pytest.mark.parametrize("form", ["P{patient}_{visit}", "{visit}_P{patient}"])
+def test_a_patients_name_may_start_or_end_the_samples(form, tmp_path):
+    expression, sheet = WORLD.cohort("a", 40)
+    rows = np.repeat(range(40), 3)
+    names = [form.format(patient=n, visit=v) for n in range(40) for v in ("pre", "on", "post")]
+    expression = expression.iloc[rows].set_axis(names)
+    expression += np.random.default_rng(0).normal(0, 2, expression.shape)
+    cohort = saved(tmp_path, "a", expression, sheet.iloc[rows].set_axis(names))
+    assert dataset(cohort).samples["patient"].nunique() == 40
+
+
+def test_a_copy_of_the_outcome_is_no_gene_whatever_its_name(tmp_path):
+    expression, sheet = WORLD.cohort("a", 60)
+    copies = {"SURV1": (sheet["years"] * 365).round(), "K2": 2 - sheet["relapse"]}
+    found = dataset(saved(tmp_path, "a", expression.iloc[:, :50].assign(**copies), sheet))
+    assert set(found.expression.columns) == set(expression.columns[:50])
+
+
+def test_a_code_is_no_class(tmp_path):
+    expression, sheet = WORLD.cohort("a", 60)
+    sheet.loc[sheet.index[:5], "relapse"] = -999
+    cohort = saved(tmp_path, "a", expression, sheet, outcome={"column": "relapse", "positive": 1})
+    with pytest.raises(NetsvmError, match=r"missing_values: \[-999\]"):
+        dataset(cohort, models={"m": {}})
+    assert len(dataset(cohort | {"missing_values": -999}, models={"m": {}}).labelled()) == 55
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "message"),
+    [
+        (None, [39_000, 39_500, 41_000], "spreadsheet's dates"),
+        (None, [2009, 2011, 2017], "calendar years"),
+        ("2001-01-01", ["2003-05-01", "2004-01-01", "9999-12-31"], "'9999-12-31' is no real date"),
+        ("1900-01-01", ["2003-05-01", "2004-01-01", "2005-01-01"], "'1900-01-01' is no real date"),
+    ],
+)
+def test_what_only_looks_like_a_time_is_refused(start, end, message):
+    sheet = pd.DataFrame({"start": start, "end": end, "event": [1, 0, 1]})
+    with pytest.raises(NetsvmError, match=message):
+        survival_outcome(sheet, {"from": "start", "to": ["end"]} if start else "end", "event")
+
+
+def test_the_table_of_patients_lists_no_rare_level_of_many():
+    sheet = pd.DataFrame({"surname": [f"name{n}" for n in range(30)] + ["common"] * 5})
+    levels = characteristics(sheet, {"surname": False})
+    assert dict(levels[["level", "count"]].to_numpy()) == {"common": 5, "(other)": 30}
 
 
 def test_a_batch_that_makes_the_outcome_does_not_reach_the_first_screen(tmp_path):

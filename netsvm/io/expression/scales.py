@@ -17,7 +17,9 @@ LARGEST_LOG = 30
 def needed_transform(frame: pd.DataFrame) -> str | None:
     """Name the transform for values too large for logarithms. A few outliers do not count."""
     values = frame.to_numpy()
-    if np.count_nonzero(values > LARGEST_LOG) <= 0.01 * np.count_nonzero(~np.isnan(values)):
+    is_large = values > LARGEST_LOG
+    is_stray_column = is_large.any(axis=0).sum() <= min(2, 0.1 * values.shape[1])
+    if is_stray_column or is_large.sum() <= 0.01 * np.count_nonzero(~np.isnan(values)):
         return None
     return "log_cpm" if _are_counts(values[:50]) else "log2"
 

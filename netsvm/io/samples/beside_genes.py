@@ -16,12 +16,15 @@ _CLINICAL_WORD = re.compile(
     re.IGNORECASE,
 )
 _SYMBOL = re.compile(r"[A-Z][A-Z\d-]*(orf\d+)?")
+_THE_SAME = 0.999
+"""The rank correlation of two columns that hold one thing."""
+_FEWEST_SAMPLES = 20
 
 
 def text_columns(sheet: pd.DataFrame, named: Collection[str]) -> list[str]:
     """List the columns that cannot be read as genes. A gene with one faulty cell is not one."""
     found = []
-    for title, values in sheet.select_dtypes(object).items():
+    for title, values in sheet.select_dtypes([object, "string"]).items():
         is_mostly_numbers = values.dropna().map(is_number).mean() > 0.5
         if not is_mostly_numbers or _is_named(title, named) or _sounds_clinical(title):
             found.append(title)
@@ -56,6 +59,27 @@ def clinical_columns(
     ]
 
 
+def outcome_copies(matrix: pd.DataFrame, outcomes: pd.DataFrame) -> list[str]:
+    """List the columns that rise or fall exactly with a column of the outcome, as no gene does."""
+    found: list[str] = []
+    for _, values in outcomes.items():
+        known = values.dropna().sort_values()
+        if len(known) < _FEWEST_SAMPLES or known.nunique() < 2:
+            continue
+        # A few samples from across the range rule out nearly all genes, and quickly.
+        few = known.iloc[np.linspace(0, len(known) - 1, _FEWEST_SAMPLES).astype(int)]
+        suspects = matrix.columns[_agreement(matrix, few) > 0.9]
+        found += list(suspects[_agreement(matrix[suspects], known) > _THE_SAME])
+    return list(dict.fromkeys(found))
+
+
+def _agreement(matrix: pd.DataFrame, values: pd.Series) -> pd.Series:
+    ranks = matrix.loc[values.index].rank()
+    # Against a table, corrwith takes all columns at once. Against a Series, it loops.
+    repeated = np.broadcast_to(values.rank().to_numpy()[:, None], ranks.shape)
+    return ranks.corrwith(pd.DataFrame(repeated, ranks.index, ranks.columns)).abs()
+
+
 def is_one_table(matrix: pd.DataFrame, sheet: pd.DataFrame) -> bool:
     return bool(matrix.columns.isin(sheet.columns).mean() > 0.9)
 
@@ -82,4 +106,4 @@ def _are_the_same(
         return True
     own = matrix.loc[~matrix.index.duplicated(), [name]].iloc[:, 0]
     both = pd.concat([own, column], axis=1, join="inner").dropna().rank()
-    return len(both) > 2 and bool(np.abs(both.corr().iloc[0, 1]) > 0.999)
+    return len(both) > 2 and bool(np.abs(both.corr().iloc[0, 1]) > _THE_SAME)

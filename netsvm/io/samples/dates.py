@@ -9,7 +9,8 @@ from netsvm.errors import NetsvmError, examples
 from netsvm.io.samples.column_values import as_text, place
 
 _DATE = re.compile(
-    r"(19|20)\d\d[01]\d[0-3]\d|\d{1,4}[-/. ]+\w+[-/. ]+\d{1,4}( .*)?|[A-Za-z]{3}.*\d{4}"
+    r"(19|20)\d\d[01]\d[0-3]\d|\d{1,4}[-/. ]+\w+[-/. ]+\d{1,4}( .*)?"
+    r"|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d{4}"
 )
 _PLAIN = [
     "%Y %m %d",
@@ -29,13 +30,20 @@ def are_dates(cells: pd.Series) -> bool:
     return bool(len(texts) and texts.map(_DATE.fullmatch).notna().mean() > 0.9)
 
 
+def are_numbered_dates(values: pd.Series) -> bool:
+    """Tell calendar years, and a spreadsheet's numbers for the days of 1954 to 2064."""
+    known = values.dropna()
+    ranges = [(1950, 2100), (20_000, 60_000)]
+    return known.nunique() > 2 and any(known.between(*ends).all() for ends in ranges)
+
+
 def as_days(columns: Sequence[pd.Series], format: str | None) -> list[pd.Series]:
     """Give dates as days since 1970. The columns must agree on the order of day and month."""
     texts = pd.concat(map(as_text, columns), keys=range(len(columns))).dropna()
     dates = _parsed(texts, format) if format else _guessed(texts)
     for (number, sample), text in texts[dates.isna()].head(1).items():
         raise NetsvmError(
-            f"{place(columns[number])}, sample {sample!r}: {text!r} is no date of the form "
+            f"{place(columns[number])}, sample {sample!r}: {text!r} is no real date of the form "
             f"{format or '2017-05-11'}. Correct it, or give its form, as in `format: '%d/%m/%Y'`."
         )
     days = (dates - pd.Timestamp(0)).dt.days.unstack(0)
@@ -44,7 +52,9 @@ def as_days(columns: Sequence[pd.Series], format: str | None) -> list[pd.Series]
 
 
 def _parsed(texts: pd.Series, format: str) -> pd.Series:
-    return pd.to_datetime(texts, format=format, errors="coerce")
+    """Dates such as 1900-01-01 and 9999-12-31 stand for none."""
+    dates = pd.to_datetime(texts, format=format, errors="coerce")
+    return dates.where(dates.dt.year.between(1901, 2098))
 
 
 def _guessed(texts: pd.Series) -> pd.Series:

@@ -17,7 +17,7 @@ from netsvm.io.samples.column_values import (
     place,
     value_key,
 )
-from netsvm.io.samples.dates import are_dates, as_days
+from netsvm.io.samples.dates import are_dates, are_numbered_dates, as_days
 from netsvm.io.text.tables import name_key
 from netsvm.outcomes.metrics import auc
 
@@ -97,7 +97,14 @@ def _durations(samples: pd.DataFrame, names: str | Sequence[str]) -> list[pd.Ser
             f"{place(cells)} holds dates ({examples(as_text(cells).dropna(), 2)}), and time "
             f"must be a duration. Write `time: {{from: COLUMN, to: {cells.name}}}`."
         )
-    return list(map(as_numbers, columns))
+    durations = list(map(as_numbers, columns))
+    for values in filter(are_numbered_dates, durations):
+        raise NetsvmError(
+            f"{place(values)} lies between {values.min():g} and {values.max():g}, as calendar "
+            "years or a spreadsheet's dates do, and time must be a duration. Give one, or save "
+            "the dates as 2017-05-11 and write `time: {from: COLUMN, to: COLUMN}`."
+        )
+    return durations
 
 
 def _between(samples: pd.DataFrame, keys: Mapping[str, Any], unit: str | None) -> list[pd.Series]:

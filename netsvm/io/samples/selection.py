@@ -132,7 +132,7 @@ def without_codes(
     if not codes:
         return table
     is_code = table.isin([float(code) for code in codes if is_number(str(code))])
-    texts = table.select_dtypes(object).columns
+    texts = table.select_dtypes([object, "string"]).columns
     for title in texts:
         is_code[title] = np.any([matches(table[title], code) for code in codes], axis=0)
     if count := is_code.to_numpy().sum():

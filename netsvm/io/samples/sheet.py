@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from netsvm.data.missing_codes import refuse_codes
-from netsvm.errors import examples
-from netsvm.io.samples.column_values import as_numbers, as_text, column, matches
+from netsvm.data.missing_codes import USUAL_CODES, refuse_codes
+from netsvm.errors import NetsvmError, examples
+from netsvm.io.samples.column_values import as_numbers, as_text, column, matches, place
 from netsvm.io.samples.follow_up import competing_events, survival_outcome
 from netsvm.io.samples.outcome import binary_outcome, class_outcome
 from netsvm.logbook import Logbook
@@ -29,9 +29,11 @@ class Sheet:
         return values
 
     def classes(self, name: str) -> pd.Series:
+        self._refuse_coded_class(name)
         return class_outcome(self.table, name, logbook=self.logbook)
 
     def two_classes(self, name: str, positive: list[Any]) -> tuple[pd.Series, Sequence[str]]:
+        self._refuse_coded_class(name)
         return binary_outcome(self.table, name, positive, logbook=self.logbook)
 
     def follow_up(self, keys: Mapping[str, Any]) -> pd.DataFrame:
@@ -51,6 +53,18 @@ class Sheet:
             censored = as_text(column(self.table, event))[(follow_up["event"] == 0) & ~competing]
             self.logbook.note(f"In {event}, {examples(censored.unique(), 12)} count as censored.")
         return follow_up.assign(competing=competing.astype(float))
+
+    def _refuse_coded_class(self, name: str) -> None:
+        cells = column(self.table, name)
+        numbers = pd.to_numeric(as_text(cells), errors="coerce")
+        codes = numbers[numbers.isin(USUAL_CODES) & (numbers.abs() >= 99)]
+        if self.refuses_codes and len(codes):
+            listed = ", ".join(f"{code:.10g}" for code in codes.unique())
+            raise NetsvmError(
+                f"{place(cells)} has {listed} for {len(codes):,} sample(s). If that stands for a "
+                f"missing value, give the cohort `missing_values: [{listed}]`. If it is a class, "
+                "give it `missing_values: []`."
+            )
 
     def _event_values(self, keys: Mapping[str, Any]) -> list[Any] | None:
         """With competing values listed, a column of 0, 1 and 2 has its event at 1."""

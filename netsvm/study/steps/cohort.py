@@ -11,12 +11,13 @@ from netsvm.data.cautions import caution
 from netsvm.data.dataset import Dataset
 from netsvm.data.missing_codes import refuse_codes
 from netsvm.data.scale import Scale
+from netsvm.data.shared_patients import is_sparse
 from netsvm.errors import NetsvmError, about, examples
 from netsvm.io.expression.probes import probes_to_genes
 from netsvm.io.expression.reader import Values, tidy_expression
 from netsvm.io.expression.scales import why_not_logarithms
 from netsvm.io.samples import tcga
-from netsvm.io.samples.beside_genes import clinical_columns, is_one_table
+from netsvm.io.samples.beside_genes import clinical_columns, is_one_table, outcome_copies
 from netsvm.io.samples.column_values import column
 from netsvm.io.samples.reader import join_samples
 from netsvm.io.samples.selection import filter_samples, recode_samples, without_codes
@@ -146,6 +147,10 @@ def _with_outcome(
     sheet = tables[CLINICAL].loc[kept].rename_axis(tables[CLINICAL].index.name)
     columns = Sheet(sheet, logbook, refuses_codes=spec.missing_values != [])
     outcome, values = spec.outcome.declared.read(spec.outcome.given, columns)
+    if not is_sparse(tables[EXPRESSION]):  # A mutation can match two classes exactly.
+        copies = outcome_copies(tables[EXPRESSION], pd.DataFrame(values, kept))
+        logbook.leave_out("gene", copies, "a copy of the outcome, and no gene")
+        tables = tables | {EXPRESSION: tables[EXPRESSION].drop(columns=copies)}
     own = {EXPRESSION: tables[EXPRESSION].loc[kept], CLINICAL: sheet}
     data = Dataset.build(own, outcome, origin=name, batch=batches(spec, sheet, logbook), **values)
     data, pairs = with_patients(spec, data, logbook)
