@@ -42,7 +42,7 @@ def with_patients(
             logbook.note(
                 f"By {clue.name}, some samples are from one patient. They share a fold, and count "
                 "once in other figures. `group: false` says that they are independent.",
-                names[fewer != patient],
+                names[fewer.isin(fewer[fewer != patient])],
             )
         patient = fewer
     return replace(data, samples=data.samples.assign(patient=patient)), pairs
