@@ -57,7 +57,12 @@ def _have_one_profile(ours: Dataset, theirs: Dataset) -> bool:
     if len(genes) < 10 or len(ours) < 5:
         return False
     own, other = (profiles(data.expression[genes]) for data in (ours, theirs))
-    neighbours = (np.roll(other, 1, axis=0) + np.roll(other, -1, axis=0)) / 2
-    lead = np.einsum("ij,ij->i", own, other - neighbours)
-    error = lead.std(ddof=1) / np.sqrt(len(lead))
-    return bool(error > 0 and stdtr(len(lead) - 1, -lead.mean() / error) < CLEAR / 100)
+
+    def beats(shift: int) -> bool:
+        """Classes may come in turns, so a namesake must be closer than each near neighbour."""
+        neighbours = (np.roll(other, shift, axis=0) + np.roll(other, -shift, axis=0)) / 2
+        lead = np.einsum("ij,ij->i", own, other - neighbours)
+        error = lead.std(ddof=1) / np.sqrt(len(lead))
+        return bool(error > 0 and stdtr(len(lead) - 1, -lead.mean() / error) < CLEAR / 100)
+
+    return all(map(beats, range(1, _NEIGHBOURS + 1)))

@@ -39,12 +39,11 @@ def test_the_characteristics_are_those_of_the_analysed_samples(results, sheet):
 
 
 def test_codes_are_counted_and_rare_levels_are_pooled():
-    sheet = pd.DataFrame({"Grade": [1.0, 2, 2, np.nan] * 5, "site": list("abcdefghijklmnopqrst")})
+    sheet = pd.DataFrame({"Grade": [1.0, 2, 2, np.nan] * 5, "site": list("aaaaafghijklmnopqrst")})
     table = characteristics(sheet, {"grade": False, "site": False})
     counts = table.set_index(["variable", "level"])["count"]
     assert counts["grade"].to_dict() == {"1": 5, "2": 10, "(missing)": 5}
-    assert counts["site", "(other)"] == 8
-    assert counts["site"].sum() == 20
+    assert counts["site"].to_dict() == {"a": 5, "(other)": 15}
 
 
 def test_the_median_follow_up_is_that_of_the_reversed_curve():

@@ -8,7 +8,6 @@ import netsvm
 from netsvm import NetsvmError
 from netsvm.config.run import parse_config
 from netsvm.io.samples.follow_up import survival_outcome
-from netsvm.report.characteristics import characteristics
 from netsvm.report.contents import answers
 from tests.project import WORLD, one, prepared, results_of, run_study, small_config, write_cohort
 
@@ -182,12 +181,6 @@ def test_what_only_looks_like_a_time_is_refused(start, end, message):
     sheet = pd.DataFrame({"start": start, "end": end, "event": [1, 0, 1]})
     with pytest.raises(NetsvmError, match=message):
         survival_outcome(sheet, {"from": "start", "to": ["end"]} if start else "end", "event")
-
-
-def test_the_table_of_patients_lists_no_rare_level_of_many():
-    sheet = pd.DataFrame({"surname": [f"name{n}" for n in range(30)] + ["common"] * 5})
-    levels = characteristics(sheet, {"surname": False})
-    assert dict(levels[["level", "count"]].to_numpy()) == {"common": 5, "(other)": 30}
 
 
 def test_a_batch_that_makes_the_outcome_does_not_reach_the_first_screen(tmp_path):

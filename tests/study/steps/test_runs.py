@@ -57,8 +57,9 @@ def test_svdd_finds_the_samples_that_are_unlike_the_negative_class(tmp_path):
         """The positive class has the same mean, so only a sphere can tell it from the other."""
         sheet["odd"] = np.resize([0, 0, 1], len(sheet))
         odd = sheet["odd"] == 1
-        expression[odd] += np.random.default_rng(0).standard_normal(expression[odd].shape)
+        expression[odd] += rng.standard_normal(expression[odd].shape)
 
+    rng = np.random.default_rng(0)
     outcome = {"outcome": {"column": "odd", "positive": 1}}
     cohorts = {name: write_cohort(tmp_path, name, 60, scattered) | outcome for name in "ab"}
     cohorts["b"]["role"] = "test"
