@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats
+from netsvm.arrays import Floats, Mask
 from netsvm.errors import NetsvmError
 
 _NINES = [10**digits - last for digits in range(2, 10) for last in (1, 2, 3)]
@@ -14,6 +14,11 @@ _FEWEST_VALUES = 10
 """Fewer distinct values than this may be doses or grades, which come in any steps."""
 
 _MOST_LOOKED_AT = 200_000
+
+
+def are_obvious_codes(values: Floats) -> Mask:
+    """Mark the usual codes from 99 up, of either sign. A 9 may well be measured."""
+    return np.isin(values, USUAL_CODES) & (np.abs(values) >= 99)
 
 
 def missing_codes(values: Floats) -> list[float]:

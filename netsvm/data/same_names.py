@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc, stdtr
+from scipy.special import bdtrc
 
 from netsvm.arrays import Mask
 from netsvm.data.dataset import Dataset
-from netsvm.data.shared_patients import profiles
+from netsvm.data.shared_patients import p_of_closer, profiles
 
 CLEAR = 1e-3
 _WORLDWIDE = re.compile(
@@ -57,12 +57,9 @@ def _have_one_profile(ours: Dataset, theirs: Dataset) -> bool:
     if len(genes) < 10 or len(ours) < 5:
         return False
     own, other = (profiles(data.expression[genes]) for data in (ours, theirs))
-
-    def beats(shift: int) -> bool:
-        """Classes may come in turns, so a namesake must be closer than each near neighbour."""
-        neighbours = (np.roll(other, shift, axis=0) + np.roll(other, -shift, axis=0)) / 2
-        lead = np.einsum("ij,ij->i", own, other - neighbours)
-        error = lead.std(ddof=1) / np.sqrt(len(lead))
-        return bool(error > 0 and stdtr(len(lead) - 1, -lead.mean() / error) < CLEAR / 100)
-
-    return all(map(beats, range(1, _NEIGHBOURS + 1)))
+    # Classes may come in turns, so a namesake must be closer than each near neighbour.
+    neighbours = (
+        (np.roll(other, shift, axis=0) + np.roll(other, -shift, axis=0)) / 2
+        for shift in range(1, _NEIGHBOURS + 1)
+    )
+    return all(p_of_closer(own, other, near) < CLEAR / 100 for near in neighbours)

@@ -12,11 +12,10 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csgraph
-from scipy.special import stdtr
 
 from netsvm.arrays import Floats, Ints, Mask
 from netsvm.data.dataset import OUTCOME_COLUMNS, Dataset
-from netsvm.data.shared_patients import LARGEST_GROUP, can_compare, profiles_of
+from netsvm.data.shared_patients import LARGEST_GROUP, can_compare, p_of_closer, profiles_of
 from netsvm.errors import NetsvmError
 
 CLEAR = 1e-6
@@ -142,9 +141,7 @@ class _Likeness:
         if not can_compare(self._expression, self._expression, fewest_genes=20):
             return False
         own, others = self._profiles[pairs.first], self._profiles[pairs.neighbour]
-        lead = np.einsum("ij,ij->i", own, self._profiles[pairs.second] - others)
-        error = lead.std(ddof=1) / np.sqrt(len(lead))
-        return bool(error > 0 and stdtr(len(lead) - 1, -lead.mean() / error) < CLEAR)
+        return p_of_closer(own, self._profiles[pairs.second], others) < CLEAR
 
     def are_nearest(self, pairs: _Pairs) -> bool:
         correlations = self._profiles[pairs.first] @ self._profiles.T

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Mask, ratio
-from netsvm.data.missing_codes import USUAL_CODES, missing_codes
+from netsvm.data.missing_codes import are_obvious_codes, missing_codes
 from netsvm.data.preprocessing import CovariateEncoder
 from netsvm.data.reference import Reference
 from netsvm.errors import examples
@@ -113,9 +113,7 @@ def odd_covariates(encoder: CovariateEncoder, table: pd.DataFrame) -> list[Fault
     new = NewSamples("covariates", table, np.empty(0))
     for name, (values, distance) in encoder.distances(table).items():
         is_far = distance > FARTHEST_COVARIATE
-        is_wrong = (distance > _IMPOSSIBLE_COVARIATE) | (
-            is_far & np.isin(values, USUAL_CODES) & (np.abs(values) >= 99)
-        )
+        is_wrong = (distance > _IMPOSSIBLE_COVARIATE) | (is_far & are_obvious_codes(values))
         text = f"the covariate {name} lies over {FARTHEST_COVARIATE:g} SDs from its training mean"
         cause = "Check its unit, and write NA for a missing value."
         faults += new.fault_in("extreme_value", is_wrong, f"{text}. {cause}", is_gross=True)

@@ -6,6 +6,7 @@ many true pairs do. But only a true pair is far ahead of each side's next best m
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr
 
 from netsvm.arrays import Floats, Ints, Mask, ratio
 from netsvm.data.preprocessing import standardized
@@ -23,6 +24,13 @@ def can_compare(
     genes = first.columns.intersection(second.columns)
     is_large = len(genes) >= fewest_genes and min(len(first), len(second)) >= FEWEST_SAMPLES
     return is_large and not is_sparse(first) and not is_sparse(second)
+
+
+def p_of_closer(own: Floats, partners: Floats, others: Floats) -> float:
+    """Test, by a paired t, whether profiles are closer to their `partners` than to the `others`."""
+    lead = np.einsum("ij,ij->i", own, partners - others)
+    error = lead.std(ddof=1) / np.sqrt(len(lead))
+    return float(stdtr(len(lead) - 1, -lead.mean() / error)) if error > 0 else 1.0
 
 
 def is_sparse(table: pd.DataFrame) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from netsvm.data.missing_codes import USUAL_CODES, refuse_codes
+from netsvm.data.missing_codes import are_obvious_codes, refuse_codes
 from netsvm.errors import NetsvmError, examples
 from netsvm.io.samples.column_values import as_numbers, as_text, column, matches, place
 from netsvm.io.samples.follow_up import competing_events, survival_outcome
@@ -57,7 +57,7 @@ class Sheet:
     def _refuse_coded_class(self, name: str) -> None:
         cells = column(self.table, name)
         numbers = pd.to_numeric(as_text(cells), errors="coerce")
-        codes = numbers[numbers.isin(USUAL_CODES) & (numbers.abs() >= 99)]
+        codes = numbers[are_obvious_codes(numbers.to_numpy(dtype=float))]
         if self.refuses_codes and len(codes):
             listed = ", ".join(f"{code:.10g}" for code in codes.unique())
             raise NetsvmError(

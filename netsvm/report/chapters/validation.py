@@ -54,7 +54,7 @@ def external_answer(results: Results) -> Answer | None:
     table = without_blanks(whose(results, rows).assign(**_cells(results, rows, notes)))
     sound = well_covered(rows).dropna(subset="estimate")
     deciding = sound.drop_duplicates(["train", "network", "model"], keep="last")
-    limits = _limits(single)
+    limits = _limits(single, sound)
     if deciding.empty:
         summary = " ".join(["No model could be judged in another cohort.", *limits])
         return Answer(question, "not assessed", limits, None, table, notes.lines, summary)
@@ -94,15 +94,13 @@ def _lead(results: Results, deciding: pd.DataFrame, title: str) -> str:
     return f"{place} it never saw, {row['model']} has {title} {figure}."
 
 
-def _limits(rows: pd.DataFrame) -> list[str]:
+def _limits(rows: pd.DataFrame, sound: pd.DataFrame) -> list[str]:
     found = []
     if unscored := rows["estimate"].isna().sum():
         found.append(f"{unscored} of {counted(len(rows), 'validation')} could not be done.")
     if thin := (rows["weight_covered"] < MOST_MISSING).sum():
         found.append(f"{thin} had under half of the model's weight, and count for no verdict.")
-    if len(
-        own := where(well_covered(rows).dropna(subset="estimate"), scale=OWN)["cohort"].unique()
-    ):
+    if len(own := where(sound, scale=OWN)["cohort"].unique()):
         found.append(f"For {listed(own)}, on another scale, only the ranking is judged.")
     return found
 
