@@ -187,6 +187,7 @@ class CohortSpec(Section):
     drop_empty_samples: bool = False
     group: str | NamePattern | LookAlikes | Literal[False] | None = None
     batch: str | NamePattern | Literal[False] | None = None
+    shared_patients: dict[str, bool] = Field(default_factory=dict)
     standardize: bool | None = None
     subgroups: Names = Field(default_factory=list)
     adjust_for: Names = Field(default_factory=list)

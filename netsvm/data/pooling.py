@@ -27,6 +27,7 @@ def independent_rows(
         if name in ends and set(ends) & set(others):
             twice.append(ends[name])
     within = [pair for pair in pairs if pair["cohort"] == pair["other_cohort"] == name]
+    twice += [pair["sample"] for pair in within if pair["other_sample"] in twice]
     twice += [pair["other_sample"] for pair in within if pair["sample"] in twice]
     patient = data.samples["patient"]
     return np.setdiff1d(data.outcome_rows, np.flatnonzero(patient.isin(patient[twice])))

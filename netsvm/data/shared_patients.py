@@ -1,12 +1,14 @@
 """Finding one tumour under two names, from expression alone.
 
 Correlation by itself does not tell: unrelated tumours of one subtype can reach 0.8, more than
-many true pairs do. But only a true pair is far ahead of each side's next best match.
+many true pairs do. But a true pair is far ahead of each side's next best match. So are two
+tumours of a kind that nobody else has, which is why a few matches prove nothing by themselves.
 """
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
+from sklearn.metrics.pairwise import euclidean_distances
 
 from netsvm.arrays import Floats, Ints, Mask, ratio
 from netsvm.data.preprocessing import standardized
@@ -17,6 +19,10 @@ MOST_GENES, FEWEST_GENES, FEWEST_SAMPLES = 2000, 100, 10
 LARGEST_GROUP, FEWEST_GROUPS = 30, 6
 """Larger or fewer groups than this are subtypes or batches, rather than patients."""
 _LARGEST_LONE_GROUP = 8
+_FEWEST_IN_OVERLAP, _LEAST_OVERLAP = 6, 0.05
+_FEWEST_VALUES = 10
+_ROUNDING = 0.02
+"""Two copies are closer than this share of either one's usual distance from the other cohort."""
 COLUMNS = ["sample", "other_sample", "correlation", "runner_up"]
 
 
@@ -63,6 +69,28 @@ def matching_mutations(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFram
     runner_up = jaccard.max(axis=1)
     found = (best >= 0.8) & (runner_up < 0.5) & (both[rows, partner] >= 5)
     return _table(first.index, second.index[partner], best, runner_up)[found]
+
+
+def copies(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """List the pairs that are one measurement, whose values differ by no more than rounding."""
+    genes = _variable_genes(first, second)
+    # Two patients may agree by chance in a few genes, or in genes that take only a few values.
+    first, second = (
+        table.loc[table[genes].nunique(axis=1) >= _FEWEST_VALUES, genes]
+        for table in (first, second)
+    )
+    if first.empty or second.empty:
+        return pd.DataFrame(columns=COLUMNS[:2])
+    both = standardized(pd.concat([first, second])).to_numpy()
+    distance = euclidean_distances(both[: len(first)], both[len(first) :])
+    usual = np.minimum.outer(np.median(distance, axis=1), np.median(distance, axis=0))
+    own, other = np.nonzero(distance < _ROUNDING * usual)
+    return pd.DataFrame({"sample": first.index[own], "other_sample": second.index[other]})
+
+
+def are_too_many_for_chance(matches: int, smaller_size: int) -> bool:
+    """Tell an overlap of two cohorts from the few pairs that rare kinds of tumour give."""
+    return matches >= max(_FEWEST_IN_OVERLAP, _LEAST_OVERLAP * smaller_size)
 
 
 def replicates(expression: pd.DataFrame) -> pd.DataFrame:

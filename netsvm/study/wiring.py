@@ -77,7 +77,11 @@ class Wiring:
         return Step("network.load_identifiers", [], {"files": files}, kept=True)
 
     def _shared_patients(self) -> Step:
-        arguments = {"cohorts": list(self.cohorts.values()), "identifiers": self.identifiers}
+        arguments = {
+            "cohorts": list(self.cohorts.values()),
+            "stated": {name: spec.shared_patients for name, spec in self.config.cohorts.items()},
+            "identifiers": self.identifiers,
+        }
         return Step("shared_patients.find_shared_patients", [], arguments, kept=True)
 
     def _datasets(self) -> dict[Case, Step]:

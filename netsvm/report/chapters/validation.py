@@ -115,9 +115,10 @@ def shared_patient_exhibits(results: Results) -> Iterator[Exhibit]:
         table = counts.reset_index().set_axis(["Cohort", "Other cohort", "Pairs"], axis=1)
         yield Exhibit(
             "Shared patients",
-            "Pairs of samples that are very likely from one patient: they are each other's best "
-            "match by far, or agree in their names and in more. Weak matches are missed. "
-            "tables/shared_patients.tsv names them.",
+            "Pairs of samples that are each other's best match by far, or agree in their names "
+            "and in more. A pair in two cohorts is taken for one patient. A pair within a cohort "
+            "shares a fold, but may be two tumours of a rare kind. Weak matches are missed. "
+            "tables/shared_patients.tsv names the samples.",
             table=table,
         )
 

@@ -87,7 +87,7 @@ def credited(path: str, cite: Citations) -> str:
 def repeated_tumours(results: Results, cite: Citations) -> list[str]:
     """Say what was found, and then only what was really done about it."""
     pairs = results.rows("shared_patients")
-    search = "A search for repeated tumours by their values and names, which can miss some, found"
+    search = "A search for samples that match in values or names, which can miss some, found"
     skipped = [
         f"{first} and {second} were too small to be searched by their values."
         for first, second in results.facts.unsearched

@@ -78,7 +78,8 @@ def build_cohort(
         data, pairs = Dataset.build(nothing, spec.outcome.declared), pd.DataFrame()
     provenance = {
         "inputs": inputs,
-        "cohort": spec.model_dump(mode="json"),
+        # Model files carry this record, and they must name no sample.
+        "cohort": spec.model_dump(mode="json", exclude={"shared_patients"}),
         "features": {key: table.shape[1] for key, table in data.tables.items()},
     }
     return Cohort(

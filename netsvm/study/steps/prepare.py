@@ -24,8 +24,8 @@ def prepare(
     on_this_machine: bool = False,
 ) -> Findings:
     """The items of an iterable are only made when they are read, so `shared` is one of one item."""
-    require_answers(config, files, cohorts, networks)
     (patients,) = shared
+    require_answers(config, files, cohorts, networks, patients)
     findings = check(config, files, cohorts, networks, aligned, patients, pools, identifiers)
     for text in findings.warnings if prints_warnings else []:
         print(f"Warning: {text}", file=sys.stderr, flush=True)

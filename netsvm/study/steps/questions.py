@@ -24,7 +24,11 @@ _SAME_PATIENTS = "The samples that it was trained on had the names or the values
 
 
 def require_answers(
-    config: Config, files: Inputs, cohorts: Iterable[Cohort], networks: Iterable[Network]
+    config: Config,
+    files: Inputs,
+    cohorts: Iterable[Cohort],
+    networks: Iterable[Network],
+    shared: StepOutput,
 ) -> None:
     questions: list[Question] = []
     marks = {
@@ -35,6 +39,7 @@ def require_answers(
     doubts = {name: _NO_MARK for name, mark in marks.items() if mark == ""}
     for cohort in cohorts:
         own = [*_asked(cohort), *_about_covariates(config, cohort)]
+        own += [one for one in _asked(shared) if one.section == ("cohorts", cohort.name)]
         questions += _placed(own, ("cohorts", cohort.name), config.cohorts[cohort.name])
         for name, mark in marks.items():
             if mark and shares_patients(
