@@ -7,7 +7,7 @@ first use, because scikit-learn takes seconds to import and ``netsvm --help`` sh
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 _HOMES = {
     "Diffusion": "graph.kernels",

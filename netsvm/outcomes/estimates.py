@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
+from netsvm.arrays import Floats
 from netsvm.errors import NetsvmError
 
 LEVEL = 0.05
@@ -51,6 +52,11 @@ def wald(mean: float, error: float) -> Estimate:
 def exponential(log: Estimate) -> Estimate:
     with np.errstate(over="ignore"):
         return Estimate(np.exp(log.estimate), np.exp(log.low), np.exp(log.high), log.p_value)
+
+
+def effective_count(weights: Floats) -> float:
+    """Give the number of equal patients who hold as much information as these (Kish's formula)."""
+    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def wilson(share: float, count: float, level: float = LEVEL) -> tuple[float, float]:

@@ -78,7 +78,17 @@ def _from_third(stored: Stored) -> None:
         table["in_verdicts"] = shares.map(lambda share: share >= 0.5, "ignore")
 
 
-MIGRATIONS: dict[int, Callable[[Stored], None]] = {1: _from_first, 2: _from_second, 3: _from_third}
+def _from_fourth(stored: Stored) -> None:
+    """Format 4 judged within batches only the rankings, the hazard ratios and the gene sets."""
+    stored.facts["mixes_batches"] = True
+
+
+MIGRATIONS: dict[int, Callable[[Stored], None]] = {
+    1: _from_first,
+    2: _from_second,
+    3: _from_third,
+    4: _from_fourth,
+}
 """The step from each format to the next."""
 
 FORMAT = len(MIGRATIONS) + 1

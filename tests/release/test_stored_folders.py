@@ -8,6 +8,7 @@ import pytest
 from matplotlib import pyplot
 
 from netsvm import NetsvmError, load_results
+from netsvm.report.store import read_results
 from tests.project import WORLD
 
 ARCHIVES = Path(__file__).parent / "folders"
@@ -18,7 +19,7 @@ def unpacked(version, folder):
     return folder
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_stored_folder_gives_its_tables_verdicts_figures_and_models(version, tmp_path):
     analysis = load_results(unpacked(version, tmp_path))
     for file in (tmp_path / "tables").glob("*.tsv"):
@@ -44,6 +45,14 @@ def test_a_stored_folder_is_saved_again_if_it_has_all_that_a_report_needs(tmp_pa
     second = load_results(unpacked(2, tmp_path / "second"))
     second.save(tmp_path / "again")
     pd.testing.assert_frame_equal(load_results(tmp_path / "again").verdicts, second.verdicts)
+
+
+def test_curves_that_were_made_across_batches_are_never_said_to_be_within_them(tmp_path):
+    load_results(unpacked(4, tmp_path / "fourth")).save(tmp_path / "again")
+    page = (tmp_path / "again/report.html").read_text(encoding="utf-8")
+    assert "Run the study again" in page
+    assert "median score" not in page
+    assert read_results(tmp_path / "again").facts.mixes_batches
 
 
 def test_a_folder_with_a_part_missing_or_from_the_future_is_refused(tmp_path):

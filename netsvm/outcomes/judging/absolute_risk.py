@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from netsvm.arrays import Floats, Ints, Mask, mean_ranks, spread
+from netsvm.arrays import Floats, Ints, Mask, mean_ranks, share, spread
 from netsvm.outcomes import newton
 from netsvm.outcomes.estimates import Estimate, UnavailableError, exponential, wald, wilson
 from netsvm.outcomes.judging import survival
@@ -53,6 +53,9 @@ class Occurrence:
         if np.isnan(risk).any():
             raise UnavailableError("the horizon is beyond the training patients' follow-up")
 
+    def expected(self, risk: Floats, rows: Mask) -> float:
+        return float(risk[rows].mean())
+
     def observed(self, rows: Mask) -> tuple[float, float, float, float]:
         """Give the share of these patients with the event, its interval and its standard error."""
         share = float(self.labels[rows].mean())
@@ -92,7 +95,8 @@ class Occurrence:
         rows = []
         for number in range(group.max() + 1):
             members = (group == number) | (number == 0)
-            rows.append((number, members.sum(), risk[members].mean(), *self.observed(members)[:3]))
+            expected = self.expected(risk, members)
+            rows.append((number, members.sum(), expected, *self.observed(members)[:3]))
         columns = ["group", "patients", "expected", "observed", "low", "high"]
         return pd.DataFrame(rows, columns=columns)
 
@@ -156,11 +160,12 @@ class EventBy(Occurrence):
 
 
 def auc_over_time(
-    time: Floats, status: Floats, parts: Iterable[tuple[Ints, Floats]]
+    time: Floats, status: Floats, parts: Iterable[tuple[Ints, Floats]], batch: Ints | None = None
 ) -> pd.DataFrame:
     """Give the AUC for an event by each of many times, as its mean over the parts.
 
     A part is some rows, such as a test fold, and their decisions. All patients set the weights.
+    A part's AUC is the mean over its batches, by their numbers of patients.
     """
     event_times = np.sort(time[status == 1])
     if len(event_times) < FEWEST_AT_A_TIME:
@@ -173,10 +178,17 @@ def auc_over_time(
     at_times = [horizon_weights(time, status, moment) for moment in times]
     cases = np.column_stack([weights * (labels == 1) for labels, weights in at_times])
     controls = np.column_stack([weights * (labels == 0) for labels, weights in at_times])
-    curves = []
-    for rows, decision in parts:
+
+    def areas(rows: Ints, decision: Floats) -> Floats:
         # Each patient enters twice, as a case and as a control; at any time one has the weight 0.
         labels = np.repeat([1.0, 0.0], len(rows))
         weights = np.vstack([cases[rows], controls[rows]])
-        curves.append(auc(labels, np.tile(decision, 2), weights))
+        return np.asarray(auc(labels, np.tile(decision, 2), weights))
+
+    curves = []
+    for rows, decision in parts:
+        own = np.zeros(len(rows)) if batch is None else batch[rows]
+        names, sizes = np.unique(own, return_counts=True)
+        by_batch = np.array([areas(rows[own == name], decision[own == name]) for name in names])
+        curves.append(share(sizes @ np.nan_to_num(by_batch), sizes @ ~np.isnan(by_batch)))
     return pd.DataFrame({"time": times, "auc": pd.DataFrame(curves).mean()})

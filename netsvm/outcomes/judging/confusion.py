@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats, Ints, Mask
-from netsvm.outcomes.estimates import wilson
+from netsvm.outcomes.estimates import effective_count, wilson
 
 
 def confusion_matrix(classes: Sequence[str], y: Ints, predicted: Ints) -> pd.DataFrame:
@@ -17,24 +17,27 @@ def confusion_matrix(classes: Sequence[str], y: Ints, predicted: Ints) -> pd.Dat
 
 
 def class_rates(classes: Sequence[str], y: Ints, predicted: Ints, weights: Floats) -> pd.DataFrame:
-    """Give each class's sensitivity, specificity and predictive values, with Wilson's intervals."""
+    """Give each class's sensitivity, specificity and predictive values, with Wilson's intervals.
+
+    The patients' `weights` are one row for all classes, or a row for each.
+    """
     rows = []
-    for number, name in enumerate(classes):
+    by_class = np.broadcast_to(weights, (len(classes), len(y)))
+    for number, (name, own) in enumerate(zip(classes, by_class, strict=True)):
         members = y == number
         called = predicted == number
         row = {"class": name, "patients": members.sum()}
-        row |= _rate("sensitivity", called[members], weights[members])
-        row |= _rate("specificity", ~called[~members], weights[~members])
-        row |= _rate("ppv", members[called], weights[called])
-        row |= _rate("npv", ~members[~called], weights[~called])
+        row |= _rate("sensitivity", called[members], own[members])
+        row |= _rate("specificity", ~called[~members], own[~members])
+        row |= _rate("ppv", members[called], own[called])
+        row |= _rate("npv", ~members[~called], own[~called])
         rows.append(row)
     return pd.DataFrame(rows)
 
 
 def _rate(name: str, right: Mask, weights: Floats) -> dict[str, float]:
-    if not len(right):
+    if not weights.any():
         return {}
     share = float(np.average(right, weights=weights))
-    # Unequal weights hold less information than their number of patients (Kish's formula).
-    low, high = wilson(share, weights.sum() ** 2 / (weights @ weights))
+    low, high = wilson(share, effective_count(weights))
     return {name: share, f"{name}_low": low, f"{name}_high": high}

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from netsvm.arrays import Floats, Mask
+from netsvm.arrays import Floats, Ints, Mask
 from netsvm.outcomes.estimates import Z
 from netsvm.outcomes.follow_up import CLASSES
 from netsvm.outcomes.forecast import Forecast, UnseenFold
@@ -29,11 +29,11 @@ class FollowUpJudge(TwoClassJudge):
 
     def descriptions(self, forecast: Forecast, folds: Sequence[UnseenFold] = ()) -> Tables:
         hazards = Hazards(self.patients, forecast, self._horizons, folds)
-        return hazards.tables() | super().descriptions(forecast)
+        return hazards.tables() | super().descriptions(forecast, folds)
 
-    def over_time(self, folds: Sequence[UnseenFold]) -> Tables:
+    def over_time(self, folds: Sequence[UnseenFold], batch: Ints | None = None) -> Tables:
         parts = [(fold.rows, fold.forecast.score) for fold in folds]
-        return {"auc_over_time": auc_over_time(self._time, self._status, parts)}
+        return {"auc_over_time": auc_over_time(self._time, self._status, parts, batch)}
 
     def effects_among(
         self, members: Mask, forecast: Forecast, folds: Sequence[UnseenFold] = ()

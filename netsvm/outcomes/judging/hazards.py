@@ -13,6 +13,7 @@ from netsvm.outcomes.judging import survival
 from netsvm.outcomes.judging.covariates import Design
 from netsvm.outcomes.judging.hazard_ratios import ScoredPatients, ratios
 from netsvm.outcomes.judging.judge import Patients, Tables
+from netsvm.outcomes.judging.within_batches import centred
 from netsvm.outcomes.partial_likelihood import cox_regression
 from netsvm.outcomes.time_metrics import status_of
 
@@ -31,6 +32,8 @@ class Hazards:
         folds: Sequence[UnseenFold] = (),
     ) -> None:
         samples = patients.samples
+        if (batch := patients.batches(folds)) is not None:
+            forecast, folds = centred(forecast, folds, batch)
         self._time, self._event = patients.column("time"), patients.column("event")
         self._covariates = patients.covariates
         self._forecast = forecast

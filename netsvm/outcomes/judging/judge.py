@@ -36,6 +36,12 @@ class Patients:
     def column(self, name: str) -> Floats:
         return np.asarray(self.samples[name].to_numpy(dtype=float))
 
+    def batches(self, folds: Sequence[UnseenFold]) -> Ints | None:
+        """Number the batches if there are several, and the `folds`' models were trained on them."""
+        if not folds or self.samples["batch"].nunique() < 2:
+            return None
+        return np.asarray(pd.factorize(self.samples["batch"])[0])
+
     @cached_property
     def counts(self) -> Floats:
         """How often each row is drawn in each bootstrap. The first column is the cohort itself."""
@@ -145,8 +151,8 @@ class Judge(ABC):
                 drawn = row.pop("bootstraps", None)
                 yield Effect(row, row["estimate"], drawn.error) if drawn else Effect(row)
 
-    def over_time(self, folds: Sequence[UnseenFold]) -> Tables:
-        """Give the tables that score each fold on its own."""
+    def over_time(self, folds: Sequence[UnseenFold], batch: Ints | None = None) -> Tables:
+        """Give the tables that score each fold on its own, and within any batches."""
         return {}
 
     def in_other_cohort(self, forecast: Forecast) -> Tables:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.report.chapters.rows import places
+from netsvm.report.chapters.rows import EVENED, about_batches, places
 from netsvm.report.methods.models import describe_threshold
 from netsvm.report.parts import Exhibit
 from netsvm.report.results import Results
@@ -19,9 +19,12 @@ def confusion_exhibits(results: Results) -> Iterator[Exhibit]:
         if rates.empty:
             continue
         cells = results.rows("confusion", **choice.as_trained)
+        is_evened = results.is_described_within_batches(choice.cohort)
         lines = []
         for row, place in zip(rates.to_dict("records"), places(rates), strict=True):
             own = cells[(cells["cohort"] == row["cohort"]) & (cells["label"] == row["class"])]
+            if is_evened and row["cohort"] == choice.cohort:
+                own = own[:0]  # The counts are across the batches.
             line = {"Cohort": place, "True class": row["class"]}
             for name, count in zip(own["predicted"], own["patients"], strict=True):
                 line[f"Called {name}"] = f"{count:,.0f}"
@@ -38,7 +41,8 @@ def confusion_exhibits(results: Results) -> Iterator[Exhibit]:
             "it. PPV is the share of those called a class who are in it, and NPV the share of the "
             "others who are not; these two change with how common the class is. With follow-up, "
             "the counts leave out the patients censored before the horizon, and the shares are "
-            "weighted to make up for them.",
+            "weighted to make up for them."
+            + about_batches(results, choice.cohort, f"it has no counts, and {EVENED}"),
             choice.of_model,
             table=without_blanks(table[[*table.columns.drop(last), *last]]),
         )

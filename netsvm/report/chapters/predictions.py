@@ -7,7 +7,7 @@ import pandas as pd
 
 from netsvm.outcomes.classes import SeveralClasses, TwoClasses
 from netsvm.outcomes.number import Number
-from netsvm.report.chapters.rows import batch_warnings
+from netsvm.report.chapters.rows import about_batches
 from netsvm.report.parts import Choice, Exhibit
 from netsvm.report.results import Results
 
@@ -37,17 +37,20 @@ def roc_curve(positive: pd.Series, decision: pd.Series, weight: pd.Series) -> pd
 
 def _against_observed(results: Results, choice: Choice) -> Exhibit:
     means = _out_of_fold(results, choice, choice.model)
-    counts, *edges = np.histogram2d(means["label"].astype(float), means["decision"], GRID)
+    values = means[["label", "decision"]].astype(float)
+    if results.is_described_within_batches(choice.cohort):
+        values += values.mean() - values.groupby(means["batch"]).transform("mean")
+    counts, *edges = np.histogram2d(values["label"], values["decision"], GRID)
     middles = [(ends[1:] + ends[:-1]) / 2 for ends in edges]
     cells = pd.MultiIndex.from_product(middles, names=["observed", "predicted"])
     table = pd.DataFrame({"patients": counts.ravel()}, cells).query("patients > 0").reset_index()
     return Exhibit(
         "Predictions",
         "The patients' mean predictions by the models that did not see them. They are counted on "
-        "a grid, so that no single patient's values show: a larger dot holds more patients.",
+        "a grid, so that no single patient's values show: a larger dot holds more patients."
+        + about_batches(results, choice.cohort, "each is shifted to the cohort's means"),
         choice.of_class,
         [choice.picture("predictions", table)],
-        warnings=batch_warnings(results, choice.cohort),
         is_lead=True,
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from netsvm.outcomes.responses import Endpoint
-from netsvm.report.chapters.rows import batch_warnings, estimator, remark_on_genes
+from netsvm.report.chapters.rows import about_batches, estimator, remark_on_genes
 from netsvm.report.parts import Choice, Exhibit
 from netsvm.report.results import Results
 from netsvm.report.tables import OWN
@@ -55,6 +55,8 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
             captions[cohort] += f"\nHR {interval(ratio['estimate'], ratio['low'], ratio['high'])}"
         if cohort in split_at_median:
             captions[cohort] += "\nsplit at its median"
+        if own and results.is_described_within_batches(cohort):
+            captions[cohort] += "\nsplit at each batch's median"
         if remark := remark_on_genes(by_metric["log_rank"]):
             captions[cohort] += f"\n{remark}"
     # Only each cohort's first row has its words, which keeps the numbers small enough for the page.
@@ -72,12 +74,12 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
         "learned in training, unless a panel says otherwise. A tick marks a patient whose "
         "follow-up ended without an event, and a curve ends where few remain at risk. Out of fold, "
         "ratios and tests compare patients within folds, and allow for shared training sets. "
-        "Where the hazards are not proportional, the ratio is given for two periods.",
+        "Where the hazards are not proportional, the ratio is given for two periods."
+        + about_batches(results, choice.cohort, "each is split at its own median score"),
         choice.of_model,
         [choice.picture("survival", curves)],
         table.reset_index(names="Cohort"),
         notes.lines,
-        warnings=batch_warnings(results, choice.cohort),
         is_lead=len(captions) <= MOST_UNFOLDED,
     )
 

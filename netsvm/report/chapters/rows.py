@@ -12,6 +12,7 @@ from netsvm.report.results import Results
 from netsvm.report.wording import gain, interval, number, patients
 
 UNCLEAR, NOT_COMPARED = "unclear", "not compared"
+EVENED = "its patients are weighted as if the outcome were equally common in each"
 _TITLES = {"train": "Trained on", "cohort": "Cohort", "network": "Network", "model": "Model"}
 
 
@@ -51,14 +52,13 @@ def endpoint_warnings(results: Results, cohorts: Iterable[str]) -> list[str]:
     return list(filter(None, [different_endpoints({n: e for n, e in declared.items() if e})]))
 
 
-def batch_warnings(results: Results, cohort: str) -> list[str]:
-    """Warn of a picture that mixes batches which differ in their outcome."""
+def about_batches(results: Results, cohort: str, remedy: str) -> str:
+    """Give the end of a caption, which says what was done about batches that tell the outcome."""
     if not results.is_judged_within_batches(cohort):
-        return []
-    return [
-        f"The picture of {cohort} mixes its batches, which differ in their outcome. It can look "
-        "better than the model is, so go by the scorecard, which judges within batches."
-    ]
+        return ""
+    if results.facts.mixes_batches:
+        remedy = "this can flatter a model. Run the study again to have it within batches"
+    return f" The batches of {cohort} differ in their outcome, so {remedy}."
 
 
 def remark_on_genes(row: Mapping[Any, Any]) -> str:

@@ -69,6 +69,11 @@ def survival(results: Results, cite: Citations) -> list[str]:
         f"curves {cite(curves.lower().replace('-', '_'))}. Hazard ratios came from Cox models "
         f"with Efron's rule for ties {cite('cox', 'efron')}."
     )
+    if cohorts := list(filter(results.is_described_within_batches, rows["train"].unique())):
+        sentences.append(
+            f"In the cross-validation of {listed(cohorts)}, each batch was split at its own median "
+            "score instead, and the models were stratified by batch."
+        )
     if rows.query("metric == 'log_rank' and train == cohort")["p_value"].count():
         sentences.append(
             "For out-of-fold scores, those models and the log-rank test were stratified by fold, "

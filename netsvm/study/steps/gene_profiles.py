@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats
+from netsvm.config.run import Config
 from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import standardized
+from netsvm.evaluation.batches import telling_batches
 from netsvm.evaluation.nested import concatenate
 from netsvm.evaluation.per_patient import one_per_patient
 from netsvm.evaluation.weights import OPENING
@@ -24,10 +26,10 @@ FEWEST_IN_GROUP = 5
 
 
 def profile_genes(
-    cohort: Cohort, folds: Iterable[StepOutput], fits: Iterable[FinalModel]
+    config: Config, cohort: Cohort, folds: Iterable[StepOutput], fits: Iterable[FinalModel]
 ) -> StepOutput:
     """The scores are those of the test folds. The final model's would flatter the outcomes."""
-    data = cohort.data.with_outcome()
+    data = telling_batches(cohort.data.with_outcome(), config.validation.leave_one_batch_out)
     unseen: dict[str, list[UnseenFold]] = defaultdict(list)
     for part in folds:
         unseen[part.names["model"]] += list(part.tables["forecasts"]["unseen"])
@@ -46,6 +48,8 @@ def _profiles(data: Dataset, score: Floats, genes: list[str], label: str) -> pd.
     values = np.column_stack([score, standardized(data.all_genes[genes])])
     patients, means = one_per_patient(data, values)
     count = min(GROUPS, patients.samples["patient"].nunique() // FEWEST_IN_GROUP)
+    if patients.samples["batch"].nunique() > 1:
+        means = _within_batches(means, patients.samples["batch"].to_numpy())
     group = 1 + np.argsort(np.argsort(means[:, 0], kind="stable")) * count // len(means)
     rows = []
     for number in range(1, count + 1):
@@ -56,6 +60,14 @@ def _profiles(data: Dataset, score: Floats, genes: list[str], label: str) -> pd.
             about | {"gene": g, "expression": e} for g, e in zip(genes, expression, strict=True)
         ]
     return pd.DataFrame(rows)
+
+
+def _within_batches(values: Floats, batch: np.ndarray) -> Floats:
+    """Turn the score, in the first column, into its place in the batch, and centre the genes."""
+    by_batch = pd.DataFrame(values).groupby(batch)
+    place = (by_batch[0].rank() - 0.5) / by_batch[0].transform("size")
+    genes = values - by_batch.transform("mean").to_numpy()
+    return np.column_stack([place, genes[:, 1:]])
 
 
 def _outcome(patients: Dataset, members: np.ndarray, label: str) -> dict[str, float]:
