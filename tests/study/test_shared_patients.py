@@ -6,9 +6,10 @@ import pytest
 import yaml
 
 import netsvm
+from benchmarks.splits import searched
 from netsvm import NetsvmError
 from netsvm.questions import UnansweredError, answered
-from tests.project import prepared, questions_of, run_study, small_config
+from tests.project import FOLLOW_UP, prepared, questions_of, run_study, small_config
 from tests.study.test_questions import CLASSES, keys_asked, saved, study
 
 
@@ -73,6 +74,26 @@ def test_copies_do_not_vouch_for_a_lone_match(tmp_path):
     second[0].iloc[10:20] = first[0].iloc[10:20]
     (question,) = questions_of(on_disk(tmp_path, first, second))
     assert question.answers[0].value == {"zq0x": True}
+
+
+@pytest.mark.parametrize(
+    ("form", "size", "outcome"),
+    [("TCGA-{:02}-{:04}", 2, CLASSES), ("H{}_{}", 8, CLASSES), ("H{}_{}", 2, FOLLOW_UP)],
+)
+def test_a_hospitals_code_is_no_patients_name(tmp_path, form, size, outcome):
+    """Each hospital leaves its mark on the profiles, and has a usual first follow-up."""
+    rng = np.random.default_rng(0)
+    marks = rng.normal(0, 0.7, (20, 150)).repeat(size, axis=0)
+    cohorts = {}
+    for start, name in enumerate("ab"):
+        expression, sheet = tumours(rng, name, 20 * size)
+        sheet["years"] = rng.uniform(1, 9, len(sheet))
+        sheet.iloc[::size, 1] = np.linspace(1, 9, 20)
+        sheet["relapse"] = 1 * (sheet["response"] == "poor")
+        names = [form.format(n // size, 1000 * start + n) for n in range(len(sheet))]
+        tables = [table.set_axis(names) for table in (expression + marks, sheet)]
+        cohorts[name] = saved(tmp_path, name, *tables, outcome)
+    assert searched(cohorts)[1].empty
 
 
 def test_an_answer_is_final_and_covers_only_its_samples(tmp_path):

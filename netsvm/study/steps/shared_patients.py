@@ -20,7 +20,7 @@ from netsvm.data.shared_patients import (
 )
 from netsvm.errors import counted
 from netsvm.io.names.identifiers import IdentifierMap, match_names
-from netsvm.io.names.samples import match_samples
+from netsvm.io.names.samples import barcode_patient, match_samples
 from netsvm.io.samples.column_values import as_text
 from netsvm.logbook import Logbook
 from netsvm.names import CLINICAL, EXPRESSION
@@ -32,6 +32,8 @@ from netsvm.study.steps.match_answers import (
     require_samples,
 )
 from netsvm.study.steps.outputs import Cohort, StepOutput
+
+_MOST_SAMPLES = 4
 
 
 def find_shared_patients(
@@ -107,9 +109,19 @@ def _patient_names(data: Dataset) -> Iterator[pd.Series]:
     sheet = data.tables[CLINICAL]
     columns = [as_text(sheet[title]) for title in identifier_columns(sheet)]
     parts = [stems(sheet.index, pattern) for pattern in NAME_PATTERNS]
-    for names in (data.samples["patient"], *parts, *columns):
+    guesses = [names for names in (*parts, *columns) if _could_name_patients(names, data.samples)]
+    for names in (data.samples["patient"], *guesses):
         distinct = names.dropna().drop_duplicates()
         yield pd.Series(distinct.index, distinct.to_numpy())
+
+
+def _could_name_patients(names: pd.Series, samples: pd.DataFrame) -> bool:
+    """Tell patients from hospitals, whose samples are many or differ in barcode or follow-up."""
+    facts = samples[["time"]].assign(barcode=samples.index.map(barcode_patient))
+    groups = facts.groupby(names)
+    differ = (groups.nunique() > 1).any(axis=1)
+    sizes = groups.size()
+    return bool(sizes.mean() <= _MOST_SAMPLES and differ.sum() <= (sizes > 1).sum() / 2)
 
 
 def _under_names_of(first: Dataset, second: Dataset, identifiers: IdentifierMap | None) -> Dataset:
