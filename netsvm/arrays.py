@@ -69,6 +69,15 @@ def levels(scores: Floats) -> Ints:
     return level
 
 
+def mean_of_known(values: Floats, weights: Any) -> Any:
+    """Average the rows by their weights, leaving out each NaN.
+
+    >>> mean_of_known(np.array([[1.0, np.nan], [4.0, 2.0]]), np.array([2, 1])).tolist()
+    [2.0, 2.0]
+    """
+    return share(weights @ np.nan_to_num(values), weights @ ~np.isnan(values))
+
+
 def share(part: Any, whole: Any) -> Any:
     """Divide, with NaN wherever the whole is nothing."""
     return part / np.where(whole > 0, whole, np.nan)

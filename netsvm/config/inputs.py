@@ -195,6 +195,13 @@ class CohortSpec(Section):
     matrices: dict[Name, ExpressionFile] = Field(default_factory=dict)
     kernels: dict[Name, File] = Field(default_factory=dict)
 
+    @field_validator("shared_patients", mode="before")
+    @classmethod
+    def _one_answer_for_each_sample(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise ValueError("give true or false for each sample, as in {S1: true, S2: false}.")
+        return given
+
     @property
     def files(self) -> dict[str, ExpressionFile]:
         """The expression and the further matrices, by name."""

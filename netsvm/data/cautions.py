@@ -23,7 +23,7 @@ def caution(data: Dataset, logbook: Logbook) -> None:
     if batch_goes_with_outcome(data):
         logbook.note(
             "The batch is associated with the outcome, so a model can score well by recognising "
-            "the batch. Its cross-validated performance is given within batches too."
+            "the batch. Models are therefore judged within the batches."
         )
 
 

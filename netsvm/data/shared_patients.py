@@ -15,7 +15,7 @@ from netsvm.data.preprocessing import standardized
 
 LEAD = 0.6
 """How far a pair's correlation must exceed the runner-up's, on Fisher's z scale."""
-MOST_GENES, FEWEST_GENES, FEWEST_SAMPLES = 2000, 100, 10
+MOST_GENES, FEWEST_GENES, FEWEST_SAMPLES = 2000, 40, 10
 LARGEST_GROUP, FEWEST_GROUPS = 30, 6
 """Larger or fewer groups than this are subtypes or batches, rather than patients."""
 _LARGEST_LONE_GROUP = 8

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Ints, share
+from netsvm.arrays import Ints, mean_of_known
 from netsvm.data.cautions import batch_goes_with_outcome
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation.summaries import Folds, Measure
+from netsvm.names import EXPRESSION
 from netsvm.outcomes.base import Score, Scorer
 from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.metrics import RANKINGS, WITHIN_BATCHES
 
-FEWEST_TO_SCORE = 3
-_NO_PAIRS = "no batch has patients who can be compared"
+_NO_PAIRS = "the outcome cannot be told from the batch: no batch has patients who differ in it"
 _ACROSS = "the batch goes with the outcome, so only rankings within batches are compared"
 
 
@@ -31,6 +31,14 @@ def telling_batches(data: Dataset, are_folds: bool = False) -> Dataset:
     return replace(data, samples=data.samples.assign(batch=""))
 
 
+def without_batch_means(data: Dataset) -> Dataset:
+    """Centre the expression in each batch, if the batches go with the outcome."""
+    if telling_batches(data.with_outcome()).samples["batch"].nunique() < 2:
+        return data
+    means = data.expression.groupby(data.samples["batch"]).transform("mean")
+    return replace(data, tables=data.tables | {EXPRESSION: data.expression - means})
+
+
 def fold_scorer(data: Dataset, rows: Ints) -> Scorer:
     """Give the outcome's scorer of `rows`. With several batches, it adds the rankings within them.
 
@@ -42,7 +50,7 @@ def fold_scorer(data: Dataset, rows: Ints) -> Scorer:
     batch = data.samples["batch"].to_numpy()[rows]
     usable = data.outcome.usable(data.samples)[rows]
     parts = [batch == name for name in pd.unique(batch)]
-    parts = [inside for inside in parts if usable[inside].sum() >= FEWEST_TO_SCORE]
+    parts = [inside for inside in parts if usable[inside].sum() > 1]
     scorers = [data.outcome.scorer(data.samples, rows[inside]) for inside in parts]
     sizes = np.array([inside.sum() for inside in parts])
 
@@ -64,7 +72,7 @@ def _mean(overall: Score, by_batch: list[Score], sizes: Ints) -> Score:
     known = ~np.isnan(values)
     return overall._replace(
         metric=WITHIN_BATCHES[overall.metric].name,
-        value=float(share(sizes[known] @ values[known], sizes[known].sum())),
+        value=float(mean_of_known(values, sizes)),
         note=overall.note or ("" if known.any() else _NO_PAIRS),
         cases=sum(score.cases for score in by_batch if not np.isnan(score.value)),
     )

@@ -90,7 +90,8 @@ class _Half:
         self.statistic: Floats = own_statistic(samples.data, samples.values[EXPRESSION])
         self.scores = {way: _scores(fit, samples, cohort) for way, fit in fits.items()}
         self.tops = {
-            way: _top_genes(fit.loadings(), fit.genes, depth, rng) for way, fit in fits.items()
+            way: _top_genes(fit.loadings(samples.batch), fit.genes, depth, rng)
+            for way, fit in fits.items()
         }
         self.tops["_univariate"] = _top_genes(self.statistic, None, depth, rng)
 

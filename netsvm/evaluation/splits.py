@@ -53,7 +53,8 @@ def assign_folds(data: Dataset, folds: int, rng: np.random.Generator) -> Ints:
         if data.samples["fold_group"].equals(data.samples["patient"]):
             raise
         raise NetsvmError(
-            f"{error} Samples that look alike share a fold; `group: false` lets them be parted."
+            f"{error} The samples of a small batch share a fold. So do samples that look alike, "
+            "which `group: false` lets be parted."
         ) from None
     return np.asarray(fold)
 

@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from netsvm.arrays import Floats, Mask
 from netsvm.data.dataset import Dataset
-from netsvm.evaluation.batches import FEWEST_TO_SCORE, fold_scorer
+from netsvm.evaluation.batches import fold_scorer
 from netsvm.evaluation.per_patient import judge_of
 from netsvm.evaluation.summaries import Folds
 from netsvm.outcomes.base import Score
@@ -19,6 +19,7 @@ from netsvm.outcomes.judging.judge import Effect
 from netsvm.outcomes.judging.survival import FEWEST_EVENTS
 from netsvm.outcomes.metrics import AUC, C_INDEX, METRICS, RANKINGS, WITHIN_BATCHES
 
+FEWEST_TO_SCORE = 3
 _TOO_FEW = "too few patients of these are in a fold"
 
 

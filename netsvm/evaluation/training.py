@@ -41,7 +41,7 @@ class Trained:
     @cached_property
     def model(self) -> Model:
         ties = stream(self.samples.seed, "ranks")
-        return self.fit.model(self.samples.encoders, self.response, ties)
+        return self.fit.model(self.samples.encoders, self.response, ties, self.samples.batch)
 
     @property
     def bare_model(self) -> Model:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from netsvm.arrays import Floats, stream
+from netsvm.arrays import Floats, Ints, stream
 from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import CovariateEncoder, Scaler, covariate_columns
 from netsvm.evaluation.grid import ModelGrid
@@ -49,6 +49,11 @@ class TrainingSet:
             name: encode(self.data.tables[name]) for name, encode in self.encoders.items()
         }
         self._calibration: dict[int, list[Split]] = {}
+
+    @property
+    def batch(self) -> Ints:
+        """The number of each sample's batch."""
+        return np.unique(self.data.samples["batch"], return_inverse=True)[1]
 
     @cached_property
     def inner_folds(self) -> list[tuple[Split, Callable[[Floats], float]]]:

@@ -58,12 +58,16 @@ class Fit(ABC):
         """Give the expression's part of the decisions."""
 
     @abstractmethod
-    def loadings(self) -> Floats:
-        """Give each used gene's correlation with that part, by output."""
+    def loadings(self, batch: Ints | None = None) -> Floats:
+        """Give each used gene's correlation with that part, by output, within any batches."""
 
     @abstractmethod
     def model(
-        self, encoders: Mapping[str, Encoder], response: Response, ties: np.random.Generator | None
+        self,
+        encoders: Mapping[str, Encoder],
+        response: Response,
+        ties: np.random.Generator | None,
+        batch: Ints | None = None,
     ) -> Model:
         """Give the model that stands alone. Without `ties`, it has no table of genes."""
 
@@ -100,10 +104,10 @@ class KernelFit(Fit):
     def of_genes(self) -> Floats:
         return np.sum([part.source.decisions(part.solution) for part in self.on_genes], axis=0)
 
-    def loadings(self) -> Floats:
-        return loadings(self.on_genes[0].source.values, self.of_genes())
+    def loadings(self, batch: Ints | None = None) -> Floats:
+        return loadings(self.on_genes[0].source.values, self.of_genes(), batch)
 
-    def gene_measures(self) -> dict[str, Floats]:
+    def gene_measures(self, batch: Ints | None = None) -> dict[str, Floats]:
         """Give the used genes' weights, scores and loadings.
 
         Smoothing shrinks well-connected genes most. The score undoes that: it is the weight over
@@ -116,10 +120,18 @@ class KernelFit(Fit):
             total = sum(part.share for part in parts)
             mixed = [ratio(part.share, total) * part.source.smoothed for part in parts]
             deviation = np.sum(mixed, axis=0).std(axis=0)
-        return {"weight": weights, "score": ratio(weights, deviation), "loading": self.loadings()}
+        return {
+            "weight": weights,
+            "score": ratio(weights, deviation),
+            "loading": self.loadings(batch),
+        }
 
     def model(
-        self, encoders: Mapping[str, Encoder], response: Response, ties: np.random.Generator | None
+        self,
+        encoders: Mapping[str, Encoder],
+        response: Response,
+        ties: np.random.Generator | None,
+        batch: Ints | None = None,
     ) -> Model:
         components: dict[str, Component] = {}
         for table, source, solution, _ in self.parts:
@@ -135,7 +147,7 @@ class KernelFit(Fit):
             kind = "coefficient" if isinstance(own.terms[0], LinearTerm) else "mean gradient"
             genes = own.encoder.features
             weights = gene_table(
-                genes, response.outputs, self.gene_measures(), self.degree, kind, ties
+                genes, response.outputs, self.gene_measures(batch), self.degree, kind, ties
             )
         return Model(response, components, self.intercept, weights)
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats, Ints, ratio, spread
+from netsvm.arrays import Floats, Ints, centred_within, ratio, spread
 
 TOP_GENES = 100
 
@@ -24,8 +24,14 @@ def top_count(candidates: int, most: int = TOP_GENES) -> int:
     return min(most, math.ceil(candidates / 5))
 
 
-def loadings(values: Floats, decisions: Floats) -> Floats:
-    """Correlate each column of `decisions` with each gene; 0 where either has one value."""
+def loadings(values: Floats, decisions: Floats, batch: Ints | None = None) -> Floats:
+    """Correlate each column of `decisions` with each gene; 0 where either has one value.
+
+    With several batches, only the differences within them count.
+    """
+    if batch is not None and np.ptp(batch):
+        # Rounding keeps what is constant in every batch from leaving errors to be correlated.
+        values, decisions = (centred_within(own, batch).round(10) for own in (values, decisions))
     centred = decisions - decisions.mean(axis=0)
     covariance = centred.T @ values / len(values)
     return ratio(covariance, np.outer(spread(decisions), spread(values)))

@@ -120,11 +120,15 @@ class EstimatorFit(Fit):
         X[others] = np.tile(X[others].mean(), (len(X), 1))
         return self.gain * self.decider.on(X)
 
-    def loadings(self) -> Floats:
-        return loadings(self.learner.values[EXPRESSION], self.of_genes())
+    def loadings(self, batch: Ints | None = None) -> Floats:
+        return loadings(self.learner.values[EXPRESSION], self.of_genes(), batch)
 
     def model(
-        self, encoders: Mapping[str, Encoder], response: Response, ties: np.random.Generator | None
+        self,
+        encoders: Mapping[str, Encoder],
+        response: Response,
+        ties: np.random.Generator | None,
+        batch: Ints | None = None,
     ) -> Model:
         learner = self.learner
         components = {name: Component(encoder, []) for name, encoder in learner.encoders.items()}
@@ -132,7 +136,7 @@ class EstimatorFit(Fit):
         if ties is not None:
             slopes = self._nearest_line()
         if ties is not None and EXPRESSION in components:
-            loading = self.loadings()
+            loading = self.loadings(batch)
             measures = {"weight": loading * np.nan, "score": loading * np.nan, "loading": loading}
             genes = learner.encoders[EXPRESSION].features
             table = gene_table(genes, response.outputs, measures, learner.smoother.degree, "", ties)

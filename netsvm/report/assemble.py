@@ -9,6 +9,7 @@ import pandas as pd
 from netsvm.config.run import Config
 from netsvm.data.dataset import Dataset
 from netsvm.data.scale import Scale
+from netsvm.evaluation.batches import telling_batches
 from netsvm.graph.network import GeneNetwork
 from netsvm.logbook import Logbook, shareable
 from netsvm.names import CLINICAL
@@ -30,6 +31,7 @@ class CohortDescription(NamedTuple):
     characteristics: pd.DataFrame
     scales: dict[str, Scale]
     gaps: int
+    has_telling_batches: bool
 
 
 def describe_cohort(config: Config, name: str, data: Dataset) -> CohortDescription:
@@ -46,6 +48,7 @@ def describe_cohort(config: Config, name: str, data: Dataset) -> CohortDescripti
         described.assign(cohort=name),
         data.scales,
         sum(int(data.tables[matrix].isna().to_numpy().sum()) for matrix in data.scales),
+        telling_batches(data).samples["batch"].nunique() > 1,
     )
 
 
@@ -87,6 +90,7 @@ def assemble(
         genes=by_cohort,
         scales={name: cohort.scales for name, cohort in cohorts.items()},
         gaps={name: cohort.gaps for name, cohort in cohorts.items()},
+        within_batches=[name for name, cohort in cohorts.items() if cohort.has_telling_batches],
         unsearched=list(zip(unsearched["cohort"], unsearched["other_cohort"], strict=True)),
         inputs={
             heading: Remarks(

@@ -80,7 +80,7 @@ def _from_third(stored: Stored) -> None:
 
 def _from_fourth(stored: Stored) -> None:
     """Format 4 judged within batches only the rankings, the hazard ratios and the gene sets."""
-    stored.facts["mixes_batches"] = True
+    stored.facts["within_batches"] = []
 
 
 MIGRATIONS: dict[int, Callable[[Stored], None]] = {

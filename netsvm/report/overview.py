@@ -51,10 +51,13 @@ def setting(results: Results, case: Scope) -> str:
 
 def legend(results: Results) -> str:
     """Say how to read the scorecard."""
-    metric = METRICS[results.metric]
-    sentences = [f"The {metric.label} is {metric.meaning}."] if metric.meaning else []
-    if metric.chance is not None:
-        sentences.append(f"Guessing gives {metric.chance:g}.")
+    sentences = []
+    for name in headline_rows(results)["metric"].unique():
+        metric = METRICS[name]
+        if metric.meaning:
+            sentences.append(f"The {metric.label} is {metric.meaning}.")
+        if metric.chance is not None:
+            sentences.append(f"Guessing gives {metric.chance:g}.")
     if results.tables["multivariable"]["hazard_ratio"].notna().any():
         sentences.append("HR is the hazard ratio per SD of the score.")
     sentences.append("A figure with a sign is a difference between two models.")
@@ -72,7 +75,7 @@ def genes_by_name(results: Results, choice: Choice) -> dict[str, str]:
         return {"Genes": "This model uses none."}
     lines = {}
     own = where(headline_rows(results), **choice.of_model)
-    if any(row.low <= chance_level(row.metric) for row in own.itertuples()):
+    if any(pd.isna(row.low) or row.low <= chance_level(row.metric) for row in own.itertuples()):
         lines["Caution"] = "This model may predict no better than chance. Do not trust its genes."
     sets = results.rows("gene_sets", **choice.of_class)
     passing = leading_first(sets[sets["q_value"] <= LEVEL], results.set_measure)

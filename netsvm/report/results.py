@@ -52,8 +52,8 @@ class Facts(BaseModel):
         The number of missing values in each cohort's matrices.
     earlier_rules : bool
         Whether a release before 0.4.0 tuned the models, listed the genes and tested the sets.
-    mixes_batches : bool
-        Whether a release before 0.5.0 made the curves, profiles and rates, across any batches.
+    within_batches : list
+        The cohorts whose batches go with the outcome, and whose curves and rates allow for that.
     """
 
     classes: dict[str, list[str]]
@@ -64,7 +64,7 @@ class Facts(BaseModel):
     scales: dict[str, dict[str, Scale]] = {}
     gaps: dict[str, int] = {}
     earlier_rules: bool = False
-    mixes_batches: bool = False
+    within_batches: list[str]
 
 
 @dataclass(frozen=True)
@@ -207,8 +207,10 @@ class Results:
         metrics = [metric.name for metric in WITHIN_BATCHES.values()]
         return not self.rows("performance", cohort=cohort, metric=metrics).empty
 
-    def is_described_within_batches(self, cohort: str) -> bool:
-        return self.is_judged_within_batches(cohort) and not self.facts.mixes_batches
+    def is_described_within_batches(self, cohort: str, train: str) -> bool:
+        """Batches that were the folds are left as they are in a cohort's own cross-validation."""
+        applies = cohort != train or self.is_judged_within_batches(cohort)
+        return applies and cohort in self.facts.within_batches
 
     def is_baseline(self, models: pd.Series) -> pd.Series:
         """Mark the models that netsvm added to those of the config."""

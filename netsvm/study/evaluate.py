@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -88,7 +89,8 @@ def evaluate(
         try:
             study = prepare(config, fetch_inputs(config, without=given), cohorts, networks)
         except UnansweredError as error:
-            text = asking(error.questions, "use one of its lines in the call", _as_argument)
+            remedy = "use one of its lines in the call, and join any that set one argument"
+            text = asking(error.questions, remedy, partial(_as_argument, settings))
             raise UnansweredError(error.questions, text) from None
         study.findings.require_memory()
         for text in study.findings.warnings:
@@ -186,7 +188,7 @@ def _given_cohort(config: Config, name: str, given: Given) -> Cohort:
     return build_cohort(name, spec, covariates, lambda _: RawCohort(matrices, sheet, kernels), {})
 
 
-def _as_argument(question: Question, answer: Answer) -> str:
+def _as_argument(settings: dict[str, Any], question: Question, answer: Answer) -> str:
     """Word an answer for a caller who has tables and arguments, and no config."""
     file, _, key = answer.key.rpartition(".")
     if key == "transform":
@@ -197,4 +199,14 @@ def _as_argument(question: Question, answer: Answer) -> str:
             return f"{table} = {table}.mask({table}.isin({answer.value}))"
         answer = answer._replace(key=key)
     section, name = question.section
-    return f"{section}={ {name: question.entry(answer)}!r}"
+    # The line replaces the argument, so it repeats what the call has there, such as a role.
+    entries = {key: _as_typed(own) for key, own in settings.get(section, {}).items()}
+    entries[name] = entries.get(name, {}) | question.entry(answer)
+    return f"{section}={entries!r}".replace(": Ellipsis", ": ...")
+
+
+def _as_typed(keys: Any) -> Any:
+    """Give an entry's keys, with dots for tables and estimators, which cannot be printed."""
+    if not isinstance(keys, dict):
+        return ...
+    return {key: ... if key in ("matrices", "kernels") else value for key, value in keys.items()}

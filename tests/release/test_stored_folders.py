@@ -52,7 +52,7 @@ def test_curves_that_were_made_across_batches_are_never_said_to_be_within_them(t
     page = (tmp_path / "again/report.html").read_text(encoding="utf-8")
     assert "Run the study again" in page
     assert "median score" not in page
-    assert read_results(tmp_path / "again").facts.mixes_batches
+    assert read_results(tmp_path / "again").facts.within_batches == []
 
 
 def test_a_folder_with_a_part_missing_or_from_the_future_is_refused(tmp_path):

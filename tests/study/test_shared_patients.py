@@ -110,6 +110,19 @@ def test_an_answer_that_cannot_be_followed_is_refused(tmp_path, name, cause):
         prepared(on_disk(tmp_path, *two_cohorts(0), shared_patients={name: True}))
 
 
+def test_answers_that_contradict_each_other_or_name_no_side_are_refused(tmp_path):
+    config = on_disk(tmp_path, *two_cohorts(1), shared_patients={"zq0x": True})
+    for answer, cause in [({"kq0x": False}, "true for one and false"), (["kq0x"], "S1: true")]:
+        config["cohorts"]["a"]["shared_patients"] = answer
+        with pytest.raises(NetsvmError, match=cause):
+            prepared(config)
+
+
+def test_remeasured_samples_are_found_on_a_panel_of_fifty_genes(tmp_path):
+    cohorts = ((expression.iloc[:, :50], sheet) for expression, sheet in two_cohorts(10, 0.2))
+    assert shared(on_disk(tmp_path, *cohorts)) == {f"zq{n}x": f"kq{n}x" for n in range(10)}
+
+
 def test_the_question_comes_with_the_others_and_its_line_is_yaml(tmp_path):
     first, second = two_cohorts(1)
     first[0].iloc[5, 5] = -999
@@ -123,8 +136,10 @@ def test_the_question_comes_with_the_others_and_its_line_is_yaml(tmp_path):
 def test_evaluate_asks_in_its_own_words():
     X, samples = ({"a": a, "b": b} for a, b in zip(*two_cohorts(1), strict=True))
     with pytest.raises(UnansweredError) as error:
-        netsvm.evaluate(X, samples, outcome=CLASSES, models={"m": {}})
-    assert "cohorts={'b': {'shared_patients': {'zq0x': True}}}" in str(error.value)
+        netsvm.evaluate(
+            X, samples, outcome=CLASSES, models={"m": {}}, cohorts={"b": {"role": "test"}}
+        )
+    assert "cohorts={'b': {'role': 'test', 'shared_patients': {'zq0x': True}}}" in str(error.value)
 
 
 def test_the_answers_decide_who_counts_and_are_not_sent_on(tmp_path):
@@ -135,4 +150,5 @@ def test_the_answers_decide_who_counts_and_are_not_sent_on(tmp_path):
     assert list(predictions["sample"][~predictions["counted"]]) == ["zq1x"]
     model = netsvm.load_model(tmp_path / "results/models/a/none/m.netsvm")
     texts = [(tmp_path / "results" / name).read_text() for name in ("report.html", "methods.txt")]
+    assert "overruled for 1 sample" in texts[1]
     assert not any(name in "".join([*texts, str(model.provenance)]) for name in ("kq1x", "zq0x"))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from netsvm.arrays import Floats, Ints, Mask, mean_ranks, share, spread
+from netsvm.arrays import Floats, Ints, Mask, mean_of_known, mean_ranks, spread
 from netsvm.outcomes import newton
 from netsvm.outcomes.estimates import Estimate, UnavailableError, exponential, wald, wilson
 from netsvm.outcomes.judging import survival
@@ -65,10 +65,11 @@ class Occurrence:
     def observed_over_expected(self, risk: Floats) -> Estimate:
         """Divide the observed risk by the mean predicted one. Above 1, the model is too hopeful."""
         self.require_risk(risk)
-        observed, _, _, error = self.observed(np.ones(len(risk), dtype=bool))
-        if not risk.any():
+        everyone = np.ones(len(risk), dtype=bool)
+        observed, _, _, error = self.observed(everyone)
+        if not (expected := self.expected(risk, everyone)):
             raise UnavailableError("the model expects no event by the horizon")
-        return exponential(wald(np.log(observed / risk.mean()), error / observed))
+        return exponential(wald(np.log(observed / expected), error / observed))
 
     def calibration_slope(self, risk: Floats, from_hazard: bool) -> Estimate:
         """Regress the labels on the predicted log odds. Below 1, the risks are too extreme."""
@@ -190,5 +191,5 @@ def auc_over_time(
         own = np.zeros(len(rows)) if batch is None else batch[rows]
         names, sizes = np.unique(own, return_counts=True)
         by_batch = np.array([areas(rows[own == name], decision[own == name]) for name in names])
-        curves.append(share(sizes @ np.nan_to_num(by_batch), sizes @ ~np.isnan(by_batch)))
+        curves.append(mean_of_known(by_batch, sizes))
     return pd.DataFrame({"time": times, "auc": pd.DataFrame(curves).mean()})

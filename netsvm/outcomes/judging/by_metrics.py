@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from netsvm.arrays import Floats
+from netsvm.arrays import Floats, Ints
+from netsvm.outcomes.estimates import UnavailableError
 from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.judging.judge import Judge, Measurement, Patients
 from netsvm.outcomes.metrics import RANKINGS, Metric
@@ -25,8 +26,16 @@ class MetricJudge(Judge):
     def _values(self, metric: Metric, forecast: Forecast) -> Floats:
         if metric.name not in RANKINGS:
             forecast.require_absolute()
+            if self.patients.batch is not None:
+                raise UnavailableError("the batch goes with the outcome, which would flatter it")
+        return self.patients.in_batches(partial(self._among, metric, forecast))
+
+    def _among(self, metric: Metric, forecast: Forecast, members: Ints) -> Floats:
         values = []
-        for drawn in self.patients.counts.T.astype(int):
-            rows = np.repeat(np.arange(len(drawn)), drawn)
-            values.append(metric(self._y[rows], forecast.decision[rows], np.ones(len(rows))))
+        for drawn in self.patients.counts[members].T.astype(int):
+            rows = np.repeat(members, drawn)
+            if np.count_nonzero(drawn) < 2:
+                values.append(np.nan)
+            else:
+                values.append(metric(self._y[rows], forecast.decision[rows], np.ones(len(rows))))
         return np.array(values)

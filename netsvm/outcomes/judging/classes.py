@@ -16,27 +16,27 @@ from netsvm.outcomes.judging.confusion import class_rates, confusion_matrix
 from netsvm.outcomes.judging.judge import Judge, Measurement, Patients, Tables
 from netsvm.outcomes.judging.within_batches import Evened
 
-Events = Sequence[Occurrence]
-
 
 class TwoClassJudge(Judge):
     def __init__(self, patients: Patients, classes: Sequence[str]) -> None:
         super().__init__(patients)
         self.classes = classes
         self.events = self._events()
+        if patients.batch is not None:
+            self.events = [Evened(event, patients.batch) for event in self.events]
 
-    def _events(self) -> Events:
+    def _events(self) -> Sequence[Occurrence]:
         """Give what a forecast's risks are about, in their order."""
         return [Occurrence(self.patients.column("label"))]
 
     def measures(self, forecast: Forecast) -> Iterator[Measurement]:
         yield from self._rankings(forecast)
-        for event, risk in _paired(self.events, forecast):
+        for event, risk in self._paired(forecast):
             values = partial(self._brier, forecast, event, risk)
             yield Measurement("brier", event.horizon, event.sizes, values)
 
     def calibration_rows(self, forecast: Forecast) -> Iterator[Row]:
-        for event, risk in _paired(self.events, forecast):
+        for event, risk in self._paired(forecast):
             measures = {
                 "calibration_slope": partial(event.calibration_slope, risk, forecast.from_hazard),
                 "observed_expected": partial(event.observed_over_expected, risk),
@@ -48,17 +48,18 @@ class TwoClassJudge(Judge):
                 yield {"metric": metric, "horizon": event.horizon, **sizes, **row}
 
     def descriptions(self, forecast: Forecast, folds: Sequence[UnseenFold] = ()) -> Tables:
-        events = self.events
-        if (batch := self.patients.batches(folds)) is not None:
-            events = [Evened(event, batch) for event in events]
         parts = {
-            "calibration": list(self._calibrations(events, forecast)),
-            "decision_curves": list(self._decision_curves(events, forecast)),
+            "calibration": list(self._calibrations(forecast)),
+            "decision_curves": list(self._decision_curves(forecast)),
         }
         tables = {name: pd.concat(part) for name, part in parts.items() if part}
-        if forecast.from_hazard or forecast.withheld:
-            return tables
-        return tables | self._errors(events, forecast)
+        return (
+            tables if forecast.from_hazard or forecast.withheld else tables | self._errors(forecast)
+        )
+
+    def _paired(self, forecast: Forecast) -> Iterator[tuple[Occurrence, Floats]]:
+        """Match horizons by their position, as cohorts may measure time in different units."""
+        return zip(self.events, forecast.risks.T, strict=False)
 
     def _rankings(self, forecast: Forecast) -> Iterator[Measurement]:
         for event in self.events:
@@ -67,7 +68,10 @@ class TwoClassJudge(Judge):
 
     def _auc(self, event: Occurrence, score: Floats) -> Floats:
         event.require_both()
-        return np.asarray(metrics.auc(event.labels == 1, score, self._weights(event)))
+        positive, weights = event.labels == 1, self._weights(event)
+        return self.patients.in_batches(
+            lambda rows: metrics.auc(positive[rows], score[rows], weights[rows])
+        )
 
     def _brier(self, forecast: Forecast, event: Occurrence, risk: Floats) -> Floats:
         forecast.require_absolute()
@@ -77,30 +81,30 @@ class TwoClassJudge(Judge):
     def _weights(self, event: Occurrence) -> Floats:
         return self.patients.counts * event.weights[:, None]
 
-    def _calibrations(self, events: Events, forecast: Forecast) -> Iterator[pd.DataFrame]:
-        for event, risk in _paired(events, forecast):
+    def _calibrations(self, forecast: Forecast) -> Iterator[pd.DataFrame]:
+        for event, risk in self._paired(forecast):
             try:
                 forecast.require_absolute()
                 yield event.calibration(risk).assign(horizon=event.horizon)
             except UnavailableError as reason:
                 yield pd.DataFrame([{"horizon": event.horizon, "note": str(reason)}])
 
-    def _decision_curves(self, events: Events, forecast: Forecast) -> Iterator[pd.DataFrame]:
-        for event, risk in _paired(events, forecast):
+    def _decision_curves(self, forecast: Forecast) -> Iterator[pd.DataFrame]:
+        for event, risk in self._paired(forecast):
             with suppress(UnavailableError):  # The calibration gives the same reason.
                 forecast.require_absolute()
                 yield event.decision_curve(risk).assign(horizon=event.horizon)
 
-    def _errors(self, events: Events, forecast: Forecast) -> Tables:
-        if not events:
+    def _errors(self, forecast: Forecast) -> Tables:
+        if not self.events:
             return {}
         labels = self.patients.column("label")
         known = ~np.isnan(labels)
         y = labels[known].astype(int)
         predicted = metrics.predicted_class(forecast.margins)[known]
         # Of several classes, each has its own event. Two are called for the first horizon.
-        called = events if len(self.classes) > 2 else events[:1]
-        weights = np.array([event.weights[known] for event in called])
+        events = self.events if len(self.classes) > 2 else self.events[:1]
+        weights = np.array([event.weights[known] for event in events])
         return {
             "confusion": confusion_matrix(self.classes, y, predicted),
             "classes": class_rates(self.classes, y, predicted, weights),
@@ -110,7 +114,7 @@ class TwoClassJudge(Judge):
 class SeveralClassJudge(TwoClassJudge):
     """Each class is set against the rest."""
 
-    def _events(self) -> Events:
+    def _events(self) -> Sequence[Occurrence]:
         labels = self.patients.column("label")
         return [Occurrence(1.0 * (labels == number)) for number in range(len(self.classes))]
 
@@ -127,14 +131,9 @@ class SeveralClassJudge(TwoClassJudge):
         min(self.events, key=lambda event: event.labels.sum()).require_both()
         return np.mean(list(map(self._auc, self.events, ranking.T)), axis=0)
 
-    def _calibrations(self, events: Events, forecast: Forecast) -> Iterator[pd.DataFrame]:
-        for name, table in zip(self.classes, super()._calibrations(events, forecast), strict=False):
+    def _calibrations(self, forecast: Forecast) -> Iterator[pd.DataFrame]:
+        for name, table in zip(self.classes, super()._calibrations(forecast), strict=False):
             yield table.assign(**{"class": name})
 
-    def _decision_curves(self, events: Events, forecast: Forecast) -> Iterator[pd.DataFrame]:
+    def _decision_curves(self, forecast: Forecast) -> Iterator[pd.DataFrame]:
         yield from ()
-
-
-def _paired(events: Events, forecast: Forecast) -> Iterator[tuple[Occurrence, Floats]]:
-    """Match horizons by their position, as cohorts may measure time in different units."""
-    return zip(events, forecast.risks.T, strict=False)

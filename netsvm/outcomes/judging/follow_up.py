@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from netsvm.arrays import Floats, Ints, Mask
+from netsvm.arrays import Floats, Mask
 from netsvm.outcomes.estimates import Z
 from netsvm.outcomes.follow_up import CLASSES
 from netsvm.outcomes.forecast import Forecast, UnseenFold
@@ -29,11 +29,12 @@ class FollowUpJudge(TwoClassJudge):
 
     def descriptions(self, forecast: Forecast, folds: Sequence[UnseenFold] = ()) -> Tables:
         hazards = Hazards(self.patients, forecast, self._horizons, folds)
-        return hazards.tables() | super().descriptions(forecast, folds)
+        return hazards.tables() | super().descriptions(forecast)
 
-    def over_time(self, folds: Sequence[UnseenFold], batch: Ints | None = None) -> Tables:
+    def over_time(self, folds: Sequence[UnseenFold]) -> Tables:
         parts = [(fold.rows, fold.forecast.score) for fold in folds]
-        return {"auc_over_time": auc_over_time(self._time, self._status, parts, batch)}
+        table = auc_over_time(self._time, self._status, parts, self.patients.batch)
+        return {"auc_over_time": table}
 
     def effects_among(
         self, members: Mask, forecast: Forecast, folds: Sequence[UnseenFold] = ()
@@ -51,4 +52,7 @@ class FollowUpJudge(TwoClassJudge):
 
     def _c_index(self, score: Floats) -> Floats:
         require_events(self._event.sum())
-        return np.asarray(c_index(score, self._time, self._event, self.patients.counts))
+        time, event, counts = self._time, self._event, self.patients.counts
+        return self.patients.in_batches(
+            lambda rows: c_index(score[rows], time[rows], event[rows], counts[rows])
+        )

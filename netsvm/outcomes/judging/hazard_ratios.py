@@ -55,8 +55,9 @@ class ScoredPatients:
 
     @classmethod
     def of(cls, samples: pd.DataFrame, forecast: Forecast) -> ScoredPatients:
-        """Give patients who were all scored by one model."""
+        """Give patients who were all scored by one model. Each batch is a stratum."""
         y = as_target(*samples[["time", "event"]].to_numpy(dtype=float).T)
+        y[:, 2] = pd.factorize(samples["batch"])[0]
         score = ratio(forecast.score, spread(forecast.score))
         return cls(np.arange(len(y)), y, score, forecast.score > forecast.centre)
 
@@ -67,7 +68,7 @@ class ScoredPatients:
         patient = np.concatenate([fold.rows for fold in folds])
         fold = np.repeat(np.arange(len(folds)), [len(part.y) for part in parts])
         y = np.vstack([part.y for part in parts])
-        y[:, 2] = fold + len(folds) * pd.factorize(samples["batch"])[0][patient]
+        y[:, 2] = fold + len(folds) * y[:, 2]
         score = np.concatenate([part.score for part in parts])
         high = np.concatenate([part.high for part in parts])
         return cls(patient, y, score, high, np.bincount(patient).max(), OUT_OF_FOLD)

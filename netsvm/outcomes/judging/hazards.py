@@ -32,8 +32,8 @@ class Hazards:
         folds: Sequence[UnseenFold] = (),
     ) -> None:
         samples = patients.samples
-        if (batch := patients.batches(folds)) is not None:
-            forecast, folds = centred(forecast, folds, batch)
+        if patients.batch is not None:
+            forecast, folds = centred(forecast, folds, patients.batch)
         self._time, self._event = patients.column("time"), patients.column("event")
         self._covariates = patients.covariates
         self._forecast = forecast

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats, Ints, Mask, stream
+from netsvm.arrays import Floats, Ints, Mask, mean_of_known, stream
 from netsvm.outcomes.estimates import LEVEL, Estimate, Row, UnavailableError, share_interval, wald
 from netsvm.outcomes.forecast import Forecast, UnseenFold
 from netsvm.outcomes.judging.covariates import Covariates
@@ -24,7 +24,10 @@ Tables = dict[str, pd.DataFrame]
 
 @dataclass(frozen=True)
 class Patients:
-    """Those on whom forecasts are judged: a row of `samples` for each patient and outcome."""
+    """Those on whom forecasts are judged: a row of `samples` for each patient and outcome.
+
+    If they are in several batches, everything is judged within those.
+    """
 
     samples: pd.DataFrame
     seed: int
@@ -36,11 +39,19 @@ class Patients:
     def column(self, name: str) -> Floats:
         return np.asarray(self.samples[name].to_numpy(dtype=float))
 
-    def batches(self, folds: Sequence[UnseenFold]) -> Ints | None:
-        """Number the batches if there are several, and the `folds`' models were trained on them."""
-        if not folds or self.samples["batch"].nunique() < 2:
-            return None
-        return np.asarray(pd.factorize(self.samples["batch"])[0])
+    @cached_property
+    def batch(self) -> Ints | None:
+        """The number of each row's batch, if there are several."""
+        codes, names = pd.factorize(self.samples["batch"])
+        return codes if len(names) > 1 else None
+
+    def in_batches(self, values_of: Callable[[Ints], Floats]) -> Floats:
+        """Average a measure of some rows over the batches, by their numbers of patients."""
+        if self.batch is None:
+            return values_of(np.arange(len(self)))
+        sizes = np.bincount(self.batch)
+        each = [values_of(np.flatnonzero(self.batch == number)) for number in range(len(sizes))]
+        return np.asarray(mean_of_known(np.array(each), sizes))
 
     @cached_property
     def counts(self) -> Floats:
@@ -151,13 +162,14 @@ class Judge(ABC):
                 drawn = row.pop("bootstraps", None)
                 yield Effect(row, row["estimate"], drawn.error) if drawn else Effect(row)
 
-    def over_time(self, folds: Sequence[UnseenFold], batch: Ints | None = None) -> Tables:
-        """Give the tables that score each fold on its own, and within any batches."""
+    def over_time(self, folds: Sequence[UnseenFold]) -> Tables:
+        """Give the tables that score each fold on its own."""
         return {}
 
     def in_other_cohort(self, forecast: Forecast) -> Tables:
         """Give all the tables, on patients whom the model has not seen."""
-        rows = [measure.row() for measure in self.measures(forecast)]
+        note = {} if self.patients.batch is None else {"note": "within batches"}
+        rows = [note | measure.row() for measure in self.measures(forecast)]
         everyone = UnseenFold(1, 1, np.arange(len(self.patients)), forecast)
         return {
             "transfer": pd.DataFrame([*rows, *self.calibration_rows(forecast)]),

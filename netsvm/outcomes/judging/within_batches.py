@@ -1,4 +1,4 @@
-"""Describing out-of-fold forecasts so that a model earns nothing by recognising the batch."""
+"""Describing forecasts so that a model earns nothing by recognising the batch."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from netsvm.report.chapters.rows import EVENED, about_batches, endpoint_warnings, estimator, places
+from netsvm.report.chapters.rows import (
+    COMPARED,
+    EVENED,
+    about_batches,
+    endpoint_warnings,
+    estimator,
+    places,
+)
 from netsvm.report.parts import Choice, Exhibit, Picture, Scope
 from netsvm.report.results import Results
 from netsvm.report.wording import (
@@ -37,7 +44,7 @@ def calibration_exhibits(results: Results) -> Iterator[Exhibit]:
             f"{estimator(results)} estimates. A calibration slope below 1 means that "
             "the risks are too extreme, and observed over expected above 1 that they are too low. "
             "The Brier score is their mean squared error: lower is better."
-            + about_batches(results, choice.cohort, EVENED),
+            + about_batches(results, choice.cohort, EVENED, rows["cohort"]),
             choice.of_model,
             [choice.picture("risk_calibration", groups)] if len(groups) else [],
             table,
@@ -56,7 +63,7 @@ def decision_curve_exhibits(results: Results) -> Iterator[Exhibit]:
                 "Net benefit is the share of patients who are rightly treated, less those treated "
                 "needlessly, who count threshold / (1 - threshold) each. A model is useful at the "
                 "thresholds where it lies above both treating everyone and treating nobody."
-                + about_batches(results, case["cohort"], EVENED),
+                + about_batches(results, case["cohort"], EVENED, rows["cohort"]),
                 case,
                 [_picture("decision_curves", case, rows.assign(panel=_panels(results, rows)))],
             )
@@ -73,7 +80,7 @@ def auc_over_time_exhibits(results: Results) -> Iterator[Exhibit]:
                 "The chance that a patient with an event by each time has a higher score than one "
                 "who is event-free then, weighted for censoring. A falling curve means that the "
                 "score tells early events best. Both ends rest on as few as ten patients."
-                + about_batches(results, case["cohort"], "patients are compared within them"),
+                + about_batches(results, case["cohort"], COMPARED, rows["cohort"]),
                 case,
                 [_picture("auc_over_time", case, rows)],
             )
@@ -104,7 +111,7 @@ def _calibration_table(
     results: Results, choice: Choice, overall: pd.DataFrame, notes: Footnotes
 ) -> pd.DataFrame:
     folds = results.rows("performance", **choice.of_model, metric="brier")
-    if results.is_described_within_batches(choice.cohort):
+    if results.is_judged_within_batches(choice.cohort):
         folds = folds[:0]  # That score is across the batches.
     others = results.rows("transfer", **choice.as_trained, metric=RISK_MEASURES)
     measures = {

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.outcomes.metrics import AVERAGE_PRECISION, RANKINGS, SPEARMAN, WITHIN_BATCHES
-from netsvm.report.chapters.rows import forest, intervals, row_labels, whose
+from netsvm.report.chapters.rows import forest, intervals, row_labels, whose, without_flattery
 from netsvm.report.parts import Exhibit, Picture, Scope
 from netsvm.report.results import Results, where
 from netsvm.report.wording import (
@@ -59,8 +59,8 @@ def headline_rows(results: Results) -> pd.DataFrame:
 def performance_exhibits(results: Results) -> Iterator[Exhibit]:
     for case in results.cases:
         folder = "{cohort}/{network}".format(**case)
-        rows = results.rows("performance", **case)
-        if len(rows):
+        rows = without_flattery(results.rows("performance", **case))
+        if rows["estimate"].count():
             rows = rows.assign(
                 label=rows["model"],
                 measure=results.measures(rows),

@@ -19,11 +19,10 @@ def confusion_exhibits(results: Results) -> Iterator[Exhibit]:
         if rates.empty:
             continue
         cells = results.rows("confusion", **choice.as_trained)
-        is_evened = results.is_described_within_batches(choice.cohort)
         lines = []
         for row, place in zip(rates.to_dict("records"), places(rates), strict=True):
             own = cells[(cells["cohort"] == row["cohort"]) & (cells["label"] == row["class"])]
-            if is_evened and row["cohort"] == choice.cohort:
+            if results.is_described_within_batches(row["cohort"], choice.cohort):
                 own = own[:0]  # The counts are across the batches.
             line = {"Cohort": place, "True class": row["class"]}
             for name, count in zip(own["predicted"], own["patients"], strict=True):
@@ -42,7 +41,9 @@ def confusion_exhibits(results: Results) -> Iterator[Exhibit]:
             "others who are not; these two change with how common the class is. With follow-up, "
             "the counts leave out the patients censored before the horizon, and the shares are "
             "weighted to make up for them."
-            + about_batches(results, choice.cohort, f"it has no counts, and {EVENED}"),
+            + about_batches(
+                results, choice.cohort, f"no counts are shown, and {EVENED}", rates["cohort"]
+            ),
             choice.of_model,
             table=without_blanks(table[[*table.columns.drop(last), *last]]),
         )

@@ -22,7 +22,7 @@ def prediction_exhibits(results: Results) -> Iterator[Exhibit]:
         if outcome.viewed_as([Number]):
             yield _against_observed(results, choice)
         elif outcome.viewed_as([TwoClasses, SeveralClasses]):
-            yield _roc(results, choice)
+            yield from _roc(results, choice)
 
 
 def roc_curve(positive: pd.Series, decision: pd.Series, weight: pd.Series) -> pd.DataFrame:
@@ -38,7 +38,7 @@ def roc_curve(positive: pd.Series, decision: pd.Series, weight: pd.Series) -> pd
 def _against_observed(results: Results, choice: Choice) -> Exhibit:
     means = _out_of_fold(results, choice, choice.model)
     values = means[["label", "decision"]].astype(float)
-    if results.is_described_within_batches(choice.cohort):
+    if results.is_described_within_batches(choice.cohort, choice.cohort):
         values += values.mean() - values.groupby(means["batch"]).transform("mean")
     counts, *edges = np.histogram2d(values["label"], values["decision"], GRID)
     middles = [(ends[1:] + ends[:-1]) / 2 for ends in edges]
@@ -55,7 +55,7 @@ def _against_observed(results: Results, choice: Choice) -> Exhibit:
     )
 
 
-def _roc(results: Results, choice: Choice) -> Exhibit:
+def _roc(results: Results, choice: Choice) -> Iterator[Exhibit]:
     variant = results.variants[choice.model]
     by_batch = "batch" in results.tables["samples"]  # Earlier releases did not keep it.
     by_batch &= results.is_judged_within_batches(choice.cohort)
@@ -65,13 +65,15 @@ def _roc(results: Results, choice: Choice) -> Exhibit:
         means["positive"] = means["label"] == choice.label
         curves.append((_within_batches if by_batch else _of_all)(means).assign(model=model))
     table = pd.concat(curves)
+    if table.empty:
+        return
     within = ", and averaged over the batches that have both classes" if by_batch else ""
-    return Exhibit(
+    yield Exhibit(
         "ROC curve",
         f"From each patient's mean score in the test folds, for “{choice.meaning}”{within}. The "
         "nearer a ROC curve is to the top left, the better.",
         choice.of_class,
-        [choice.picture("roc", table)] if len(table) else [],
+        [choice.picture("roc", table)],
         is_lead=not results.outcome(choice.cohort).follow_up,
     )
 

@@ -53,10 +53,10 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
         captions[cohort] += own
         if pd.notna((ratio := by_metric["hazard_ratio"])["low"]):
             captions[cohort] += f"\nHR {interval(ratio['estimate'], ratio['low'], ratio['high'])}"
-        if cohort in split_at_median:
-            captions[cohort] += "\nsplit at its median"
-        if own and results.is_described_within_batches(cohort):
+        if results.is_described_within_batches(cohort, choice.cohort):
             captions[cohort] += "\nsplit at each batch's median"
+        elif cohort in split_at_median:
+            captions[cohort] += "\nsplit at its median"
         if remark := remark_on_genes(by_metric["log_rank"]):
             captions[cohort] += f"\n{remark}"
     # Only each cohort's first row has its words, which keeps the numbers small enough for the page.
@@ -75,7 +75,7 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
         "follow-up ended without an event, and a curve ends where few remain at risk. Out of fold, "
         "ratios and tests compare patients within folds, and allow for shared training sets. "
         "Where the hazards are not proportional, the ratio is given for two periods."
-        + about_batches(results, choice.cohort, "each is split at its own median score"),
+        + about_batches(results, choice.cohort, "each is split at its own median score", captions),
         choice.of_model,
         [choice.picture("survival", curves)],
         table.reset_index(names="Cohort"),

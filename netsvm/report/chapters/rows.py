@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from netsvm.data.endpoints import different_endpoints
+from netsvm.evaluation.meta import RATIO
+from netsvm.outcomes.metrics import WITHIN_BATCHES
 from netsvm.report.parts import Picture
 from netsvm.report.results import Results
-from netsvm.report.wording import gain, interval, number, patients
+from netsvm.report.wording import gain, interval, listed, number, patients
 
 UNCLEAR, NOT_COMPARED = "unclear", "not compared"
-EVENED = "its patients are weighted as if the outcome were equally common in each"
+COMPARED = "patients are compared within them"
+EVENED = "patients are weighted as if the outcome were equally common in each"
 _TITLES = {"train": "Trained on", "cohort": "Cohort", "network": "Network", "model": "Model"}
 
 
@@ -52,13 +55,20 @@ def endpoint_warnings(results: Results, cohorts: Iterable[str]) -> list[str]:
     return list(filter(None, [different_endpoints({n: e for n, e in declared.items() if e})]))
 
 
-def about_batches(results: Results, cohort: str, remedy: str) -> str:
+def about_batches(results: Results, train: str, remedy: str, tested: Iterable[str] = ()) -> str:
     """Give the end of a caption, which says what was done about batches that tell the outcome."""
-    if not results.is_judged_within_batches(cohort):
-        return ""
-    if results.facts.mixes_batches:
-        remedy = "this can flatter a model. Run the study again to have it within batches"
-    return f" The batches of {cohort} differ in their outcome, so {remedy}."
+    cohorts = dict.fromkeys([train, *tested])
+    names = [name for name in cohorts if results.is_described_within_batches(name, train)]
+    if not names and results.is_judged_within_batches(train):
+        names, remedy = [train], "this can flatter a model. Run the study again to allow for them"
+    return f" In {listed(names)} the batches differ in their outcome, so {remedy}." if names else ""
+
+
+def without_flattery(rows: pd.DataFrame) -> pd.DataFrame:
+    """Drop a cohort's metrics across batches, if it has some within them. Hazard ratios stay."""
+    is_within = rows["metric"].isin([metric.name for metric in WITHIN_BATCHES.values()])
+    has_within = rows["cohort"].isin(rows["cohort"][is_within])
+    return rows[is_within | ~has_within | (rows["metric"] == RATIO)]
 
 
 def remark_on_genes(row: Mapping[Any, Any]) -> str:

@@ -5,8 +5,17 @@ from collections.abc import Iterator
 import pandas as pd
 
 from netsvm.evaluation.meta import RATIO
-from netsvm.outcomes.metrics import RANKINGS
-from netsvm.report.chapters.rows import forest, intervals, places, row_labels, sizes
+from netsvm.outcomes.metrics import RANKINGS, WITHIN_BATCHES
+from netsvm.report.chapters.rows import (
+    COMPARED,
+    about_batches,
+    forest,
+    intervals,
+    places,
+    row_labels,
+    sizes,
+    without_flattery,
+)
 from netsvm.report.parts import Choice, Exhibit, Picture
 from netsvm.report.results import Results, where
 from netsvm.report.wording import (
@@ -17,12 +26,15 @@ from netsvm.report.wording import (
     without_blanks,
 )
 
+_PLAIN_NAMES = {metric.name: name for name, metric in WITHIN_BATCHES.items()}
+
 
 def subgroup_exhibits(results: Results) -> Iterator[Exhibit]:
     for choice in results.models:
         rows = results.rows("subgroups", **choice.as_trained)
         if rows.empty:
             continue
+        rows = without_flattery(rows)
         rows = rows.assign(place=places(rows), group=rows["variable"] + ": " + rows["level"])
         notes = Footnotes()
         cells = {
@@ -33,6 +45,7 @@ def subgroup_exhibits(results: Results) -> Iterator[Exhibit]:
             "Estimate": notes.mark_all(intervals(rows), rows["note"]),
             "p, interaction": rows["p_interaction"].map(p_value),
         }
+        rows = rows.assign(metric=rows["metric"].replace(_PLAIN_NAMES))
         metric = next(name for name in [*RANKINGS, *rows["metric"]] if name in set(rows["metric"]))
         drawn = {"subgroups": metric, "subgroup_hazards": RATIO}
         pictures = [
@@ -44,7 +57,8 @@ def subgroup_exhibits(results: Results) -> Iterator[Exhibit]:
             "Subgroups",
             "Patients are scored once, and then divided. A subgroup differs only if the test of "
             "interaction says so, not if its interval alone covers chance. That test is not "
-            "adjusted for the number of variables. An AUC is that of the first horizon.",
+            "adjusted for the number of variables. An AUC is that of the first horizon."
+            + about_batches(results, choice.cohort, COMPARED, rows["cohort"]),
             choice.of_model,
             pictures,
             without_blanks(pd.DataFrame(cells)),

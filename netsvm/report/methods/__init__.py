@@ -46,7 +46,7 @@ PARAGRAPHS: list[list[Sentences]] = [
     [inputs.software, inputs.cohorts, inputs.networks],
     [models.models],
     [models.cross_validation, models.baselines],
-    [validation.survival, validation.absolute_risk, validation.added_value],
+    [validation.survival, validation.absolute_risk, validation.added_value, validation.batches],
     [validation.other_cohorts, inputs.repeated_tumours],
     [validation.comparisons],
     [stability_sentences, _gene_sets],

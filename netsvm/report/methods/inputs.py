@@ -92,9 +92,15 @@ def repeated_tumours(results: Results, cite: Citations) -> list[str]:
         f"{first} and {second} were too small to be searched by their values."
         for first, second in results.facts.unsearched
     ]
+    searched = len(skipped) < comb(len(results.config.cohorts), 2)
+    stated = [spec.shared_patients.values() for spec in results.config.cohorts.values()]
+    if denied := sum(not answer for answers in stated for answer in answers):
+        search = (
+            f"Any match in another cohort was overruled for {counted(denied, 'sample')}, on the "
+            f"authors' word. Apart from that, {search[0].lower()}{search[1:]}"
+        )
     if pairs.empty:
-        searched = len(skipped) < comb(len(results.config.cohorts), 2)
-        return [f"{search} none.", *skipped] if searched else skipped
+        return [f"{search} none.", *skipped] if searched or denied else skipped
     is_within = pairs["cohort"] == pairs["other_cohort"]
     counts = {"between cohorts": (~is_within).sum(), "within a cohort": is_within.sum()}
     found = " and ".join(f"{counted(n, 'pair')} {kind}" for kind, n in counts.items() if n)
@@ -167,8 +173,8 @@ def _preparation(spec: CohortSpec, samples: pd.DataFrame) -> list[str]:
 
 
 def _left_out(results: Results) -> str:
-    """List the samples that have an outcome and still do not count in an external figure."""
-    uncounted = results.rows("external_predictions", counted=False)
+    """List the samples that have an outcome and a score, and are in no external figure."""
+    uncounted = results.rows("external_predictions", counted=False).dropna(subset="decision")
     parts = []
     for (train, cohort), rows in uncounted.groupby(["train", "cohort"], sort=False):
         if count := results.rows("samples", cohort=cohort)["sample"].isin(rows["sample"]).sum():

@@ -133,14 +133,6 @@ def cross_validation(results: Results, cite: Citations) -> list[str]:
             f"In {listed(cohorts)}, where the batch was associated with the outcome, performance "
             "was also averaged over the batches within each fold, and models were compared by that."
         )
-        if (
-            len(results.rows("calibration", cohort=list(cohorts)))
-            and not results.facts.mixes_batches
-        ):
-            sentences.append(
-                "For calibration and rates of errors, the patients there were weighted to make the "
-                "outcome equally common in all batches."
-            )
     if results.has_repeats:
         if validation.leave_one_batch_out:
             sentences.append("A test patient's samples in other batches were left out of training.")

@@ -69,11 +69,6 @@ def survival(results: Results, cite: Citations) -> list[str]:
         f"curves {cite(curves.lower().replace('-', '_'))}. Hazard ratios came from Cox models "
         f"with Efron's rule for ties {cite('cox', 'efron')}."
     )
-    if cohorts := list(filter(results.is_described_within_batches, rows["train"].unique())):
-        sentences.append(
-            f"In the cross-validation of {listed(cohorts)}, each batch was split at its own median "
-            "score instead, and the models were stratified by batch."
-        )
     if rows.query("metric == 'log_rank' and train == cohort")["p_value"].count():
         sentences.append(
             "For out-of-fold scores, those models and the log-rank test were stratified by fold, "
@@ -99,6 +94,30 @@ def survival(results: Results, cite: Citations) -> list[str]:
         f"In {name}, hazard ratios were also {part.loc[part['patients'].idxmax(), 'note']}."
         for name, part in adjusted.dropna(subset="estimate").groupby("cohort", sort=False)
     ]
+
+
+def batches(results: Results, cite: Citations) -> list[str]:
+    """Say what was done about batches that go with the outcome, for each result that there is."""
+
+    def cohorts_with(table: str, column: str) -> str:
+        rows = results.rows(table).dropna(subset=column)
+        pairs = rows[["cohort", "train"]].drop_duplicates().itertuples(index=False)
+        found = (pair.cohort for pair in pairs if results.is_described_within_batches(*pair))
+        return listed(dict.fromkeys(found))
+
+    done = {
+        ("transfer", "estimate"): "the models of other cohorts were judged within batches",
+        ("survival", "estimate"): (
+            "each batch was split into risk groups at its own median score, and Cox models of the "
+            "score were stratified by batch"
+        ),
+        ("calibration", "observed"): (
+            "risks and any classes were judged with weights that made the outcome equally common "
+            "in all batches"
+        ),
+    }
+    found = {text: cohorts_with(*source) for source, text in done.items()}
+    return [f"In {names}, {text}." for text, names in found.items() if names]
 
 
 def other_cohorts(results: Results, cite: Citations) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
 from netsvm.data.dataset import Dataset
@@ -16,10 +15,14 @@ Stated = Mapping[str, bool]
 
 def as_stated(pairs: pd.DataFrame, ours: Stated, theirs: Stated) -> pd.DataFrame:
     """Drop the pairs that the config denies. Those that it confirms are no longer doubtful."""
-    answers = [theirs.get(pair.other_sample, ours.get(pair.sample)) for pair in pairs.itertuples()]
-    is_open = np.array([answer is None for answer in answers], dtype=bool)
-    is_denied = np.array([answer is False for answer in answers], dtype=bool)
-    return pairs.assign(is_doubtful=pairs["is_doubtful"] & is_open)[~is_denied]
+    answers = pd.concat([pairs["sample"].map(ours), pairs["other_sample"].map(theirs)], axis=1)
+    is_confirmed, is_denied = answers.eq(True).any(axis=1), answers.eq(False).any(axis=1)
+    for pair in pairs[is_confirmed & is_denied].itertuples():
+        raise NetsvmError(
+            f"The samples {pair.sample!r} and {pair.other_sample!r} match, but shared_patients has "
+            "true for one and false for the other. Remove the wrong entry."
+        )
+    return pairs.assign(is_doubtful=pairs["is_doubtful"] & ~is_confirmed)[~is_denied]
 
 
 def match_question(cohort: str, pairs: pd.DataFrame, stated: Stated) -> Question:
@@ -29,11 +32,14 @@ def match_question(cohort: str, pairs: pd.DataFrame, stated: Stated) -> Question
         "true for some and false for others."
     ]
     lines += [
-        f"  {pair.other_sample!r} and {pair.sample!r} of {pair.cohort}: their likeness is "
-        f"{pair.correlation:.2f}, and that of the next best match {pair.runner_up:.2f}."
+        f"  {pair.other_sample!r} and {pair.sample!r} of {pair.cohort}: they correlate at "
+        f"{pair.correlation:.2f}, and the next best match at {pair.runner_up:.2f}."
         for pair in pairs.itertuples()
     ]
-    meanings = {True: "yes, or I cannot tell; count them once", False: "no, they are other people"}
+    meanings = {
+        True: "yes, or I cannot tell; leave them out of tests",
+        False: "no, they are other people",
+    }
     answers = [
         Answer("shared_patients", {**stated, **dict.fromkeys(pairs["other_sample"], value)}, text)
         for value, text in meanings.items()

@@ -27,6 +27,7 @@ from netsvm.questions import Answer, Question
 _TECHNICAL = re.compile(r"batch|(?<![a-z])(plate|chip|slide|lane|run)(id|no)?(?![a-z])", re.I)
 _LARGEST_DESIGN_EFFECT = 1.2
 _FEWEST_GENES = 10
+_FEWEST_SMALL_BATCHES, _SMALL_BATCH = 15, 15
 
 
 class _Grouping(NamedTuple):
@@ -62,6 +63,9 @@ def with_patients(
         samples["fold_group"] = _in_one_fold(data, grouping, logbook)
     if spec.batch is None:
         _ask_about_batches(spec, data, logbook)
+    elif _has_small_batches(data):
+        # Parted among the folds, a small batch would leave few pairs of patients to compare.
+        samples["fold_group"] = _joined_folds(data, samples["batch"])
     return data, pairs
 
 
@@ -170,16 +174,26 @@ def _group_question(spec: CohortSpec, grouping: _Grouping, groups: Groups) -> Qu
     return Question(text, [*answers, Answer("group", False, "no, all samples are independent")])
 
 
-def _in_one_fold(data: Dataset, grouping: _Grouping, logbook: Logbook) -> pd.Series:
+def _has_small_batches(data: Dataset) -> bool:
+    sizes = data.labelled().samples["batch"].value_counts()
+    are_small = len(sizes) >= _FEWEST_SMALL_BATCHES and sizes.median() <= _SMALL_BATCH
+    return are_small and batch_goes_with_outcome(data)
+
+
+def _joined_folds(data: Dataset, values: pd.Series) -> pd.Series:
     """Join the groups of the folds, unless that takes most of a class, as normal tissues would."""
     before = data.samples["fold_group"]
-    after = joined(before, [grouping.values])
+    after = joined(before, [values])
     too_large = after.groupby(after).transform("size") > len(after) / 4
     if data.classes:
         label = data.samples["label"]
         share = after.groupby([after, label]).transform("size") / label.map(label.value_counts())
         too_large |= after.isin(after[share > 0.5])
-    after = after.mask(too_large, before)
+    return after.mask(too_large, before)
+
+
+def _in_one_fold(data: Dataset, grouping: _Grouping, logbook: Logbook) -> pd.Series:
+    before, after = data.samples["fold_group"], _joined_folds(data, grouping.values)
     if (moved := after.isin(after[after != before])).any():
         logbook.note(
             f"Samples with {grouping.what} may be from one patient, so they share a fold. Each "

@@ -156,4 +156,4 @@ def _with_evidence(
 
 
 def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat([table for table in tables if len(table)] or tables[:1])
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)

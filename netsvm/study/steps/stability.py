@@ -9,6 +9,7 @@ import pandas as pd
 
 from netsvm.config.stability import Stability
 from netsvm.data.pooling import on_own_scales
+from netsvm.evaluation.batches import without_batch_means
 from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.evaluation.stability import (
     Protocol,
@@ -82,11 +83,11 @@ def _load(
     """One cohort comes with its `kernel`, and two with their `network` and `shared` patients."""
     spec = settings.spec
     if kernel:
-        datasets = [cohorts[0].data.with_genes(kernel.genes).with_outcome()]
+        datasets = [without_batch_means(cohorts[0].data.with_genes(kernel.genes).with_outcome())]
     else:
         assert shared is not None
         pairs = shared_pairs(shared, settings.keep_shared_patients)
-        both = {one.name: one.data for one in in_one_spelling(cohorts)}
+        both = {one.name: without_batch_means(one.data) for one in in_one_spelling(cohorts)}
         datasets = on_own_scales(both, pairs, all_genes=False)
         common = datasets[0].expression.columns
         kernel = Kernel(common, smoothers(spec.graph_kernel, common, [network] if network else []))

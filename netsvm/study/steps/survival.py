@@ -25,7 +25,7 @@ def judge_out_of_fold(config: Config, cohort: Cohort, folds: Iterable[StepOutput
     for model, unseen in by_model.items():
         forecast = averaged(unseen).mean_by(data.units)
         tables = of_patients.descriptions(forecast, [fold.mean_by(data.units) for fold in unseen])
-        tables |= of_samples.over_time(unseen, of_samples.patients.batches(unseen))
+        tables |= of_samples.over_time(unseen)
         tables |= _in_parts(config, cohort.name, model, data, unseen)
         names = {"train": cohort.name, "model": model}
         results.append({key: table.assign(**names) for key, table in tables.items()})

@@ -15,6 +15,7 @@ from netsvm.data.preprocessing import FEWEST_TO_STANDARDIZE, Scaler
 from netsvm.data.sample_checks import Fault, flags, gross
 from netsvm.errors import NetsvmError, counted
 from netsvm.evaluation import subgroups
+from netsvm.evaluation.batches import telling_batches
 from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.evaluation.per_patient import judge_of
 from netsvm.learning.model import LEAST_FIDELITY, Model
@@ -95,7 +96,8 @@ class _Validation:
         self._is_faulty = gross(every, len(self._data))
         self.faulty_samples = self._data.samples.index[rows[self._is_faulty[rows]]]
         self._rows = rows[~self._is_faulty[rows]]
-        self._counted = self._data.take(self._rows)
+        among_labelled = np.searchsorted(self._data.outcome_rows, self._rows)
+        self._counted = telling_batches(self._data.with_outcome()).take(among_labelled)
 
     def tables(self, key: str) -> Tables:
         if key in self._refusals:

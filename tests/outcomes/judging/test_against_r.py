@@ -21,7 +21,7 @@ SCORE = per_sd(COHORT["g1"].to_numpy())
 
 def tables(time, status, score, horizons=(2.5, 6.5)):
     columns = {"time": time, "event": status == 1, "competing": status == 2}
-    samples = COHORT.assign(**columns, patient=COHORT.index, label=np.nan)
+    samples = COHORT.assign(**columns, patient=COHORT.index, label=np.nan, batch="")
     judge = FollowUp(endpoint=Endpoint(horizons=horizons)).judge(Patients(samples, 0))
     return judge.in_other_cohort(Forecast(score[:, None], np.column_stack([RISK, RISK]), True))
 

@@ -152,7 +152,7 @@ def test_a_small_high_risk_category_never_costs_the_estimate():
         leaving = rng.uniform(2, 12, 150)
         stage = pd.DataFrame({"stage": np.where(rare, "IV", "II")})
         follow_up = pd.DataFrame(
-            {"time": np.minimum(failure, leaving), "event": failure <= leaving}
+            {"time": np.minimum(failure, leaving), "event": failure <= leaving, "batch": ""}
         )
         scored = ScoredPatients.of(follow_up, Forecast(score[:, None], np.empty((150, 0))))
         estimate = scored.hazard_ratio(others=design(stage, ["stage"]).values).estimate

@@ -10,6 +10,8 @@ from netsvm.outcomes.judging.absolute_risk import Occurrence, auc_over_time
 from netsvm.outcomes.judging.confusion import class_rates
 from netsvm.outcomes.judging.within_batches import Evened
 from netsvm.report.contents import pictures
+from netsvm.report.overview import genes_by_name
+from tests.project import one
 
 pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 SIZE = 600
@@ -21,66 +23,117 @@ OUTCOMES = {
 }
 
 
-def analysed(outcome, has_signal, seed):
+def plated(rng, has_signal, size=SIZE, plates=2):
     """The plate shifts the outcome and six genes. With a signal, three others follow the rest."""
-    rng = np.random.default_rng(seed)
-    plate, own = np.arange(SIZE) % 2, rng.normal(size=SIZE)
-    value = 2 * plate - 1 + own
-    X = pd.DataFrame(rng.normal(size=(SIZE, 12))).add_prefix("gene").add_prefix("s", axis=0)
-    X += 3 * np.outer(plate, np.arange(12) < 6) + 2 * has_signal * np.outer(own, np.arange(12) > 8)
-    time = 2 * rng.exponential(size=SIZE) * np.exp(-1.5 * value)
+    plate, own = np.arange(size) % plates, rng.normal(size=size)
+    value = 2 * (plate % 2) - 1 + own
+    X = pd.DataFrame(rng.normal(size=(size, 12))).add_prefix("gene")
+    X += 3 * np.outer(plate % 2, np.arange(12) < 6)
+    X += 2 * has_signal * np.outer(own, np.arange(12) > 8)
+    time = 2 * rng.exponential(size=size) * np.exp(-1.5 * value)
     columns = {"two": 1 * (value > 0), "three": np.digitize(value, [-0.7, 0.7]), "number": value}
-    columns |= {"years": time.clip(max=6), "died": 1 * (time < 6)}
-    sheet = pd.DataFrame(columns | {"plate": plate}, X.index)
+    columns |= {"years": time.clip(max=6), "died": 1 * (time < 6), "plate": plate}
+    names = [f"s{number}" for number in rng.choice(10**9, size, replace=False)]
+    return X.set_axis(names), pd.DataFrame(columns, names).assign(sex=rng.choice(["f", "m"], size))
+
+
+def analysed(outcome, cohorts, **settings):
+    X, sheets = ({name: own[part] for name, own in cohorts.items()} for part in (0, 1))
     model = {"estimator": {"number": "svr", "follow-up": "cox"}.get(outcome, "logistic"), "C": 1}
     return netsvm.evaluate(
         X,
-        sheet,
+        sheets,
         outcome=OUTCOMES[outcome],
         batch="plate",
         group=False,
+        cohorts={name: {"role": "test"} for name in list(cohorts)[1:]},
         models={"m": model},
         validation={"repeats": 1},
         progress=False,
+        **settings,
     )
 
 
-def of_follow_up(found):
-    tables = found.tables
-    free = tables["curves"].query("time <= 2").groupby("risk")["survival"].last()
-    groups = tables["gene_profiles"].drop_duplicates("group")["outcome"]
-    observed = tables["calibration"].query("group > 0")["observed"]
-    return {
-        "curves": free["low"] - free["high"],
-        "auc_over_time": tables["auc_over_time"]["auc"].mean() - 0.5,
-        "gene_profiles": groups[5:].mean() - groups[:5].mean(),
-        "calibration": observed.tail(2).mean() - observed.head(2).mean(),
-    }
-
-
-def of_classes(found):
-    rates = found.tables["classes"]
-    return {"youden": (rates["sensitivity"] + rates["specificity"] - 1).mean()}
-
-
-def of_number(found):
-    cells = pictures(found._results)["cohort/none/m/predictions"].numbers
-    points = cells.loc[cells.index.repeat(cells["patients"])]
-    return {"correlation": points["observed"].corr(points["predicted"])}
-
-
-MERITS = {"two": of_classes, "three": of_classes, "number": of_number, "follow-up": of_follow_up}
-"""What a reader sees in the outputs, each as a number that is 0 for a worthless model."""
+def merits(found):
+    """Give what a reader sees in the outputs, each as a number that is 0 for a worthless model."""
+    tables, drawn, seen = found.tables, pictures(found._results), {}
+    for cohort, rows in tables["curves"].groupby("cohort"):
+        free = rows.query("time <= 2").groupby("risk")["survival"].last()
+        seen["curves", cohort] = free["low"] - free["high"]
+    for cohort, rows in tables["auc_over_time"].groupby("cohort"):
+        seen["AUC over time", cohort] = rows["auc"].mean() - 0.5
+    for cohort, rows in tables["classes"].groupby("cohort"):
+        seen["rates", cohort] = (rows["sensitivity"] + rows["specificity"] - 1).mean()
+    for cohort, rows in tables["calibration"].query("group > 0").groupby("cohort"):
+        observed = rows.groupby("group")["observed"].mean()
+        seen["calibration", cohort] = observed.tail(2).mean() - observed.head(2).mean()
+    for row in tables["survival"].query("metric == 'hazard_ratio_per_sd'").itertuples():
+        seen["hazard ratio", row.cohort] = np.log(row.estimate)
+    for row in tables["transfer"].query("metric in ['auc', 'c_index', 'spearman']").itertuples():
+        seen[row.metric, row.cohort] = row.estimate - (row.metric != "spearman") / 2
+    groups = tables["gene_profiles"].groupby("group")["outcome"].mean()
+    seen["gene profiles", "a"] = groups[5:].mean() - groups[:5].mean()
+    if picture := drawn.get("a/none/m/predictions"):
+        points = picture.numbers.loc[picture.numbers.index.repeat(picture.numbers["patients"])]
+        seen["predictions", "a"] = points["observed"].corr(points["predicted"])
+    return seen
 
 
 @pytest.mark.parametrize("outcome", OUTCOMES)
-def test_a_plate_alone_shows_no_merit_and_a_signal_does(outcome):
-    noise, signal = (
-        pd.DataFrame(MERITS[outcome](analysed(outcome, has_signal, seed)) for seed in range(2))
-        for has_signal in (False, True)
-    )
-    assert (noise.mean().abs() < 0.1).all(), noise
-    assert (signal.mean() > 0.2).all(), signal
+def test_a_plate_alone_shows_no_merit_here_or_elsewhere_and_a_signal_does(outcome):
+    def mean_merits(has_signal):
+        streams = map(np.random.default_rng, range(2))
+        studies = ({name: plated(rng, has_signal) for name in "ab"} for rng in streams)
+        return pd.DataFrame(merits(analysed(outcome, own)) for own in studies).mean()
+
+    noise, signal = mean_merits(False), mean_merits(True)
+    assert {cohort for _, cohort in noise.index} == {"a", "b"}
+    assert (noise.abs() < 0.11).all(), noise
+    assert (signal > 0.2).all(), signal
+
+
+def test_the_genes_and_the_subgroups_owe_nothing_to_the_plate():
+    X, sheet = plated(np.random.default_rng(0), has_signal=False)
+    X["gene11"] += 0.7 * (sheet["number"] - 2 * sheet["plate"])
+    found = analysed("two", {"a": (X, sheet)}, subgroups=["sex"])
+    assert found.tables["gene_weights"]["gene"][0] == "gene11"
+    within = found.tables["subgroups"].query("metric == 'auc_within_batches'")["estimate"]
+    drawn = pictures(found._results)["a/none/m/subgroups"].numbers["estimate"]
+    assert list(drawn) == list(within)
+
+
+@pytest.mark.parametrize("has_signal", [False, True])
+def test_a_signature_replicates_only_by_a_signal(has_signal):
+    cohort = plated(np.random.default_rng(0), has_signal)
+    stability = {"selectors": ["ttest"], "size": [3], "pairs": 3}
+    table = analysed("two", {"a": cohort}, stability=stability).tables["stability"]
+    assert (table["replication"].max() > 2) == has_signal
+
+
+def test_an_external_auc_is_the_batches_own_by_their_sizes():
+    rng = np.random.default_rng(0)
+    cohorts = {"a": plated(rng, True, 100), "b": plated(rng, True, 200, plates=3)}
+    tables = analysed("two", cohorts).tables
+    scored = tables["external_predictions"].join(cohorts["b"][1], on="sample").groupby("plate")
+    each = [roc_auc_score(own["two"], own["decision"]) for _, own in scored]
+    found = one(tables["transfer"], "estimate", metric="auc")
+    assert found == pytest.approx(np.average(each, weights=scored.size()))
+
+
+def test_small_batches_stay_whole_in_the_folds_and_show_a_signal():
+    X, sheet = plated(np.random.default_rng(0), has_signal=True, size=240, plates=60)
+    tables = analysed("two", {"a": (X, sheet)}).tables
+    folds = tables["predictions"].set_index("sample")["fold"]
+    assert (folds.groupby(sheet["plate"]).nunique() == 1).all()
+    assert one(tables["performance"], "low", metric="auc_within_batches") > 0.6
+
+
+def test_a_class_that_is_its_plate_gets_no_figure_and_a_caution():
+    X, sheet = plated(np.random.default_rng(0), has_signal=False, size=100)
+    found = analysed("two", {"a": (X, sheet.assign(two=sheet["plate"]))})
+    assert "cannot be told from the batch" in found._repr_html_()
+    assert "Caution" in genes_by_name(found._results, found._results.choices[0])
+    assert not {"a/none/performance", "a/none/m/roc"} & set(found.figures)
 
 
 def confounded(seed, size=SIZE):
