@@ -20,7 +20,7 @@ def caution(data: Dataset, logbook: Logbook) -> None:
         logbook.note(f"The {len(data):,} samples are from {patients:,} patients.")
         _differing_follow_up(data.samples, logbook)
     _gaps(data.expression, logbook)
-    if batch_goes_with_outcome(data):
+    if has_telling_batches(data):
         logbook.note(
             "The batch is associated with the outcome, so a model can score well by recognising "
             "the batch. Models are therefore judged within the batches."
@@ -76,6 +76,12 @@ def _gaps(expression: pd.DataFrame, logbook: Logbook) -> None:
             f"Over half the genes are missing in {counted((missing > 0.5).sum(), 'sample')}.",
             missing.index[missing > 0.5],
         )
+
+
+def has_telling_batches(data: Dataset) -> bool:
+    """Ask every view of the outcome, so that all models get the same answer."""
+    views = [data.without_tables().viewed_as(view) for view in data.outcome.views()]
+    return any(map(batch_goes_with_outcome, views))
 
 
 def batch_goes_with_outcome(data: Dataset) -> bool:

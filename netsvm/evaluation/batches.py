@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Ints, mean_of_known
-from netsvm.data.cautions import batch_goes_with_outcome
+from netsvm.data.cautions import has_telling_batches
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation.summaries import Folds, Measure
 from netsvm.names import EXPRESSION
@@ -22,18 +22,16 @@ _ACROSS = "the batch goes with the outcome, so only rankings within batches are 
 def telling_batches(data: Dataset, are_folds: bool = False) -> Dataset:
     """Give the cohort with its batches if they go with the outcome, and else as one batch.
 
-    Every view of the outcome is asked, so that all models get the same answer. Batches that
-    `are_folds` are scored one by one already.
+    Batches that `are_folds` are scored one by one already.
     """
-    views = [data.without_tables().viewed_as(view) for view in data.outcome.views()]
-    if not are_folds and any(map(batch_goes_with_outcome, views)):
+    if not are_folds and has_telling_batches(data):
         return data
     return replace(data, samples=data.samples.assign(batch=""))
 
 
 def without_batch_means(data: Dataset) -> Dataset:
     """Centre the expression in each batch, if the batches go with the outcome."""
-    if telling_batches(data.with_outcome()).samples["batch"].nunique() < 2:
+    if not has_telling_batches(data):
         return data
     means = data.expression.groupby(data.samples["batch"]).transform("mean")
     return replace(data, tables=data.tables | {EXPRESSION: data.expression - means})

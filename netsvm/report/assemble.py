@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from netsvm.config.run import Config
+from netsvm.data.cautions import has_telling_batches
 from netsvm.data.dataset import Dataset
 from netsvm.data.scale import Scale
-from netsvm.evaluation.batches import telling_batches
 from netsvm.graph.network import GeneNetwork
 from netsvm.logbook import Logbook, shareable
 from netsvm.names import CLINICAL
@@ -48,7 +48,7 @@ def describe_cohort(config: Config, name: str, data: Dataset) -> CohortDescripti
         described.assign(cohort=name),
         data.scales,
         sum(int(data.tables[matrix].isna().to_numpy().sum()) for matrix in data.scales),
-        telling_batches(data).samples["batch"].nunique() > 1,
+        has_telling_batches(data),
     )
 
 

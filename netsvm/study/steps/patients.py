@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from netsvm.config.inputs import CohortSpec, LookAlikes, NamePattern
-from netsvm.data.cautions import batch_goes_with_outcome
+from netsvm.data.cautions import batch_goes_with_outcome, has_telling_batches
 from netsvm.data.dataset import Dataset
 from netsvm.data.groups import NAME_PATTERNS, Evidence, Groups, are_many_and_small, joined, stems
 from netsvm.data.shared_patients import COLUMNS, FEWEST_GROUPS, can_compare, replicates
@@ -177,7 +177,7 @@ def _group_question(spec: CohortSpec, grouping: _Grouping, groups: Groups) -> Qu
 def _has_small_batches(data: Dataset) -> bool:
     sizes = data.labelled().samples["batch"].value_counts()
     are_small = len(sizes) >= _FEWEST_SMALL_BATCHES and sizes.median() <= _SMALL_BATCH
-    return are_small and batch_goes_with_outcome(data)
+    return are_small and has_telling_batches(data)
 
 
 def _joined_folds(data: Dataset, values: pd.Series) -> pd.Series:
