@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats
+from netsvm.arrays import Floats, Ints
 from netsvm.outcomes import metrics
 from netsvm.outcomes.estimates import Row, UnavailableError, limiting_cases, row_or_reason
 from netsvm.outcomes.forecast import Forecast, UnseenFold
@@ -69,8 +69,13 @@ class TwoClassJudge(Judge):
     def _auc(self, event: Occurrence, score: Floats) -> Floats:
         event.require_both()
         positive, weights = event.labels == 1, self._weights(event)
+
+        def information(rows: Ints) -> float:
+            """Van Elteren's weight. A large batch with one case has an AUC that says little."""
+            return float(positive[rows].sum() * (event.labels[rows] == 0).sum() / (len(rows) + 1))
+
         return self.patients.in_batches(
-            lambda rows: metrics.auc(positive[rows], score[rows], weights[rows])
+            lambda rows: metrics.auc(positive[rows], score[rows], weights[rows]), information
         )
 
     def _brier(self, forecast: Forecast, event: Occurrence, risk: Floats) -> Floats:

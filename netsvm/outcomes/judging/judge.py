@@ -45,13 +45,15 @@ class Patients:
         codes, names = pd.factorize(self.samples["batch"])
         return codes if len(names) > 1 else None
 
-    def in_batches(self, values_of: Callable[[Ints], Floats]) -> Floats:
-        """Average a measure of some rows over the batches, by their numbers of patients."""
+    def in_batches(
+        self, values_of: Callable[[Ints], Floats], weight_of: Callable[[Ints], float] = len
+    ) -> Floats:
+        """Average a measure of some rows over the batches, each with the weight of its rows."""
         if self.batch is None:
             return values_of(np.arange(len(self)))
-        sizes = np.bincount(self.batch)
-        each = [values_of(np.flatnonzero(self.batch == number)) for number in range(len(sizes))]
-        return np.asarray(mean_of_known(np.array(each), sizes))
+        batches = [np.flatnonzero(self.batch == number) for number in np.unique(self.batch)]
+        values = np.array([values_of(rows) for rows in batches])
+        return np.asarray(mean_of_known(values, np.array([weight_of(rows) for rows in batches])))
 
     @cached_property
     def counts(self) -> Floats:

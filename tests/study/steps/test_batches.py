@@ -110,14 +110,15 @@ def test_a_signature_replicates_only_by_a_signal(has_signal):
     assert (table["replication"].max() > 2) == has_signal
 
 
-def test_an_external_auc_is_the_batches_own_by_their_sizes():
+def test_an_external_auc_is_the_batches_own_by_van_elterens_weights():
     rng = np.random.default_rng(0)
     cohorts = {"a": plated(rng, True, 100), "b": plated(rng, True, 200, plates=3)}
     tables = analysed("two", cohorts).tables
     scored = tables["external_predictions"].join(cohorts["b"][1], on="sample").groupby("plate")
     each = [roc_auc_score(own["two"], own["decision"]) for _, own in scored]
     found = one(tables["transfer"], "estimate", metric="auc")
-    assert found == pytest.approx(np.average(each, weights=scored.size()))
+    cases, sizes = scored["two"].sum(), scored.size()
+    assert found == pytest.approx(np.average(each, weights=cases * (sizes - cases) / (sizes + 1)))
 
 
 def test_small_batches_stay_whole_in_the_folds_and_show_a_signal():
