@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from netsvm.evaluation import recurrence
 
@@ -19,6 +20,13 @@ def pytest_collection_modifyitems(items):
         group = "report" if item.path.parent.name == "report" else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
     gc.freeze()  # The libraries and the tests stay to the end, so the collector can skip them.
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """Keep the workers from competing for cores. The commands that tests start are not limited."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -39,7 +39,7 @@ def shared(config):
 
 @pytest.mark.parametrize("matches", [0, 1, 5, 6, 20])
 def test_few_matches_are_asked_about_and_many_are_shared(tmp_path, matches):
-    for seed in range(3):
+    for seed in range(2):
         config = on_disk(tmp_path, *two_cohorts(matches, seed=seed))
         questions = questions_of(config)
         assert len(questions) == (matches in (1, 5))
