@@ -29,11 +29,12 @@ def one_thread():
         yield
 
 
-@pytest.fixture(scope="module")
-def one_pair_of_halves():
-    """Save most of a small study's fits, where no test reads how often the top genes recur."""
+@pytest.fixture(scope="module", autouse=True)
+def one_pair_of_halves(request):
+    """Save most of a small study's fits, unless a file's tests read how often the genes recur."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recurrence, "PAIRS", 1)
+        if not request.node.get_closest_marker("all_pairs_of_halves"):
+            patch.setattr(recurrence, "PAIRS", 1)
         yield
 
 

@@ -12,7 +12,6 @@ from netsvm.config.run import parse_config
 from netsvm.report.tables import COLUMNS
 from tests.project import run_study
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "config/README.md"]
 PAGES += sorted(ROOT.glob("docs/*.md"))

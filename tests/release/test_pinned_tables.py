@@ -17,6 +17,7 @@ from netsvm.study.steps import transfer
 from tests.project import results_of, run_study
 from tests.release.studies import STUDIES
 
+pytestmark = pytest.mark.all_pairs_of_halves
 PINNED = Path(__file__).parent / "tables"
 KEYS = {
     *("train", "cohort", "network", "model", "baseline", "metric", "repeat", "fold", "sample"),

@@ -11,7 +11,6 @@ from netsvm.cli import main
 from netsvm.questions import answered
 from tests.project import one, prepared, questions_of, results_of
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 CASES = Path(__file__).parents[1] / "cases"
 TWO_FILES = "--expression expression.csv --samples samples.csv"
 ONE_FILE = "--expression table.csv"

@@ -24,7 +24,6 @@ from tests.graph.test_spectral import Heat, Walk
 from tests.project import FOLLOW_UP, WORLD, one, small_config
 from tests.workflow.commands import NETSVM, call, save
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 X, SHEET = WORLD.cohort("a", 120, signal=0.5)
 CLASSES = {"column": "relapse", "positive": 1}
 LOGISTIC = "sklearn.linear_model.LogisticRegression"

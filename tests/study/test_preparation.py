@@ -10,7 +10,6 @@ from netsvm.study.steps import check
 from netsvm.study.steps.costs import Shape, model_costs
 from tests.project import WORLD, prepared, run_study, small_config, write_cohort
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 RELAPSE = {"outcome": {"column": "relapse", "positive": 1}}
 
 

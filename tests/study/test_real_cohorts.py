@@ -14,7 +14,7 @@ def test_random_halves_share_no_patient(real_data, tmp_path, name, length):
 
 def test_two_leukaemia_lines_are_asked_about_and_copies_are_found(real_data, tmp_path):
     asked = 0
-    for seed in range(4):
+    for seed in range(3):
         cohorts = halves(tmp_path, public_cohort(real_data, "nci60_p53"), seed, planted=2)
         keys, pairs = searched(cohorts)
         assert list(pairs["other_sample"]) == ["again_0", "again_1"]

@@ -21,7 +21,6 @@ from tests.project import (
     write_cohort,
 )
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 SEEDS = range(4)
 WHOLE = {"time": "years", "event": "relapse"}
 COX = {"models": {"cox": {"estimator": "cox"}}, "networks": {}}

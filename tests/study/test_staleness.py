@@ -17,6 +17,7 @@ from netsvm.study.wiring import Wiring
 from tests.project import prepared, run_study, small_config, write_cohort
 from tests.workflow.commands import NETSVM, call, save
 
+pytestmark = pytest.mark.all_pairs_of_halves
 SEED = int(os.environ.get("NETSVM_SEED", 0))
 ROUNDS = int(os.environ.get("NETSVM_ROUNDS", 2))
 

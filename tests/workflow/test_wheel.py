@@ -14,7 +14,11 @@ def test_the_wheel_runs_the_example_in_a_clean_environment(tmp_path):
     netsvm, demo = tmp_path / "clean/bin/netsvm", tmp_path / "demo"
     call(tmp_path, netsvm, "init", "demo")
     config = yaml.safe_load((demo / "config.yaml").read_text())
-    config["controls"], config["stability"]["pairs"] = {"shuffles": 0}, 2  # For time.
+    # The example's own settings would only repeat the same steps more often.
+    config["controls"] = {"shuffles": 0}
+    config["stability"] |= {"pairs": 2, "size": [50], "selectors": ["ttest", "network_ttest"]}
+    for model in config["models"].values():
+        model["graph_kernel"]["t"] = 1
     (demo / "config.yaml").write_text(yaml.safe_dump(config))
     call(demo, netsvm, "run", "config.yaml")
     comparisons = read_tables(demo / "results/simulated")["comparisons"]

@@ -16,6 +16,8 @@ import pytest
 from tests.project import one, read_tables, run_study, small_config, write_cohort
 from tests.workflow.commands import NETSVM, ROOT, SNAKEMAKE, call, save
 
+pytestmark = pytest.mark.all_pairs_of_halves
+
 
 def tables(results):
     return {path.name: path.read_bytes() for path in (results / "tables").glob("*.tsv")}

@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import recall_score, roc_auc_score
 
 import netsvm
+from netsvm.outcomes.judging import judge
 from netsvm.outcomes.judging.absolute_risk import Occurrence, auc_over_time
 from netsvm.outcomes.judging.confusion import class_rates
 from netsvm.outcomes.judging.within_batches import Evened
@@ -13,7 +14,6 @@ from netsvm.report.contents import pictures
 from netsvm.report.overview import genes_by_name
 from tests.project import one
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 SIZE = 600
 OUTCOMES = {
     "two": {"column": "two", "positive": 1},
@@ -21,6 +21,12 @@ OUTCOMES = {
     "number": {"column": "number", "continuous": True},
     "follow-up": {"time": "years", "event": "died", "horizon": 2},
 }
+
+
+@pytest.fixture(autouse=True)
+def few_bootstraps(monkeypatch):
+    """No test here reads a test cohort's interval."""
+    monkeypatch.setattr(judge, "BOOTSTRAPS", 20)
 
 
 def plated(rng, has_signal, size=SIZE, plates=2):

@@ -12,7 +12,6 @@ from netsvm.data.patient_marks import mark_of, shares_patients
 from netsvm.io.samples.selection import recode_samples
 from tests.project import FOLLOW_UP, WORLD, one, questions_of, run_study, small_config, write_cohort
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 QUICK = {"outcome": FOLLOW_UP, "validation": {"repeats": 1}, "progress": False}
 
 

@@ -11,7 +11,6 @@ from netsvm import NetsvmError, NetsvmWarning, load_model, read_expression
 from netsvm.config.run import parse_config
 from tests.project import WORLD, run_study, small_config, write_cohort
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 DRAWS = int(os.environ.get("NETSVM_DRAWS", 15))
 OUTCOMES = [
     ({"column": "relapse", "positive": 1}, ["svc", "logistic", "svdd"]),

@@ -21,7 +21,6 @@ from netsvm.outcomes.responses import Response
 from netsvm.parameters import COUNT, Parameter
 from tests.project import WORLD, one, run_study, small_config, write_cohort
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 MEDIAN_ERROR = Metric(
     "median_error",
     "Median error",

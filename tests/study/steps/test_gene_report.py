@@ -12,6 +12,7 @@ from netsvm.report.overview import recurrence_in_words
 from netsvm.study.plan import Plan
 from tests.project import FOLLOW_UP, WORLD, one, results_of, small_config, write_cohort
 
+pytestmark = pytest.mark.all_pairs_of_halves
 SMOOTHING = {"name": "diffusion", "t": [0.3, 1, 3], "normalized": True}
 PANEL = {"graph_kernel": "regularized", "l1_ratio": 0.5, "max_genes": 10}
 PLANTED = WORLD.genes.query("effect != 0").index

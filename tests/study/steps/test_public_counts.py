@@ -5,8 +5,6 @@ import pytest
 
 from tests.project import run_study, small_config
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
-
 
 def run(folder, cohorts, networks=None, model=None, **validation):
     config = small_config(

@@ -1,6 +1,5 @@
 """Whole configs, from files to tables."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -10,18 +9,17 @@ from scipy.stats import ttest_ind
 from sklearn.metrics import r2_score, roc_auc_score
 
 from netsvm import NetsvmError, load_model, read_expression
-from netsvm.report.contents import input_warnings
+from netsvm.report.contents import input_warnings, pictures
 from netsvm.report.methods import methods
+from netsvm.report.store import read_results
 from netsvm.report.tables import COLUMNS
 from tests.project import WORLD, one, results_of, run_study, small_config, write_cohort
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 SMOOTH = {"graph_kernel": {"name": "diffusion", "normalized": True}}
 
 
 def prose(folder):
-    provenance = json.loads((folder / "results/provenance.json").read_text())
-    return methods(results_of(provenance["config"]))
+    return methods(read_results(folder / "results"))
 
 
 def test_every_kind_of_classifier_runs_saves_and_transfers(tmp_path):
@@ -150,7 +148,8 @@ def test_training_cohorts_are_pooled_left_out_and_compared(tmp_path):
     stability = {"size": [30, 10], "pairs": 2, "perturbations": ["hard", "soft", "between"]}
     controls = {"shuffles": 2, "rewirings": 1}
     config = small_config(tmp_path, cohorts=cohorts, stability=stability, controls=controls)
-    tables = run_study(config, with_report=True)
+    tables = run_study(config)
+    assert "pooled without b/net/smooth/survival" in pictures(results_of(config))
     transfer = tables["transfer"].query("model == 'smooth' and metric == 'c_index'")
     assert list(transfer[transfer["train"] == "pooled without b"]["cohort"]) == ["b"]
     assert len(transfer) == 6 + 3

@@ -10,7 +10,6 @@ from netsvm.outcomes.time_metrics import c_index
 from netsvm.report.methods import methods
 from tests.project import FOLLOW_UP, WORLD, one
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 A, B = (WORLD.cohort(name, 240, signal=0.3) for name in "ab")
 PLANTED = WORLD.genes.query("measured and effect != 0")["effect"]
 COX = {"cox": {"estimator": "cox"}}

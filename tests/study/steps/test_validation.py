@@ -12,7 +12,6 @@ from netsvm.report.methods import methods
 from netsvm.report.scorecard import verdict_table
 from tests.project import one, results_of, run_study, small_config, svg_text, write_cohort
 
-pytestmark = pytest.mark.usefixtures("one_pair_of_halves")
 SMOOTH = {"graph_kernel": {"name": "diffusion", "t": 3, "normalized": True}}
 
 
