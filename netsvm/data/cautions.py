@@ -25,6 +25,19 @@ def caution(data: Dataset, logbook: Logbook) -> None:
             "The batch is associated with the outcome, so a model can score well by recognising "
             "the batch. Models are therefore judged within the batches."
         )
+        _lone_classes(data.labelled(), logbook)
+
+
+def _lone_classes(data: Dataset, logbook: Logbook) -> None:
+    samples = data.samples
+    is_mixed = samples.groupby("batch")["label"].transform("nunique") > 1
+    if len(data.classes) > 2 and is_mixed.any():
+        for number in sorted(set(samples["label"]) - set(samples["label"][is_mixed])):
+            logbook.warn(
+                f"The class {data.classes[int(number)]!r} shares no batch with another class, so "
+                "it cannot be told from its batches. The AUC within batches leaves it out, and its "
+                "genes mean nothing."
+            )
 
 
 def _differing_follow_up(samples: pd.DataFrame, logbook: Logbook) -> None:

@@ -10,7 +10,6 @@ from netsvm.arrays import Ints, mean_of_known
 from netsvm.data.cautions import has_telling_batches
 from netsvm.data.dataset import Dataset
 from netsvm.evaluation.summaries import Folds, Measure
-from netsvm.names import EXPRESSION
 from netsvm.outcomes.base import Score, Scorer
 from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.metrics import RANKINGS, WITHIN_BATCHES
@@ -29,14 +28,6 @@ def telling_batches(data: Dataset, are_folds: bool = False) -> Dataset:
     return replace(data, samples=data.samples.assign(batch=""))
 
 
-def without_batch_means(data: Dataset) -> Dataset:
-    """Centre the expression in each batch, if the batches go with the outcome."""
-    if not has_telling_batches(data):
-        return data
-    means = data.expression.groupby(data.samples["batch"]).transform("mean")
-    return replace(data, tables=data.tables | {EXPRESSION: data.expression - means})
-
-
 def fold_scorer(data: Dataset, rows: Ints) -> Scorer:
     """Give the outcome's scorer of `rows`. With several batches, it adds the rankings within them.
 
@@ -49,7 +40,7 @@ def fold_scorer(data: Dataset, rows: Ints) -> Scorer:
     usable = data.outcome.usable(data.samples)[rows]
     parts = [batch == name for name in pd.unique(batch)]
     parts = [inside for inside in parts if usable[inside].sum() > 1]
-    scorers = [data.outcome.scorer(data.samples, rows[inside]) for inside in parts]
+    scorers = [data.outcome.batch_scorer(data.samples, rows[inside]) for inside in parts]
     sizes = np.array([inside.sum() for inside in parts])
 
     def scores(forecast: Forecast) -> list[Score]:

@@ -75,6 +75,7 @@ class Population:
     def __init__(self, data: Dataset) -> None:
         self._data = data
         self._by_gene = np.ascontiguousarray(data.expression.to_numpy(dtype=float).T)
+        self._batch = pd.factorize(data.samples["batch"])[0]
         self._views = [Labels.of(data, view) for view in data.outcome.views()]
         self._usable = data.outcome.usable(data.samples)
         self._labelled = data.without_tables().labelled()
@@ -105,7 +106,11 @@ class Population:
         return Patients(values, [labels.among(rows) for labels in self._views])
 
     def _table(self, rows: Mask) -> pd.DataFrame:
-        return pd.DataFrame(self._by_gene.compress(rows, axis=1).T, copy=False)
+        """Centre any batches within the subset, or else two halves would mirror each other."""
+        table = pd.DataFrame(self._by_gene.compress(rows, axis=1).T, copy=False)
+        if self._batch.any():
+            table = table - table.groupby(self._batch[rows]).transform("mean")
+        return table
 
 
 def draw_pair(

@@ -230,6 +230,10 @@ class Outcome(ABC):
             for metric in self.metrics
         ]
 
+    def batch_scorer(self, samples: pd.DataFrame, rows: Ints) -> Scorer:
+        """Give the scorer of one batch's `rows`, which may lack some kinds of patient."""
+        return self.scorer(samples, rows)
+
     def judge(self, patients: Patients) -> Judge:
         """Give what sets a forecast for each of these patients against their outcome."""
         y = self.target(patients.samples)

@@ -11,11 +11,12 @@ from netsvm.arrays import Floats, Ints
 from netsvm.errors import NetsvmError, counted, examples
 from netsvm.logbook import Logbook
 from netsvm.outcomes import metrics
-from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet
+from netsvm.outcomes.base import Calibrated, HeldOut, Outcome, SampleSheet, Score, Scorer
 from netsvm.outcomes.calibration import calibrate, common_scale
+from netsvm.outcomes.forecast import Forecast
 from netsvm.outcomes.gene_statistics import welch_t
 from netsvm.outcomes.judging.judge import Judge, Patients
-from netsvm.outcomes.metrics import Metric, one_against_rest
+from netsvm.outcomes.metrics import AUC, Metric, one_against_rest
 from netsvm.outcomes.responses import Calibration, ClassResponse
 from netsvm.outcomes.time_metrics import horizon_weights, status_of
 
@@ -167,6 +168,21 @@ class SeveralClasses(Classes):
             )
         label = text.map({name: number for number, name in enumerate(classes)})
         return replace(self, classes=tuple(classes)), {"label": label}
+
+    def batch_scorer(self, samples: pd.DataFrame, rows: Ints) -> Scorer:
+        """Average the AUC over the classes that the batch has."""
+        scorer = self.scorer(samples, rows)
+        known = self.usable(samples)[rows]
+        present, y = np.unique(self.target(samples.iloc[rows[known]]), return_inverse=True)
+
+        def scores(forecast: Forecast) -> list[Score]:
+            area = AUC(y, forecast.ranking[known][:, present], np.ones(len(y)))
+            return [
+                own._replace(value=area) if own.metric == AUC.name else own
+                for own in scorer(forecast)
+            ]
+
+        return scores
 
     def judge(self, patients: Patients) -> Judge:
         from netsvm.outcomes.judging.classes import SeveralClassJudge

@@ -203,14 +203,11 @@ class Results:
         positions = self._groups[grouping].get(values if len(values) > 1 else values[0], [])
         return where(whole.take(positions), **several)
 
-    def is_judged_within_batches(self, cohort: str) -> bool:
+    def has_telling_batches(self, cohort: str) -> bool:
+        """Folders of earlier formats show it only by their metrics."""
         metrics = [metric.name for metric in WITHIN_BATCHES.values()]
-        return not self.rows("performance", cohort=cohort, metric=metrics).empty
-
-    def is_described_within_batches(self, cohort: str, train: str) -> bool:
-        """Batches that were the folds are left as they are in a cohort's own cross-validation."""
-        applies = cohort != train or self.is_judged_within_batches(cohort)
-        return applies and cohort in self.facts.within_batches
+        rows = self.rows("performance", cohort=cohort, metric=metrics)
+        return cohort in self.facts.within_batches or not rows.empty
 
     def is_baseline(self, models: pd.Series) -> pd.Series:
         """Mark the models that netsvm added to those of the config."""

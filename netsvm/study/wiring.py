@@ -199,11 +199,10 @@ class Wiring:
         config, (cohort, network) = self.config, case
         given = {"config": config, "cohort": self.datasets[case]}
         parts = []
-        arguments: dict[str, Any]
         if folds:
             parts.append(Step("survival.judge_out_of_fold", [*case], given | {"folds": folds}))
-            arguments = {"folds": folds, "fits": fits}
-            parts.append(Step("gene_profiles.profile_genes", [*case], given | arguments))
+            arguments = {"cohort": self.datasets[case], "folds": folds, "fits": fits}
+            parts.append(Step("gene_profiles.profile_genes", [*case], arguments))
         if self.plan.tests_gene_sets():
             arguments = {
                 "files": inputs_of(config.gene_sets, self.files),

@@ -126,15 +126,22 @@ class SeveralClassJudge(TwoClassJudge):
     def measures(self, forecast: Forecast) -> Iterator[Measurement]:
         sizes = {"patients": len(self.patients)}
         values = partial(self._mean_auc, forecast.ranking)
-        cases = limiting_cases([event.cases for event in self.events])
+        cases = limiting_cases([self.events[number].cases for number in self._judged])
         yield Measurement("auc", np.nan, sizes, values, cases)
 
     def calibration_rows(self, forecast: Forecast) -> Iterator[Row]:
         yield from ()
 
     def _mean_auc(self, ranking: Floats) -> Floats:
-        min(self.events, key=lambda event: event.labels.sum()).require_both()
-        return np.mean(list(map(self._auc, self.events, ranking.T)), axis=0)
+        areas = [self._auc(self.events[number], ranking[:, number]) for number in self._judged]
+        return np.mean(areas, axis=0)
+
+    @property
+    def _judged(self) -> list[int]:
+        """The classes, less any that have their batches to themselves, unless all do."""
+        sizes = np.bincount(self.patients.column("label").astype(int), minlength=len(self.events))
+        everyone = list(np.argsort(sizes, kind="stable"))  # The rarest gives any reason to refuse.
+        return [n for n in everyone if self.events[n].cases or not sizes[n]] or everyone
 
     def _calibrations(self, forecast: Forecast) -> Iterator[pd.DataFrame]:
         for name, table in zip(self.classes, super()._calibrations(forecast), strict=False):

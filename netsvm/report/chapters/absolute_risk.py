@@ -111,7 +111,7 @@ def _calibration_table(
     results: Results, choice: Choice, overall: pd.DataFrame, notes: Footnotes
 ) -> pd.DataFrame:
     folds = results.rows("performance", **choice.of_model, metric="brier")
-    if results.is_judged_within_batches(choice.cohort):
+    if results.has_telling_batches(choice.cohort):
         folds = folds[:0]  # That score is across the batches.
     others = results.rows("transfer", **choice.as_trained, metric=RISK_MEASURES)
     measures = {

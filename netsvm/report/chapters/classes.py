@@ -22,7 +22,7 @@ def confusion_exhibits(results: Results) -> Iterator[Exhibit]:
         lines = []
         for row, place in zip(rates.to_dict("records"), places(rates), strict=True):
             own = cells[(cells["cohort"] == row["cohort"]) & (cells["label"] == row["class"])]
-            if results.is_described_within_batches(row["cohort"], choice.cohort):
+            if row["cohort"] in results.facts.within_batches:
                 own = own[:0]  # The counts are across the batches.
             line = {"Cohort": place, "True class": row["class"]}
             for name, count in zip(own["predicted"], own["patients"], strict=True):

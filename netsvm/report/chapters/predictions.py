@@ -38,7 +38,7 @@ def roc_curve(positive: pd.Series, decision: pd.Series, weight: pd.Series) -> pd
 def _against_observed(results: Results, choice: Choice) -> Exhibit:
     means = _out_of_fold(results, choice, choice.model)
     values = means[["label", "decision"]].astype(float)
-    if results.is_described_within_batches(choice.cohort, choice.cohort):
+    if choice.cohort in results.facts.within_batches:
         values += values.mean() - values.groupby(means["batch"]).transform("mean")
     counts, *edges = np.histogram2d(values["label"], values["decision"], GRID)
     middles = [(ends[1:] + ends[:-1]) / 2 for ends in edges]
@@ -58,7 +58,7 @@ def _against_observed(results: Results, choice: Choice) -> Exhibit:
 def _roc(results: Results, choice: Choice) -> Iterator[Exhibit]:
     variant = results.variants[choice.model]
     by_batch = "batch" in results.tables["samples"]  # Earlier releases did not keep it.
-    by_batch &= results.is_judged_within_batches(choice.cohort)
+    by_batch &= results.has_telling_batches(choice.cohort)
     curves = []
     for model in filter(None, [choice.model, variant.twin, variant.clinical]):
         means = _out_of_fold(results, choice, model)

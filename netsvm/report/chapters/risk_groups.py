@@ -53,7 +53,7 @@ def _risk_groups(results: Results, choice: Choice, curves: pd.DataFrame) -> Exhi
         captions[cohort] += own
         if pd.notna((ratio := by_metric["hazard_ratio"])["low"]):
             captions[cohort] += f"\nHR {interval(ratio['estimate'], ratio['low'], ratio['high'])}"
-        if results.is_described_within_batches(cohort, choice.cohort):
+        if cohort in results.facts.within_batches:
             captions[cohort] += "\nsplit at each batch's median"
         elif cohort in split_at_median:
             captions[cohort] += "\nsplit at its median"

@@ -58,8 +58,8 @@ def endpoint_warnings(results: Results, cohorts: Iterable[str]) -> list[str]:
 def about_batches(results: Results, train: str, remedy: str, tested: Iterable[str] = ()) -> str:
     """Give the end of a caption, which says what was done about batches that tell the outcome."""
     cohorts = dict.fromkeys([train, *tested])
-    names = [name for name in cohorts if results.is_described_within_batches(name, train)]
-    if not names and results.is_judged_within_batches(train):
+    names = [name for name in cohorts if name in results.facts.within_batches]
+    if not names and results.has_telling_batches(train):
         names, remedy = [train], "this can flatter a model. Run the study again to allow for them"
     return f" In {listed(names)} the batches differ in their outcome, so {remedy}." if names else ""
 

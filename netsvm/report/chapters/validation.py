@@ -93,6 +93,7 @@ def transfer_exhibits(results: Results) -> Iterator[Exhibit]:
         table["Genes filled"] = [number(count or None, ",.0f") for count in rows["filled_genes"]]
         table["Fidelity"] = rows["fidelity"].map(rounded_down)
         numbers = results.at_first_horizon(rows)
+        numbers = numbers[numbers["estimate"].groupby(numbers["metric"]).transform("count") > 0]
         numbers = numbers.assign(label=with_remarks(numbers), measure=results.measures(numbers))
         table["Scale"] = rows["scale"].map(_SCALES)
         yield Exhibit(

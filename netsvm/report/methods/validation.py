@@ -101,20 +101,20 @@ def batches(results: Results, cite: Citations) -> list[str]:
 
     def cohorts_with(table: str, column: str) -> str:
         rows = results.rows(table).dropna(subset=column)
-        pairs = rows[["cohort", "train"]].drop_duplicates().itertuples(index=False)
-        found = (pair.cohort for pair in pairs if results.is_described_within_batches(*pair))
-        return listed(dict.fromkeys(found))
+        return listed(name for name in results.facts.within_batches if name in set(rows["cohort"]))
 
     done = {
         ("transfer", "estimate"): "the models of other cohorts were judged within batches",
         ("survival", "estimate"): (
-            "each batch was split into risk groups at its own median score, and Cox models of the "
-            "score were stratified by batch"
+            "each batch was instead split into risk groups at its own median score, and Cox models "
+            "of the score were stratified by batch"
         ),
         ("calibration", "observed"): (
             "risks and any classes were judged with weights that made the outcome equally common "
             "in all batches"
         ),
+        ("gene_weights", "loading"): "loadings used only the differences within batches",
+        ("stability", "overlap"): "genes were centred in each batch before signatures were chosen",
     }
     found = {text: cohorts_with(*source) for source, text in done.items()}
     return [f"In {names}, {text}." for text, names in found.items() if names]

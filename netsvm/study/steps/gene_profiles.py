@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from netsvm.arrays import Floats
-from netsvm.config.run import Config
 from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import standardized
 from netsvm.evaluation.batches import telling_batches
@@ -26,10 +25,10 @@ FEWEST_IN_GROUP = 5
 
 
 def profile_genes(
-    config: Config, cohort: Cohort, folds: Iterable[StepOutput], fits: Iterable[FinalModel]
+    cohort: Cohort, folds: Iterable[StepOutput], fits: Iterable[FinalModel]
 ) -> StepOutput:
     """The scores are those of the test folds. The final model's would flatter the outcomes."""
-    data = telling_batches(cohort.data.with_outcome(), config.validation.leave_one_batch_out)
+    data = telling_batches(cohort.data.with_outcome())
     unseen: dict[str, list[UnseenFold]] = defaultdict(list)
     for part in folds:
         unseen[part.names["model"]] += list(part.tables["forecasts"]["unseen"])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from netsvm.config.stability import Stability
 from netsvm.data.pooling import on_own_scales
-from netsvm.evaluation.batches import without_batch_means
+from netsvm.evaluation.batches import telling_batches
 from netsvm.evaluation.nested import Tables, concatenate
 from netsvm.evaluation.stability import (
     Protocol,
@@ -83,16 +83,17 @@ def _load(
     """One cohort comes with its `kernel`, and two with their `network` and `shared` patients."""
     spec = settings.spec
     if kernel:
-        datasets = [without_batch_means(cohorts[0].data.with_genes(kernel.genes).with_outcome())]
+        datasets = [cohorts[0].data.with_genes(kernel.genes).with_outcome()]
     else:
         assert shared is not None
         pairs = shared_pairs(shared, settings.keep_shared_patients)
-        both = {one.name: without_batch_means(one.data) for one in in_one_spelling(cohorts)}
+        both = {one.name: one.data for one in in_one_spelling(cohorts)}
         datasets = on_own_scales(both, pairs, all_genes=False)
         common = datasets[0].expression.columns
         kernel = Kernel(common, smoothers(spec.graph_kernel, common, [network] if network else []))
     check_size(spec.size, kernel.genes)
     (smoother,) = kernel.grids[EXPRESSION]
+    datasets = [telling_batches(data) for data in datasets]
     populations = [Population(data.viewed_as(spec.view_of(data.outcome))) for data in datasets]
     protocol = Protocol(spec.bootstraps, spec.C, spec.classifier, settings.seed)
     names = cohorts[0].names | {"cohort": " vs ".join(cohort.name for cohort in cohorts)}

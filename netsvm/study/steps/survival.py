@@ -15,7 +15,8 @@ from netsvm.study.steps.outputs import Cohort, StepOutput
 
 
 def judge_out_of_fold(config: Config, cohort: Cohort, folds: Iterable[StepOutput]) -> StepOutput:
-    data = telling_batches(cohort.data.with_outcome(), config.validation.leave_one_batch_out)
+    data = telling_batches(cohort.data.with_outcome())
+    in_folds = telling_batches(data, config.validation.leave_one_batch_out)
     of_patients = judge_for(config, cohort.name, data)
     of_samples = data.outcome.judge(Patients(data.samples, config.seed))
     by_model: dict[str, list[UnseenFold]] = defaultdict(list)
@@ -26,7 +27,7 @@ def judge_out_of_fold(config: Config, cohort: Cohort, folds: Iterable[StepOutput
         forecast = averaged(unseen).mean_by(data.units)
         tables = of_patients.descriptions(forecast, [fold.mean_by(data.units) for fold in unseen])
         tables |= of_samples.over_time(unseen)
-        tables |= _in_parts(config, cohort.name, model, data, unseen)
+        tables |= _in_parts(config, cohort.name, model, in_folds, unseen)
         names = {"train": cohort.name, "model": model}
         results.append({key: table.assign(**names) for key, table in tables.items()})
     return StepOutput(names=cohort.names, tables=concatenate(results))

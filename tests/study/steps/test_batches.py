@@ -6,6 +6,9 @@ import pytest
 from sklearn.metrics import recall_score, roc_auc_score
 
 import netsvm
+from netsvm.data.dataset import Dataset
+from netsvm.evaluation.subsets import Population
+from netsvm.outcomes.classes import TwoClasses
 from netsvm.outcomes.judging import judge
 from netsvm.outcomes.judging.absolute_risk import Occurrence, auc_over_time
 from netsvm.outcomes.judging.confusion import class_rates
@@ -54,9 +57,8 @@ def analysed(outcome, cohorts, **settings):
         group=False,
         cohorts={name: {"role": "test"} for name in list(cohorts)[1:]},
         models={"m": model},
-        validation={"repeats": 1},
         progress=False,
-        **settings,
+        **{"validation": {"repeats": 1}} | settings,
     )
 
 
@@ -113,7 +115,15 @@ def test_a_signature_replicates_only_by_a_signal(has_signal):
     cohort = plated(np.random.default_rng(0), has_signal)
     stability = {"selectors": ["ttest"], "size": [3], "pairs": 3}
     table = analysed("two", {"a": cohort}, stability=stability).tables["stability"]
-    assert (table["replication"].max() > 2) == has_signal
+    assert table["replication"].max() > 2 if has_signal else abs(table["replication"].max()) < 1
+
+
+def test_the_halves_of_a_batch_are_centred_apart():
+    X, sheet = plated(np.random.default_rng(0), has_signal=False, size=60)
+    data = Dataset.build({"expression": X}, TwoClasses(), label=sheet["two"], batch=sheet["plate"])
+    for half in Population(data).split(2, np.random.default_rng(0)):
+        assert abs(half.choosing.values.mean(axis=0)).max() < 1e-9
+        assert abs(half.testing.values.mean(axis=0)).max() < 1e-9
 
 
 def test_an_external_auc_is_the_batches_own_by_van_elterens_weights():
@@ -125,6 +135,22 @@ def test_an_external_auc_is_the_batches_own_by_van_elterens_weights():
     found = one(tables["transfer"], "estimate", metric="auc")
     cases, sizes = scored["two"].sum(), scored.size()
     assert found == pytest.approx(np.average(each, weights=cases * (sizes - cases) / (sizes + 1)))
+
+
+def test_plates_that_are_the_folds_show_no_merit_either():
+    cohort = plated(np.random.default_rng(0), has_signal=False, plates=6)
+    seen = merits(analysed("follow-up", {"a": cohort}, validation={"leave_one_batch_out": True}))
+    assert max(seen.values()) < 0.12, seen
+
+
+def test_a_class_on_its_own_plate_is_named_and_the_others_are_judged():
+    cohorts = {name: plated(np.random.default_rng(n), True, 300, 3) for n, name in enumerate("ab")}
+    for _, sheet in cohorts.values():
+        sheet["three"] = sheet["two"].mask(sheet["plate"] == 2, 2)
+    with pytest.warns(netsvm.NetsvmWarning, match="class '2' shares no batch"):
+        tables = analysed("three", cohorts).tables
+    assert one(tables["performance"], "low", metric="auc_within_batches") > 0.6
+    assert one(tables["transfer"], "low", metric="auc") > 0.6
 
 
 def test_small_batches_stay_whole_in_the_folds_and_show_a_signal():
