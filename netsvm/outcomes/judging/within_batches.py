@@ -15,7 +15,8 @@ from netsvm.outcomes.judging.absolute_risk import FEWEST_IN_CLASS, Occurrence
 class Evened(Occurrence):
     """An event whose patients are weighted so that it is equally common in every batch.
 
-    A batch in which all or none have the event gets no weight.
+    A batch counts by the harmonic mean of its patients with and without the event. By its size,
+    the only survivor in a batch would stand for half of it.
     """
 
     def __init__(self, event: Occurrence, batch: Ints) -> None:
@@ -23,8 +24,9 @@ class Evened(Occurrence):
         self.horizon = event.horizon
         sides = np.column_stack([event.labels == 0, event.labels == 1]) * event.weights[:, None]
         in_batch = pd.DataFrame(sides).groupby(batch).transform("sum").to_numpy()
-        even = np.outer(in_batch.sum(axis=1), ratio(sides.sum(axis=0), sides.sum()))
-        self.weights = (sides * ratio(even, in_batch)).sum(axis=1) * in_batch.all(axis=1)
+        size = ratio(4 * in_batch.prod(axis=1), in_batch.sum(axis=1))
+        even = np.outer(size, ratio(sides.sum(axis=0), sides.sum()))
+        self.weights = (sides * ratio(even, in_batch)).sum(axis=1)
         self.labels = np.where(self.weights > 0, event.labels, np.nan)
 
     def require_both(self) -> None:

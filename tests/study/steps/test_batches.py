@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import hmean
 from sklearn.metrics import recall_score, roc_auc_score
 
 import netsvm
@@ -177,13 +178,20 @@ def confounded(seed, size=SIZE):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_evened_rates_are_the_batches_own_by_their_sizes(seed):
+def test_evened_rates_are_the_batches_own_by_their_overlap(seed):
     y, score, batch = confounded(seed)
     called = 1 * (score + batch > 1.5)
     weights = Evened(Occurrence(y), batch).weights
     found = class_rates("ab", y.astype(int), called, weights)["sensitivity"]
     each = [recall_score(y[batch == n], called[batch == n], average=None) for n in range(3)]
-    assert list(found) == pytest.approx(np.average(each, axis=0, weights=np.bincount(batch)))
+    overlap = [hmean(np.bincount(y[batch == n].astype(int))) for n in range(3)]
+    assert list(found) == pytest.approx(np.average(each, axis=0, weights=overlap))
+
+
+def test_a_batchs_only_survivor_stands_for_few_patients():
+    y = np.concatenate([np.arange(100) % 2, np.arange(100) > 0])
+    weights = Evened(Occurrence(1.0 * y), np.arange(200) // 100).weights
+    assert weights[100:].sum() < 0.05 * weights.sum()
 
 
 def test_right_risks_that_ignore_the_batch_stay_right():
