@@ -8,7 +8,6 @@ tumours of a kind that nobody else has, which is why a few matches prove nothing
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
-from sklearn.metrics.pairwise import euclidean_distances
 
 from netsvm.arrays import Floats, Ints, Mask, ratio
 from netsvm.data.preprocessing import standardized
@@ -73,6 +72,8 @@ def matching_mutations(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFram
 
 def copies(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """List the pairs that are one measurement, whose values differ by no more than rounding."""
+    from sklearn.metrics.pairwise import euclidean_distances
+
     genes = _variable_genes(first, second)
     # Two patients may agree by chance in a few genes, or in genes that take only a few values.
     first, second = (

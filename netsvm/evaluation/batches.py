@@ -12,7 +12,7 @@ from netsvm.data.dataset import Dataset
 from netsvm.evaluation.summaries import Folds, Measure
 from netsvm.outcomes.base import Score, Scorer
 from netsvm.outcomes.forecast import Forecast
-from netsvm.outcomes.metrics import RANKINGS, WITHIN_BATCHES
+from netsvm.outcomes.metrics import PLAIN_NAMES, RANKINGS, WITHIN_BATCHES
 
 _NO_PAIRS = "the outcome cannot be told from the batch: no batch has patients who differ in it"
 _ACROSS = "the batch goes with the outcome, so only rankings within batches are compared"
@@ -72,8 +72,7 @@ def comparable(folds: Mapping[Measure, Folds]) -> dict[Measure, Folds]:
 
     There the other metrics are empty, since to recognise the batch would improve any of them.
     """
-    within = {metric.name for metric in WITHIN_BATCHES.values()}
-    cohorts = {measure.cohort for measure in folds if measure.metric in within}
+    cohorts = {measure.cohort for measure in folds if measure.metric in PLAIN_NAMES}
     found = {}
     for measure, own in folds.items():
         if measure.cohort not in cohorts:
@@ -81,14 +80,13 @@ def comparable(folds: Mapping[Measure, Folds]) -> dict[Measure, Folds]:
         elif measure.metric in RANKINGS:
             own = folds[measure._replace(metric=WITHIN_BATCHES[measure.metric].name)]
             found[measure] = replace(own, remark="within batches")
-        elif measure.metric not in within:
+        elif measure.metric not in PLAIN_NAMES:
             found[measure] = replace(own, all_values=own.all_values * np.nan, reason=_ACROSS)
     return found
 
 
 def comparable_draws(draws: pd.DataFrame) -> pd.DataFrame:
     """Do the same to the draws of the controls."""
-    names = {metric.name: name for name, metric in WITHIN_BATCHES.items()}
-    is_within = draws["metric"].isin(names)
+    is_within = draws["metric"].isin(PLAIN_NAMES)
     kept = draws[is_within | ~draws["cohort"].isin(draws["cohort"][is_within])]
-    return kept.assign(metric=kept["metric"].map(lambda name: names.get(name, name)))
+    return kept.assign(metric=kept["metric"].map(lambda name: PLAIN_NAMES.get(name, name)))

@@ -17,7 +17,7 @@ from netsvm.outcomes.forecast import Forecast, UnseenFold, averaged
 from netsvm.outcomes.judging.absolute_risk import FEWEST_IN_CLASS
 from netsvm.outcomes.judging.judge import Effect
 from netsvm.outcomes.judging.survival import FEWEST_EVENTS
-from netsvm.outcomes.metrics import AUC, C_INDEX, METRICS, RANKINGS, WITHIN_BATCHES
+from netsvm.outcomes.metrics import AUC, C_INDEX, METRICS, PLAIN_NAMES, RANKINGS
 
 FEWEST_TO_SCORE = 3
 _TOO_FEW = "too few patients of these are in a fold"
@@ -116,5 +116,5 @@ def _levels(data: Dataset, levels: pd.Series) -> Iterator[tuple[Row, Mask]]:
 
 def _rankings(scores: pd.DataFrame) -> pd.DataFrame:
     """Keep the metrics that ask only for an order, at the first horizon."""
-    names = [*RANKINGS, *(metric.name for metric in WITHIN_BATCHES.values())]
+    names = [*RANKINGS, *PLAIN_NAMES]
     return scores[scores["metric"].isin(names)].drop_duplicates(["repeat", "fold", "metric"])

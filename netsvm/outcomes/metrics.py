@@ -211,6 +211,8 @@ WITHIN_BATCHES = {
     name: replace(metric, name=f"{name}_within_batches", label=f"{metric.label} within batches")
     for name, metric in RANKINGS.items()
 }
+PLAIN_NAMES = {metric.name: name for name, metric in WITHIN_BATCHES.items()}
+"""The name of each metric within batches, with that of the same metric across them."""
 
 METRICS: dict[str, Metric] = {
     metric.name: metric

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from netsvm.config.run import Config, Variant
 from netsvm.data.scale import Scale
 from netsvm.outcomes.base import Outcome
-from netsvm.outcomes.metrics import C_INDEX, METRICS, PARTIAL_LIKELIHOOD, WITHIN_BATCHES, Metric
+from netsvm.outcomes.metrics import C_INDEX, METRICS, PARTIAL_LIKELIHOOD, PLAIN_NAMES, Metric
 from netsvm.outcomes.responses import Endpoint
 from netsvm.report.parts import Choice, Scope
 from netsvm.report.wording import metric_title, spoken, when
@@ -205,8 +205,7 @@ class Results:
 
     def has_telling_batches(self, cohort: str) -> bool:
         """Folders of earlier formats show it only by their metrics."""
-        metrics = [metric.name for metric in WITHIN_BATCHES.values()]
-        rows = self.rows("performance", cohort=cohort, metric=metrics)
+        rows = self.rows("performance", cohort=cohort, metric=list(PLAIN_NAMES))
         return cohort in self.facts.within_batches or not rows.empty
 
     def is_baseline(self, models: pd.Series) -> pd.Series:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from netsvm.arrays import centred_within
 from netsvm.outcomes.classes import SeveralClasses, TwoClasses
 from netsvm.outcomes.number import Number
 from netsvm.report.chapters.rows import about_batches
@@ -37,10 +38,10 @@ def roc_curve(positive: pd.Series, decision: pd.Series, weight: pd.Series) -> pd
 
 def _against_observed(results: Results, choice: Choice) -> Exhibit:
     means = _out_of_fold(results, choice, choice.model)
-    values = means[["label", "decision"]].astype(float)
+    values = means[["label", "decision"]].to_numpy(dtype=float)
     if choice.cohort in results.facts.within_batches:
-        values += values.mean() - values.groupby(means["batch"]).transform("mean")
-    counts, *edges = np.histogram2d(values["label"], values["decision"], GRID)
+        values = values.mean(axis=0) + centred_within(values, means["batch"])
+    counts, *edges = np.histogram2d(values[:, 0], values[:, 1], GRID)
     middles = [(ends[1:] + ends[:-1]) / 2 for ends in edges]
     cells = pd.MultiIndex.from_product(middles, names=["observed", "predicted"])
     table = pd.DataFrame({"patients": counts.ravel()}, cells).query("patients > 0").reset_index()

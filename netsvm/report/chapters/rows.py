@@ -8,7 +8,7 @@ import pandas as pd
 
 from netsvm.data.endpoints import different_endpoints
 from netsvm.evaluation.meta import RATIO
-from netsvm.outcomes.metrics import WITHIN_BATCHES
+from netsvm.outcomes.metrics import PLAIN_NAMES
 from netsvm.report.parts import Picture
 from netsvm.report.results import Results
 from netsvm.report.wording import gain, interval, listed, number, patients
@@ -66,7 +66,7 @@ def about_batches(results: Results, train: str, remedy: str, tested: Iterable[st
 
 def without_flattery(rows: pd.DataFrame) -> pd.DataFrame:
     """Drop a cohort's metrics across batches, if it has some within them. Hazard ratios stay."""
-    is_within = rows["metric"].isin([metric.name for metric in WITHIN_BATCHES.values()])
+    is_within = rows["metric"].isin(PLAIN_NAMES)
     has_within = rows["cohort"].isin(rows["cohort"][is_within])
     return rows[is_within | ~has_within | (rows["metric"] == RATIO)]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from netsvm.evaluation.meta import RATIO
-from netsvm.outcomes.metrics import RANKINGS, WITHIN_BATCHES
+from netsvm.outcomes.metrics import PLAIN_NAMES, RANKINGS
 from netsvm.report.chapters.rows import (
     COMPARED,
     about_batches,
@@ -26,8 +26,6 @@ from netsvm.report.wording import (
     without_blanks,
 )
 
-_PLAIN_NAMES = {metric.name: name for name, metric in WITHIN_BATCHES.items()}
-
 
 def subgroup_exhibits(results: Results) -> Iterator[Exhibit]:
     for choice in results.models:
@@ -45,7 +43,7 @@ def subgroup_exhibits(results: Results) -> Iterator[Exhibit]:
             "Estimate": notes.mark_all(intervals(rows), rows["note"]),
             "p, interaction": rows["p_interaction"].map(p_value),
         }
-        rows = rows.assign(metric=rows["metric"].replace(_PLAIN_NAMES))
+        rows = rows.assign(metric=rows["metric"].replace(PLAIN_NAMES))
         metric = next(name for name in [*RANKINGS, *rows["metric"]] if name in set(rows["metric"]))
         drawn = {"subgroups": metric, "subgroup_hazards": RATIO}
         pictures = [

@@ -7,7 +7,7 @@ from netsvm.config.models import GeneSetFile, ModelSpec
 from netsvm.errors import counted
 from netsvm.evaluation.recurrence import PAIRS
 from netsvm.names import CLINICAL, EXPRESSION
-from netsvm.outcomes.metrics import WITHIN_BATCHES
+from netsvm.outcomes.metrics import PLAIN_NAMES
 from netsvm.plugins import is_path
 from netsvm.report.characteristics import MISSING
 from netsvm.report.methods.references import Citations
@@ -127,7 +127,7 @@ def cross_validation(results: Results, cite: Citations) -> list[str]:
     for (model, parameter), rows in results.rows("sweeps").groupby(["model", "parameter"]):
         values = listed(rows["value"].unique())
         sentences.append(f"The model {model} was also cross-validated at {parameter} = {values}.")
-    within = [metric.name for metric in WITHIN_BATCHES.values()]
+    within = list(PLAIN_NAMES)
     if len(cohorts := results.rows("performance", metric=within)["cohort"].unique()):
         sentences.append(
             f"In {listed(cohorts)}, where the batch was associated with the outcome, performance "

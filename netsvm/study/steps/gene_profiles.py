@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from netsvm.arrays import Floats
+from netsvm.arrays import Floats, centred_within
 from netsvm.data.dataset import Dataset
 from netsvm.data.preprocessing import standardized
 from netsvm.evaluation.batches import telling_batches
@@ -63,10 +63,9 @@ def _profiles(data: Dataset, score: Floats, genes: list[str], label: str) -> pd.
 
 def _within_batches(values: Floats, batch: np.ndarray) -> Floats:
     """Turn the score, in the first column, into its place in the batch, and centre the genes."""
-    by_batch = pd.DataFrame(values).groupby(batch)
-    place = (by_batch[0].rank() - 0.5) / by_batch[0].transform("size")
-    genes = values - by_batch.transform("mean").to_numpy()
-    return np.column_stack([place, genes[:, 1:]])
+    scores = pd.Series(values[:, 0]).groupby(batch)
+    place = (scores.rank() - 0.5) / scores.transform("size")
+    return np.column_stack([place, centred_within(values[:, 1:], batch)])
 
 
 def _outcome(patients: Dataset, members: np.ndarray, label: str) -> dict[str, float]:
